@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+	"bro-audit/reports"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var j job
+	cmd := &cobra.Command{
+		Use:   "explain ID [PATH...]",
+		Short: "Tell what happened at one block, turn by turn",
+		Long: `Tell what happened at one block: the refused call, the evidence for its guard, each turn of its
+window, and each rule's reasoning. ID is a block's id, the start of one, or its tool_use_id.`,
+		Example: `  bro-audit explain 9f3a61c0d2
+  bro-audit explain toolu_01Xy runs/ --window 5`,
+		Args: needs(1, "a block's id"),
+	}
+	j.flags(a, cmd)
+	format := formatFlag(cmd, "table", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		j.all, j.options.Stories = true, true
+		r, err := a.run(cmd.Context(), &j, args[1:], nil)
+		if err != nil {
+			return err
+		}
+		b, err := findBlock(r, args[0])
+		if err != nil {
+			return err
+		}
+		return reports.Explain(a.Out, *format, b, a.style())
+	}
+	return cmd
+}
+
+func findBlock(r *metrics.Report, id string) (*metrics.Block, error) {
+	found := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *metrics.Block) bool {
+		return b.ToolUseID != id && !strings.HasPrefix(b.ID, id)
+	})
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("none of the %s in %s has the id %q; give explain the same PATH and policy as the report",
+			words.Count(len(r.Blocks), "block"), words.Some(r.Scope.Sources, 3), id)
+	case 1:
+		return found[0], nil
+	}
+	ids := make([]string, len(found))
+	for i, b := range found {
+		ids[i] = b.ID
+	}
+	return nil, fmt.Errorf("%q fits %d blocks; name one of %s", id, len(found), words.Some(ids, 8))
+}

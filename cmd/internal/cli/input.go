@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bro-audit/fixtures"
+	"bro-audit/ingest"
+	"bro-audit/ingest/auditlog"
+	"bro-audit/metrics"
+	"bro-audit/queries"
+)
+
+// input says which transcripts a command reads, and where it keeps their facts.
+type input struct {
+	paths     []string
+	db        string
+	lockWait  time.Duration
+	auditLogs []string
+	noSync    bool
+	demo      bool
+	inMemory  bool // even with no paths
+}
+
+func (in *input) storeFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&in.db, "db", "", "use the store in this `FILE`")
+	cmd.Flags().DurationVar(&in.lockWait, "lock-wait", 30*time.Second, "how long to wait for another process that holds the store")
+}
+
+func (in *input) auditFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&in.auditLogs, "audit-log", nil, "also load this trajectory.db, mcp-server.log or JSONL of audit rows (`PATH`, repeatable)")
+}
+
+func (in *input) flags(cmd *cobra.Command) {
+	in.storeFlags(cmd)
+	in.auditFlag(cmd)
+	cmd.Flags().BoolVar(&in.noSync, "no-sync", false, "use what the store has, and read no transcript")
+	cmd.Flags().BoolVar(&in.demo, "demo", false, "use a small built-in story in place of transcripts")
+}
+
+// arguments returns what another command would need to read the same input.
+func (in *input) arguments() string {
+	args := append([]string{}, in.paths...)
+	if in.db != "" {
+		args = append(args, "--db", in.db)
+	}
+	if in.demo {
+		args = append(args, "--demo")
+	}
+	return shellLine(args)
+}
+
+func shellLine(args []string) string {
+	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@"
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		if quoted[i] = arg; arg == "" || strings.Trim(arg, bare) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// userDir returns the folder that a variable names, or one under HOME.
+func (a *app) userDir(variable, underHome string) (string, error) {
+	if dir := a.getenv(variable); dir != "" {
+		return dir, nil
+	}
+	if home := a.getenv("HOME"); home != "" {
+		return filepath.Join(home, underHome), nil
+	}
+	return "", errors.New("neither " + variable + " nor HOME is set; set one, or give a PATH and --db")
+}
+
+// transcriptDir returns the folder in which Claude Code keeps its transcripts.
+func (a *app) transcriptDir() (string, error) {
+	config, err := a.userDir("CLAUDE_CONFIG_DIR", ".claude")
+	return filepath.Join(config, "projects"), err
+}
+
+// storePath returns the store that --db names, or the default one.
+func (a *app) storePath(db string) (string, error) {
+	if db != "" {
+		return db, nil
+	}
+	data, err := a.userDir("XDG_DATA_HOME", ".local/share")
+	return filepath.Join(data, "bro-audit", "audit.duckdb"), err
+}
+
+// storeFor returns the path of the store that in uses, or "" for one in memory.
+func (a *app) storeFor(in *input) (string, error) {
+	if in.inMemory || in.db == "" && (len(in.paths) > 0 || in.demo) {
+		return "", nil
+	}
+	return a.storePath(in.db)
+}
+
+func (a *app) openStore(ctx context.Context, path string, wait time.Duration, create bool) (*queries.Store, error) {
+	if path == "" {
+		return queries.OpenMemory(ctx)
+	}
+	return queries.Open(ctx, path, queries.Options{Create: create, Wait: wait, Waiting: func(holder string) {
+		a.warn("waiting for %s, which holds the store", holder)
+	}})
+}
+
+// loaded is an open store that is up to date with an input.
+type loaded struct {
+	*queries.Store
+	path    string // "" in memory
+	sources []string
+	list    *ingest.Listing
+	summary ingest.Summary
+	files   []int64 // what the report covers; nil for all that the store has
+}
+
+// load syncs in. The caller closes the store.
+func (a *app) load(ctx context.Context, in *input) (_ *loaded, err error) {
+	l := &loaded{}
+	if l.path, err = a.storeFor(in); err != nil {
+		return nil, err
+	}
+	if l.list, l.sources, err = a.discover(in, l.path); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(l.path); errors.Is(err, fs.ErrNotExist) && in.db == "" && !in.noSync && len(l.list.Sources)+len(in.auditLogs) == 0 {
+		l.path = "" // there is nothing to keep yet
+	}
+	if l.Store, err = a.openStore(ctx, l.path, in.lockWait, !in.noSync); err != nil {
+		return nil, err
+	}
+
+	if !in.noSync {
+		show, finish := a.progress()
+		var summary *ingest.Summary
+		summary, err = ingest.Sync(ctx, l.Store, l.list, show)
+		if finish(); err == nil {
+			l.summary = *summary
+		}
+	}
+	if err == nil {
+		err = auditlog.Sync(ctx, l.Store, in.auditLogs)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	if len(in.paths) > 0 && l.path != "" {
+		l.files = l.summary.Files
+	}
+	return l, nil
+}
+
+// discover lists the transcripts of in, and says where it looked.
+func (a *app) discover(in *input, store string) (list *ingest.Listing, sources []string, err error) {
+	switch {
+	case in.demo && (len(in.paths) > 0 || in.db != "" || in.noSync):
+		return nil, nil, errors.New("--demo reads its own story, so it takes no PATH, --db or --no-sync")
+	case in.noSync && len(in.paths) > 0:
+		return nil, nil, errors.New("--no-sync reads no transcript, so it takes no PATH")
+	case in.demo:
+		return &ingest.Listing{Sources: []ingest.Source{ingest.Pipe("demo.jsonl", bytes.NewReader(fixtures.Demo()))}}, []string{"the built-in demo"}, nil
+	case in.noSync:
+		return &ingest.Listing{}, []string{store}, nil
+	case len(in.paths) > 0:
+		for _, path := range in.paths {
+			if path == "-" {
+				path = "standard input"
+			}
+			sources = append(sources, path)
+		}
+		list, err = ingest.Discover(in.paths, a.In)
+		return list, sources, err
+	}
+	dir, err := a.transcriptDir()
+	if err != nil {
+		return nil, nil, err
+	}
+	if list, err = ingest.Discover([]string{dir}, nil); errors.Is(err, fs.ErrNotExist) {
+		list, err = &ingest.Listing{}, nil
+	}
+	return list, []string{dir}, err
+}
+
+func unreadable(problems []ingest.Problem) (diagnostics []metrics.Diagnostic) {
+	for _, p := range problems {
+		diagnostics = append(diagnostics, metrics.Diagnostic{File: p.Path, Message: "cannot be read: " + ingest.Cause(p.Err).Error()})
+	}
+	return diagnostics
+}

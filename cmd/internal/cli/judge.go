@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
+	"bro-audit/queries"
+)
+
+// policyFlags choose the policy.
+type policyFlags struct {
+	file      string
+	presets   []string
+	window    number
+	minBlocks number
+}
+
+func (f *policyFlags) flags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.file, "policy", "", "use this policy `FILE` (default: the nearest "+policy.FileName+")")
+	cmd.Flags().StringSliceVar(&f.presets, "preset", nil, "extend this preset in place of tmb (`NAME`: "+strings.Join(policy.PresetNames(), ", ")+")")
+	complete(cmd, "preset", policy.PresetNames())
+}
+
+func (f *policyFlags) windowFlag(cmd *cobra.Command) {
+	f.window = number{low: 1, high: policy.MaxWindow}
+	cmd.Flags().Var(&f.window, "window", "look at this many turns after a block (default 3)")
+}
+
+// load returns the policy that holds in dir.
+func (f *policyFlags) load(dir string) (*policy.Policy, error) {
+	file := f.file
+	if file == "" && dir != "" {
+		file = policy.Find(dir)
+	}
+	p, err := policy.Load(file, f.presets)
+	if err != nil {
+		return nil, err
+	}
+	p.Window, p.MinBlocks = cmp.Or(f.window.value, p.Window), cmp.Or(f.minBlocks.value, p.MinBlocks)
+	return p, nil
+}
+
+// filters narrow what is judged.
+type filters struct {
+	all          bool
+	sessions     []string
+	project      string
+	since, until date
+	last         number
+	guards       []string
+}
+
+func (f *filters) blockFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.project, "project", "", "only sessions that started in this `FOLDER`, or in one of that name")
+	cmd.Flags().StringSliceVar(&f.guards, "guard", nil, "only blocks of this `GUARD` (repeatable)")
+	complete(cmd, "guard", new(policy.Policy).GuardNames())
+}
+
+func (f *filters) flags(a *app, cmd *cobra.Command) {
+	f.since, f.until, f.last = date{zone: a.zone}, date{zone: a.zone, wholeDay: true}, number{low: 1}
+	f.blockFlags(cmd)
+	cmd.Flags().BoolVar(&f.all, "all", false, "cover every project in the store, not only the current one")
+	cmd.Flags().StringSliceVar(&f.sessions, "session", nil, "only the session with this `ID`, or start of one (repeatable)")
+	cmd.Flags().Var(&f.since, "since", "only from this day or time on, in your time zone; also 7d or 12h")
+	cmd.Flags().Var(&f.until, "until", "only up to the end of this day, or up to this time")
+	cmd.Flags().Var(&f.last, "last", "only the N latest sessions")
+}
+
+// spellings returns the ways in which a transcript may have a folder.
+func spellings(dir string) []string {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return []string{dir}
+	}
+	names := []string{abs}
+	if target, err := filepath.EvalSymlinks(abs); err == nil {
+		names = append(names, target)
+	}
+	return names
+}
+
+// job is a command's input, policy and filters.
+type job struct {
+	input
+	policyFlags
+	filters
+	options metrics.Options
+}
+
+func (j *job) flags(a *app, cmd *cobra.Command) {
+	j.input.flags(cmd)
+	j.policyFlags.flags(cmd)
+	j.windowFlag(cmd)
+	j.filters.flags(a, cmd)
+}
+
+// prepare checks the flags before any work is done, and returns the policy.
+func (a *app) prepare(j *job) (*policy.Policy, error) {
+	p, err := j.policyFlags.load(a.dir)
+	if err != nil {
+		return nil, err
+	}
+	if !j.since.IsZero() && !j.until.IsZero() && !j.since.Before(j.until.Time) {
+		return nil, errors.New("--since is not before --until, so nothing could fit")
+	}
+	if slices.Contains(j.sessions, "") {
+		return nil, errors.New("--session needs an id")
+	}
+	o := &j.options
+	o.Dir, o.Zone, o.Guards = a.dir, a.zone, j.guards
+	o.Scope = queries.Scope{Sessions: j.sessions, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
+	switch {
+	case j.project != "" && !strings.ContainsAny(j.project, "/."):
+		o.Scope.Projects = append([]string{j.project}, spellings(j.project)...)
+	case j.project != "":
+		o.Scope.Projects = append(spellings(j.project), j.project)
+	case !j.all && len(j.sessions)+len(j.paths) == 0 && !j.demo && a.dir != "":
+		o.Here = spellings(a.dir)
+	}
+	for _, guard := range j.guards {
+		if err := checkGuard("--guard", guard, p); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func checkGuard(flag, guard string, p *policy.Policy) error {
+	if slices.Contains(p.GuardNames(), guard) {
+		return nil
+	}
+	return fmt.Errorf("%s: unknown guard %q; accepted: %s, or the name of a guard in `bro-audit policy show`",
+		flag, guard, strings.Join(new(policy.Policy).GuardNames(), ", "))
+}
+
+func parseRequirement(s string, p *policy.Policy) (metrics.Requirement, error) {
+	guard, count, hasCount := strings.Cut(s, "=")
+	n, err := strconv.Atoi(count)
+	if !hasCount {
+		n, err = 1, nil
+	}
+	if err != nil || n < 1 {
+		return metrics.Requirement{}, fmt.Errorf("--require %s: accepted: GUARD, or GUARD=N with N of 1 or more", s)
+	}
+	return metrics.Requirement{Guard: guard, Count: n}, checkGuard("--require", guard, p)
+}
+
+// judge loads the job's input and judges it. then, which may be nil, can ask the
+// store more before it is released.
+func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *metrics.Report) error) (_ *metrics.Report, err error) {
+	l, err := a.load(ctx, &j.input)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	o := j.options
+	o.Sources, o.Store, o.Scope.Files, o.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
+	r, err := metrics.Judge(ctx, l.Store, p, o)
+	if err == nil && then != nil {
+		err = then(l, r)
+	}
+	return r, err
+}
+
+// run is prepare and judge, for the commands that need nothing in between.
+func (a *app) run(ctx context.Context, j *job, paths []string, then func(*loaded, *metrics.Report) error) (*metrics.Report, error) {
+	j.paths = paths
+	p, err := a.prepare(j)
+	if err != nil {
+		return nil, err
+	}
+	return a.judge(ctx, j, p, then)
+}

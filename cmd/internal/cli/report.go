@@ -1,0 +1,221 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bro-audit/internal/textfile"
+	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
+	"bro-audit/reports"
+)
+
+// verdictJob is what report and gate share.
+type verdictJob struct {
+	job
+	format      *string
+	outputs     []string
+	limit       number
+	require     []string
+	skill       string
+	strictAudit bool
+	showText    bool
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var j verdictJob
+	cmd := &cobra.Command{
+		Use:   "report [PATH...]",
+		Short: "Judge transcripts and show what followed each block",
+		Long: `Judge transcripts and show what followed each block.
+
+With no PATH, Claude Code's transcripts are synced into the store, and the report covers the current
+project. With PATH (files, folders, or - for standard input) it covers what they hold now, and
+nothing is written. It exits 0 whatever the verdict.`,
+		Example: `  bro-audit report --last 1
+  bro-audit report --all --since 7d --output html=week.html
+  claude -p "..." --output-format stream-json --verbose | bro-audit report -`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			j.showText = true
+			_, err := a.verdict(cmd.Context(), &j, args)
+			return err
+		},
+	}
+	j.flags(a, cmd)
+	_ = cmd.Flags().MarkHidden("show-text") // accepted, so that one set of flags serves both commands
+	return cmd
+}
+
+func (a *app) gateCommand() *cobra.Command {
+	var j verdictJob
+	cmd := &cobra.Command{
+		Use:   "gate PATH...",
+		Short: "Judge transcripts in CI, and exit with the verdict",
+		Long: `Judge transcripts in CI, and exit 0 for pass, 1 for fail, 3 for inconclusive, or 2 for an error.
+
+CI logs are often public, so no command or refusal is quoted unless --show-text is given.`,
+		Example: `  bro-audit gate runs/ --require mcp_role
+  bro-audit gate runs/ --format github --output junit=audit.xml
+  bro-audit gate runs/ --audit-log trajectory.db --skill skills/tmb_recovery/SKILL.md`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && j.db == "" && !j.demo {
+				return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts")
+			}
+			switch verdict, err := a.verdict(cmd.Context(), &j, args); {
+			case err != nil, verdict == metrics.Pass:
+				return err
+			case verdict == metrics.Fail:
+				return statusFail
+			}
+			return statusInconclusive
+		},
+	}
+	j.flags(a, cmd)
+	return cmd
+}
+
+func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
+	j.job.flags(a, cmd)
+	j.format, j.limit = formatFlag(cmd, reports.Formats()...), number{value: new(3)}
+	f := cmd.Flags()
+	f.StringArrayVar(&j.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
+	f.Var(&j.limit, "limit", "show this many entries of the table's long lists; 0 shows all")
+	f.Var(&j.minBlocks, "min-blocks", "be inconclusive with fewer judged blocks than this (default 1)")
+	f.StringSliceVar(&j.require, "require", nil, "be inconclusive without a judged block of `GUARD[=N]` (repeatable)")
+	f.BoolVar(&j.options.AllowPartial, "allow-partial", false, "accept open windows and lost records")
+	f.StringVar(&j.skill, "skill", "", "check the recovery table in this Markdown `FILE`")
+	f.BoolVar(&j.strictAudit, "strict-audit", false, "make audit-event a failure, not a warning")
+	f.BoolVar(&j.showText, "show-text", false, "quote commands and refusals")
+	complete(cmd, "require", new(policy.Policy).GuardNames())
+}
+
+// output is a format and its file, or "" for standard output.
+type output struct{ format, file string }
+
+func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metrics.Verdict, error) {
+	j.paths = paths
+	outputs, err := j.parseOutputs()
+	if err != nil {
+		return "", err
+	}
+	j.options.Stories = slices.ContainsFunc(outputs, func(o output) bool { return o.format == "html" })
+	p, err := a.prepare(&j.job)
+	if err == nil {
+		err = j.tighten(p)
+	}
+	if err != nil {
+		return "", err
+	}
+	r, err := a.judge(ctx, &j.job, p, func(_ *loaded, r *metrics.Report) error {
+		if j.strictAudit && r.Audit == nil {
+			return errors.New("--strict-audit has no audit log to check; name one with --audit-log")
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if !j.showText {
+		r.HideText()
+	}
+
+	style := a.style()
+	style.Limit, style.Input = *j.limit.value, j.arguments()
+	for _, out := range outputs {
+		if err := a.write(out, r, style); err != nil {
+			return "", err
+		}
+	}
+	if slices.ContainsFunc(outputs, func(o output) bool { return o.format == "github" }) {
+		err = a.appendStepSummary(r, style)
+	}
+	return r.Verdict, err
+}
+
+func (j *verdictJob) parseOutputs() ([]output, error) {
+	outputs := []output{{format: *j.format}}
+	for _, s := range j.outputs {
+		format, file, _ := strings.Cut(s, "=")
+		if file == "" || !slices.Contains(reports.Formats(), format) {
+			return nil, fmt.Errorf("--output %s: accepted: FORMAT=FILE, where FORMAT is one of %s", s, strings.Join(reports.Formats(), ", "))
+		}
+		outputs = append(outputs, output{format, file})
+	}
+	return outputs, nil
+}
+
+// tighten applies the flags that ask for more than the policy does. One that has
+// no rule to act on is an error: it would promise a check that is not made.
+func (j *verdictJob) tighten(p *policy.Policy) error {
+	for _, s := range j.require {
+		requirement, err := parseRequirement(s, p)
+		if err != nil {
+			return err
+		}
+		j.options.Require = append(j.options.Require, requirement)
+	}
+	ruleFor := func(m policy.Measure) int {
+		return slices.IndexFunc(p.Rules, func(r policy.Rule) bool { return r.Measure == m })
+	}
+	if j.strictAudit {
+		i := ruleFor(policy.AuditEvent)
+		if i < 0 {
+			return errors.New("--strict-audit needs the rule audit-event, which the preset tmb has")
+		}
+		p.Rules[i].Level = policy.Fail
+	}
+	if j.skill == "" {
+		return nil
+	}
+	if ruleFor(policy.RecoveryTable) < 0 {
+		return errors.New("--skill needs the rule recovery-table, which every preset has")
+	}
+	text, err := textfile.Read(j.skill)
+	if err != nil {
+		return fmt.Errorf("--skill: %w", err)
+	}
+	j.options.Skill = &metrics.Skill{Path: j.skill, Markdown: text}
+	return nil
+}
+
+func (a *app) write(out output, r *metrics.Report, style reports.Style) error {
+	if out.file == "" {
+		return reports.Write(a.Out, out.format, r, style)
+	}
+	var doc bytes.Buffer
+	style.Color = false
+	if err := errors.Join(reports.Write(&doc, out.format, r, style), os.MkdirAll(filepath.Dir(out.file), 0o777)); err != nil {
+		return err
+	}
+	return os.WriteFile(out.file, doc.Bytes(), 0o666)
+}
+
+// appendStepSummary adds the report to GitHub's, which is dropped whole if it grows past 1 MiB.
+func (a *app) appendStepSummary(r *metrics.Report, style reports.Style) error {
+	path := a.getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	var doc bytes.Buffer
+	if err := reports.Write(&doc, "markdown", r, style); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size()+int64(doc.Len()) >= 1<<20 {
+		a.warn("the step summary has no room left for the report")
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(f, "\n%s", &doc)
+	return errors.Join(err, f.Close())
+}

@@ -1,0 +1,138 @@
+package auditlog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	_ "github.com/mattn/go-sqlite3" // the driver "sqlite3"
+
+	"bro-audit/internal/facts"
+)
+
+func openSQLite(path, options string) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_busy_timeout=10000"}
+	return sql.Open("sqlite3", uri.String())
+}
+
+// readSQLite leaves the database's folder as it found it. Even a read-only
+// connection creates the -wal and -shm files of a database in WAL mode, and
+// cannot work in a read-only folder without them. Then no server has it open
+// either, so a private copy is as good.
+func readSQLite(ctx context.Context, path string, wal bool) (rows []facts.AuditRow, err error) {
+	if !wal || exists(path+"-wal") && exists(path+"-shm") {
+		if rows, err = readTables(ctx, path, "mode=ro"); err == nil || !wal {
+			return rows, err
+		}
+	}
+	for range 3 {
+		before, _ := Stat(path)
+		if exists(path + "-wal") {
+			rows, err = readCopy(ctx, path)
+		} else {
+			rows, err = readTables(ctx, path, "mode=ro&immutable=1")
+		}
+		if after, _ := Stat(path); after.SameAs(before) {
+			return rows, err
+		}
+	}
+	return readTables(ctx, path, "mode=ro") // a server has started meanwhile
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func readCopy(ctx context.Context, path string) (_ []facts.AuditRow, err error) {
+	dir, err := os.MkdirTemp("", "bro-audit-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	private := filepath.Join(dir, "copy.db")
+	if err := errors.Join(copyFile(path, private), copyFile(path+"-wal", private+"-wal")); err != nil {
+		return nil, err
+	}
+	return readTables(ctx, private, "mode=ro")
+}
+
+func copyFile(from, to string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}
+
+// readTables reads the audit table, and the ledger that came before it. It goes
+// by their columns: the earliest schema has an audit table that is something else.
+func readTables(ctx context.Context, path, options string) ([]facts.AuditRow, error) {
+	db, err := openSQLite(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	rows, found := newCollector(), false
+	for _, table := range []struct{ name, content string }{{"ledger", "content"}, {"audit", "content_json"}} {
+		ok, err := hasColumns(ctx, db, table.name, table.content)
+		if err == nil && ok {
+			found, err = true, readTable(ctx, db, table.name, table.content, rows)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if !found {
+		return nil, errors.New("it is no audit log: this SQLite database has no audit or ledger table with an event_type column")
+	}
+	return rows.rows, nil
+}
+
+func hasColumns(ctx context.Context, db *sql.DB, table, content string) (bool, error) {
+	rows, err := db.QueryContext(ctx, "SELECT name FROM pragma_table_info(?)", table)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	missing := []string{"id", "from_node", "event_type", "summary", content, "created_at"}
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return false, err
+		}
+		missing = slices.DeleteFunc(missing, func(column string) bool { return column == name })
+	}
+	return len(missing) == 0, rows.Err()
+}
+
+func readTable(ctx context.Context, db *sql.DB, table, contentColumn string, into *collector) error {
+	// Concatenating makes text of whatever a column holds, and keeps the driver from parsing times.
+	rows, err := db.QueryContext(ctx, fmt.Sprintf(`SELECT ifnull(id, '') || '', ifnull(event_type, '') || '', ifnull(from_node, '') || '',
+		ifnull(summary, '') || '', ifnull(%s, '') || '', ifnull(created_at, '') || '' FROM %s ORDER BY id`, contentColumn, table))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id, content string
+		var e entry
+		if err := rows.Scan(&id, &e.EventType, &e.FromNode, &e.Summary, &content, &e.CreatedAt); err != nil {
+			return err
+		}
+		into.add(id, e, content)
+	}
+	return rows.Err()
+}

@@ -1,0 +1,69 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"bro-audit/internal/facts"
+)
+
+// How many of the first and last bytes read are used to recognise a file.
+const (
+	headBytes = 4096
+	tailBytes = 4096
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// tracker keeps a cursor up to date as bytes are written to it.
+type tracker struct {
+	facts.Cursor
+	tail []byte
+}
+
+func (t *tracker) Write(p []byte) (int, error) {
+	if room := headBytes - t.Offset; room > 0 {
+		t.Head = crc32.Update(t.Head, castagnoli, p[:min(int64(len(p)), room)])
+	}
+	t.tail = append(t.tail, p[max(0, len(p)-tailBytes):]...)
+	t.tail = append(t.tail[:0], t.tail[max(0, len(t.tail)-tailBytes):]...)
+	t.Tail = crc32.Checksum(t.tail, castagnoli)
+	t.Sum = crc32.Update(t.Sum, castagnoli, p)
+	t.Offset += int64(len(p))
+	t.Lines += bytes.Count(p, []byte{'\n'})
+	return len(p), nil
+}
+
+// seek moves r to the cursor c. It returns nil if the bytes before c are no
+// longer those that were read. It looks only at the first and last of them,
+// unless thorough is set or r cannot seek.
+func seek(r io.Reader, c facts.Cursor, thorough bool) (*tracker, error) {
+	t := new(tracker)
+	if s, ok := r.(io.Seeker); ok && !thorough && c.Offset > headBytes+tailBytes {
+		if _, err := io.CopyN(t, r, headBytes); err != nil {
+			return nil, ignoreEOF(err)
+		}
+		if _, err := s.Seek(c.Offset-tailBytes, io.SeekStart); err != nil {
+			return nil, err
+		}
+		if _, err := io.CopyN(t, r, tailBytes); err != nil {
+			return nil, ignoreEOF(err)
+		}
+		t.Offset, t.Lines, t.Sum = c.Offset, c.Lines, c.Sum
+	} else if _, err := io.CopyN(t, r, c.Offset); err != nil {
+		return nil, ignoreEOF(err)
+	}
+	if t.Cursor != c {
+		return nil, nil
+	}
+	return t, nil
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package ingest
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"mvdan.cc/sh/v3/syntax"
+
+	"bro-audit/internal/facts"
+)
+
+// shortArg is the size up to which a scalar input is kept.
+const shortArg = 256
+
+// prose lists the inputs that hold prompts or written contents. However short,
+// they are not kept.
+var prose = map[string]bool{
+	"content": true, "old_string": true, "new_string": true, "new_source": true, "old_str": true,
+	"new_str": true, "file_text": true, "prompt": true, "plan": true, "description": true,
+	"activeForm": true, "message": true, "body": true, "text": true, "thought": true,
+}
+
+// readInput fills in what c keeps of its input.
+func readInput(c *facts.Call, input raw) (err error) {
+	if isAbsent(input) {
+		return nil
+	}
+	var fields map[string]raw
+	if err := unmarshal(input, &fields); err != nil {
+		return err
+	}
+	isShell := c.Tool == "Bash" || c.Tool == "PowerShell"
+	var args map[string]string
+	for name, v := range fields {
+		hash, size := digest(v, 0)
+		c.InputSize += len(name) + size
+		if name != "description" {
+			c.InputHash += int64(xxh3.HashStringSeed(name, hash)) // a sum, so that key order is nothing
+		}
+		switch {
+		case isShell && name == "command":
+			c.Command = keep(withoutHeredocs(text(v)))
+		case name == "file_path" || name == "notebook_path" || name == "path" && fields["file_path"] == nil && fields["notebook_path"] == nil:
+			c.Path = keep(clip(text(v), 4096))
+		case name == "content" && c.Tool == "Write":
+			c.FrontType = output{v}.frontTypes(true)
+		case prose[name] || size > shortArg || isAbsent(v) || v[0] == '{' || v[0] == '[':
+		default:
+			if args == nil {
+				args = map[string]string{}
+			}
+			if args[name] = view(v); isString(v) {
+				args[name] = text(v)
+			}
+		}
+		if (isShell && name == "command" || c.Tool == "Read" && name == "file_path") && !isString(v) {
+			err = errShape // it could have been a read
+		}
+	}
+	if args != nil {
+		encoded, _ := json.Marshal(args) // strings always encode
+		c.Args = string(encoded)
+	}
+	return err
+}
+
+// digest returns a hash and a size of v that ignore spacing and key order.
+func digest(v raw, depth int) (hash uint64, size int) {
+	const maxDepth = 6 // each level reads its members again
+	var object map[string]raw
+	var list []raw
+	switch {
+	case isString(v):
+		return xxh3.Hash(v), textSize(v)
+	case len(v) > 0 && depth < maxDepth && v[0] == '{' && unmarshal(v, &object) == nil:
+		for name, member := range object {
+			h, n := digest(member, depth+1)
+			hash, size = hash+xxh3.HashStringSeed(name, h), size+len(name)+n
+		}
+	case len(v) > 0 && depth < maxDepth && v[0] == '[' && unmarshal(v, &list) == nil:
+		for _, item := range list {
+			h, n := digest(item, depth+1)
+			hash, size = xxh3.HashStringSeed("[", hash^h), size+n
+		}
+	default:
+		return xxh3.Hash(v), len(v)
+	}
+	return hash, size
+}
+
+// withoutHeredocs removes the bodies of here-documents, which are written
+// contents. A body that is fed to a shell is more commands, and stays.
+func withoutHeredocs(command string) string {
+	first := strings.Index(command, "<<")
+	if first < 0 {
+		return command
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil { // no telling where the body ends
+		line, _, _ := strings.Cut(command[first:], "\n")
+		return command[:first+len(line)]
+	}
+	var out strings.Builder
+	done := 0
+	for node := range syntax.Preorder(file) {
+		stmt, ok := node.(*syntax.Stmt)
+		if !ok {
+			continue
+		}
+		for _, r := range stmt.Redirs {
+			if r.Hdoc == nil || int(r.Hdoc.Pos().Offset()) < done {
+				continue
+			}
+			// A body's extent includes its closing delimiter, which must stay.
+			start, end := int(r.Hdoc.Pos().Offset()), min(int(r.Hdoc.End().Offset()), len(command))
+			end = start + strings.LastIndexByte(command[start:max(start, end)], '\n') + 1
+			out.WriteString(command[done:start])
+			if feedsShell(stmt) {
+				out.WriteString(withoutHeredocs(command[start:end]))
+			}
+			done = end
+		}
+	}
+	return out.String() + command[done:]
+}
+
+func feedsShell(stmt *syntax.Stmt) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return false
+	}
+	program := call.Args[0].Lit()
+	program = program[strings.LastIndexByte(program, '/')+1:]
+	return program == "bash" || program == "sh" || program == "zsh"
+}

@@ -1,0 +1,99 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"bro-audit/internal/facts"
+)
+
+const (
+	maxLine    = 128 << 20 // a longer line is skipped and counted as lost
+	bufferSize = 256 << 10 // small enough to stay in a core's cache
+	batchBytes = 32 << 20  // of a large file, read between two batches
+)
+
+// scan feeds the lines of r to d, and hands what it finds to emit: once at the
+// end, and on the way if r is long. buf is scratch space.
+func (d *decoder) scan(ctx context.Context, r io.Reader, buf []byte, emit func(*facts.Batch) error) error {
+	buf = buf[:0]
+	for ctx.Err() == nil {
+		if len(buf) == cap(buf) {
+			buf = append(make([]byte, 0, min(4*cap(buf), maxLine+1)), buf...)
+		}
+		old := len(buf)
+		n, err := r.Read(buf[old:cap(buf)])
+		buf = buf[:old+n]
+
+		used := 0
+		if i := bytes.LastIndexByte(buf[old:], '\n'); i >= 0 {
+			used = old + i + 1
+			d.lines(buf[:used])
+		} else if len(buf) > maxLine || d.state.Skipping {
+			used = len(buf)
+			d.skip(buf)
+		}
+		if used > 0 {
+			buf = append(buf[:0], buf[used:]...)
+		}
+
+		switch {
+		case errors.Is(err, io.EOF):
+			d.lastLine(buf)
+			return emit(d.flush())
+		case err != nil:
+			return err
+		case d.cursor.Offset-d.flushed >= batchBytes:
+			b := d.flush()
+			b.File.Size = -1 // no file has this size, so an interrupted sync goes on from here
+			if err := emit(b); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// lines decodes whole lines.
+func (d *decoder) lines(block []byte) {
+	d.line = d.cursor.Lines
+	for line := range bytes.Lines(block) {
+		d.line++
+		if d.state.Skipping {
+			d.state.Skipping = false
+			continue
+		}
+		d.split(line)
+	}
+	d.advance(block)
+}
+
+// skip passes over a part of a line that is too long.
+func (d *decoder) skip(part []byte) {
+	if !d.state.Skipping {
+		d.state.Skipping = true
+		d.line = d.cursor.Lines + 1
+		d.lose("the line is longer than 128 MiB")
+	}
+	d.advance(part)
+}
+
+// lastLine decodes the whole records at the start of a line that has no newline
+// yet. The cursor stays before the rest, which may still be being written.
+func (d *decoder) lastLine(line []byte) {
+	d.line = d.cursor.Lines + 1
+	if d.state.Skipping {
+		d.advance(line)
+		return
+	}
+	rest := d.leading(line)
+	d.advance(line[:len(line)-len(rest)])
+	d.file.Incomplete = isRecordText(rest)
+	d.sniffArray(rest)
+}
+
+func (d *decoder) advance(read []byte) {
+	_, _ = d.cursor.Write(read) // a tracker takes everything
+}

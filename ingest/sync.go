@@ -1,0 +1,195 @@
+// Package ingest turns transcripts into facts. It finds the files, decodes what
+// is new in them, and hands the rows to the store. It knows no policy.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"bro-audit/internal/facts"
+	"bro-audit/queries"
+)
+
+// Summary is what a Sync did and found.
+type Summary struct {
+	Files    []int64 // the current generation of each listed file; never nil
+	Read     int     // files that had something new
+	Bytes    int64   // read from them
+	Skipped  int     // files that are no transcripts
+	Problems []Problem
+}
+
+// Sync brings the store up to date with the listed files. It takes the store's
+// write lock only if one of them has changed. A file that cannot be read is a
+// Problem, or an error if it was given by name. progress, which may be nil, is
+// told how many bytes have been read.
+func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
+	s := &syncer{store: store, progress: progress, summary: Summary{Files: []int64{}, Problems: slices.Clone(list.Problems)}}
+	stale, err := s.plan(ctx, list)
+	if err == nil && len(stale) > 0 && !store.Writable() {
+		if err = store.Acquire(ctx); err == nil {
+			stale, err = s.plan(ctx, list) // another process may have done the work meanwhile
+		}
+	}
+	if err == nil && len(stale) > 0 {
+		err = s.load(ctx, stale)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &s.summary, s.tally(list)
+}
+
+// Pending returns the listed files that a Sync would read.
+func Pending(ctx context.Context, store *queries.Store, list *Listing) ([]Source, error) {
+	return (&syncer{store: store}).plan(ctx, list)
+}
+
+type syncer struct {
+	store     *queries.Store
+	progress  func(done, total int64)
+	forgotten facts.Forgotten
+	lastID    atomic.Int64
+
+	mu      sync.Mutex
+	stamps  map[string]facts.Stamp
+	summary Summary
+}
+
+// plan returns the files to read, largest first so that the workers finish together.
+func (s *syncer) plan(ctx context.Context, list *Listing) (stale []Source, err error) {
+	if s.stamps, err = s.store.Stamps(ctx); err != nil {
+		return nil, err
+	}
+	for _, src := range list.Sources {
+		old, known := s.stamps[src.key()]
+		if !known || src.pipe || old.Size != src.Size || old.Modified != src.Modified || old.Extractor < extractor {
+			stale = append(stale, src)
+		}
+	}
+	slices.SortStableFunc(stale, func(a, b Source) int { return cmp.Compare(b.Size, a.Size) })
+	return stale, nil
+}
+
+// load decodes files on every core while it saves their batches.
+func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
+	if s.forgotten, err = s.store.Forgotten(ctx); err != nil {
+		return err
+	}
+	for _, stamp := range s.stamps {
+		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
+	}
+
+	batches := make(chan *facts.Batch, 64)
+	all, ctx := errgroup.WithContext(ctx)
+	all.Go(func() error { return s.save(ctx, batches, stale) })
+	all.Go(func() error {
+		defer close(batches)
+		var next atomic.Int64
+		workers, ctx := errgroup.WithContext(ctx)
+		emit := func(b *facts.Batch) error {
+			select {
+			case batches <- b:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		for range min(runtime.GOMAXPROCS(0), len(stale)) {
+			workers.Go(func() error {
+				buf := make([]byte, bufferSize)
+				for i := next.Add(1) - 1; i < int64(len(stale)); i = next.Add(1) - 1 {
+					if err := s.excuse(stale[i], s.read(ctx, stale[i], buf, emit)); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		return workers.Wait()
+	})
+	return all.Wait()
+}
+
+// excuse turns the failure to read a file that was found in a folder into a Problem.
+func (s *syncer) excuse(src Source, err error) error {
+	if _, isFile := errors.AsType[*fs.PathError](err); !isFile {
+		return err
+	}
+	if src.named {
+		return plain(src.Path, err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !errors.Is(err, fs.ErrNotExist) {
+		s.summary.Problems = append(s.summary.Problems, Problem{src.Path, err})
+	}
+	return nil
+}
+
+func (s *syncer) save(ctx context.Context, batches <-chan *facts.Batch, stale []Source) error {
+	var total int64
+	for _, src := range stale {
+		total += max(0, src.Size-s.stamp(src.key()).Size)
+	}
+	w := s.store.NewWriter()
+	for b := range batches {
+		if err := w.Add(ctx, b); err != nil {
+			return err
+		}
+		s.note(b)
+		if s.progress != nil {
+			s.progress(min(s.summary.Bytes, total), total)
+		}
+	}
+	return w.Close(ctx)
+}
+
+func (s *syncer) stamp(key string) facts.Stamp {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stamps[key]
+}
+
+func (s *syncer) note(b *facts.Batch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stamps[b.File.Path] = b.File.Stamp
+	s.summary.Bytes += b.Bytes
+	if b.File.Size >= 0 {
+		s.summary.Read++
+	}
+}
+
+// tally sorts the listed files into transcripts and others.
+func (s *syncer) tally(list *Listing) error {
+	slices.SortFunc(s.summary.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
+	for _, src := range list.Sources {
+		stamp, read := s.stamps[src.key()]
+		if !read {
+			continue
+		}
+		s.summary.Files = append(s.summary.Files, stamp.ID)
+		switch {
+		case stamp.Format == facts.FormatArray && src.named:
+			return fmt.Errorf("cannot read %s: %s", src.key(), arrayHint)
+		case stamp.Format != facts.FormatOther:
+		case stamp.Size == 0: // 2.0.77 leaves an empty file on each resume
+		case src.named:
+			return fmt.Errorf("%s is no Claude Code transcript: none of its lines is a transcript record; "+
+				"name a session's .jsonl file, or the output of claude -p --output-format stream-json --verbose", src.key())
+		default:
+			s.summary.Skipped++
+		}
+	}
+	return nil
+}

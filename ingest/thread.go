@@ -1,0 +1,174 @@
+package ingest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"bro-audit/internal/facts"
+)
+
+// thread is a thread being read, with what it takes to know a replayed line.
+type thread struct {
+	facts.Thread
+	last    facts.Turn           // held back, since its later lines can add to it
+	turns   map[string]int       // by message id
+	calls   map[string]*callSlot // the latest call of each tool_use_id
+	issued  map[issue]*callSlot
+	recent  []*callSlot // the calls of the last turn
+	records map[int64]bool
+}
+
+// issue tells a replayed call from a new one that reuses its id.
+type issue struct {
+	turn      int
+	toolUseID string
+}
+
+// callSlot pairs a call with its result, whichever is written first.
+type callSlot struct {
+	call     int
+	tool     string
+	issued   bool
+	answered bool
+}
+
+func newThread(row facts.Thread) *thread {
+	return &thread{
+		Thread: row, turns: map[string]int{}, calls: map[string]*callSlot{},
+		issued: map[issue]*callSlot{}, records: map[int64]bool{},
+	}
+}
+
+// slot returns the latest slot of a tool_use_id, or a new one.
+func (t *thread) slot(toolUseID string) *callSlot {
+	if s := t.calls[toolUseID]; s != nil {
+		return s
+	}
+	return t.newSlot(keep(toolUseID))
+}
+
+func (t *thread) newSlot(toolUseID string) *callSlot {
+	t.Calls++
+	s := &callSlot{call: t.Calls}
+	t.calls[toolUseID] = s
+	return s
+}
+
+func (t *thread) key(s *callSlot) facts.CallKey { return facts.CallKey{Thread: t.ID, Call: s.call} }
+
+// threadOf returns the thread that a record belongs to.
+func (d *decoder) threadOf(r *record) *thread {
+	session := d.sessionOf(r)
+	switch {
+	case r.SpawnID != "":
+		return d.thread(r, session, r.SpawnID, r.SpawnID)
+	case r.IsSidechain && r.AgentID != "":
+		return d.thread(r, session, r.AgentID, "")
+	case r.IsSidechain:
+		return d.thread(r, session, d.sidechainOf(r), "")
+	}
+	if session != d.state.Main {
+		// Forks in 2.0.77, and resumes before it, change the session id in
+		// mid-chain. A new session starts with a record that has no parent.
+		previous, chained := d.state.Threads[d.state.Main]
+		d.state.Main = d.names.keep(session)
+		if _, known := d.state.Threads[session]; !known && chained && r.ParentUUID != "" {
+			d.state.Threads[d.state.Main] = previous
+			if t := d.threads[previous]; t != nil {
+				t.SessionID = d.state.Main
+			}
+		}
+	}
+	return d.thread(r, session, "", "")
+}
+
+// thread finds or starts a thread, and notes that r belongs to it.
+func (d *decoder) thread(r *record, session, agent, spawn string) *thread {
+	name := session
+	if agent != "" {
+		name += "/" + agent
+	}
+	n, known := d.state.Threads[name]
+	if !known {
+		n = d.state.Next
+		d.state.Next++
+		d.state.Threads[keep(name)] = n
+		d.threads = append(d.threads, nil)
+	}
+	if d.threads[n] == nil { // new, or forgotten
+		d.threads[n] = newThread(facts.Thread{
+			ID: facts.NewThreadID(d.file.ID, n), SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
+		})
+	}
+	d.state.Last = n
+
+	t := d.threads[n]
+	if t.Project == "" {
+		t.Project = d.names.keep(cmp.Or(r.Cwd, d.state.Run.Cwd))
+	}
+	if at := r.time(); !at.IsZero() {
+		if t.Start.IsZero() || at.Before(t.Start) {
+			t.Start = at
+		}
+		if at.After(t.End) {
+			t.End = at
+		}
+	}
+	return t
+}
+
+// link ties a record to the sidechain that it is part of.
+type link struct {
+	UUID string `json:"uuid"`
+	Root string `json:"root"`
+}
+
+// sidechainOf names a subagent of CLI 1.0, which wrote them into the main file,
+// interleaved and without ids: it takes the uuid of the chain's first record.
+func (d *decoder) sidechainOf(r *record) string {
+	const remembered = 512 // far more than the lines that parallel subagents put between two of one chain
+	links := d.state.Sidechain
+	root := cmp.Or(r.UUID, "sidechain")
+	if i := slices.IndexFunc(links, func(l link) bool { return l.UUID == r.ParentUUID }); i >= 0 {
+		root = links[i].Root
+	}
+	root = d.names.keep(root)
+	d.state.Sidechain = append(links[max(0, len(links)-remembered):], link{keep(r.UUID), root})
+	return root
+}
+
+// recall restores the decoder to where the last batch of its file left it.
+func (d *decoder) recall(m facts.Memory) error {
+	if err := json.Unmarshal([]byte(d.file.State), &d.state); err != nil {
+		return fmt.Errorf("reading the stored state of %s: %w", d.file.Path, err)
+	}
+	d.threads = make([]*thread, d.state.Next)
+	of := func(id facts.ThreadID) *thread { return d.threads[id-facts.NewThreadID(d.file.ID, 0)] }
+	for _, row := range m.Threads {
+		d.threads[row.ID-facts.NewThreadID(d.file.ID, 0)] = newThread(row)
+	}
+	for _, turn := range m.Turns {
+		t := of(turn.Thread)
+		t.turns[turn.MessageID] = turn.Turn
+		if turn.Turn == t.Turns {
+			t.last = turn
+		}
+	}
+	for _, c := range m.Calls {
+		t := of(c.Thread)
+		s := &callSlot{call: c.Call, tool: c.Tool, issued: c.Turn > 0, answered: c.Answered}
+		t.calls[c.ToolUseID] = s
+		if s.issued {
+			t.issued[issue{c.Turn, c.ToolUseID}] = s
+		}
+		if s.issued && c.Turn == t.Turns {
+			t.recent = append(t.recent, s)
+		}
+	}
+	for _, r := range m.Records {
+		of(r.Thread).records[r.Record] = true
+	}
+	return nil
+}

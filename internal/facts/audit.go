@@ -1,0 +1,62 @@
+package facts
+
+import "time"
+
+// Event types that bro-audit gives a meaning to.
+const (
+	// RecoveryCost is the audit event that each middleware block should have.
+	RecoveryCost = "block_recovery_cost"
+	// ToolError is a tool_exit line of the server log with is_error set.
+	ToolError = "tool_error"
+)
+
+// AuditLog is one reading of one of a plugin's own logs.
+type AuditLog struct {
+	Path     string
+	Size     int64 // with its write-ahead log
+	Modified time.Time
+	Rows     []AuditRow
+}
+
+// SameAs reports whether two readings are of one log, unchanged.
+func (l AuditLog) SameAs(other AuditLog) bool {
+	return l.Path == other.Path && l.Size == other.Size && l.Modified.Equal(other.Modified)
+}
+
+// AuditRow is one event of an audit log.
+type AuditRow struct {
+	Key       string // the same in every copy of the log, and after an update in place
+	Source    string // the path of the copy that it came from
+	Time      time.Time
+	EventType string
+	FromNode  string
+	Summary   string
+	Content   string
+	Valid     bool // Content is JSON
+
+	// These come from Content, where it has them.
+	Tool      string
+	Agent     string
+	ToolUseID string
+	SessionID string
+	Reads     *int // additional_reads_in_next_5_turns
+}
+
+// Emitter is the from_node of the events that bro-audit writes.
+const Emitter = "bro-audit"
+
+// CostEvent is the RecoveryCost event of one block.
+type CostEvent struct {
+	BlockID string
+	Time    time.Time
+	Content CostContent
+}
+
+// CostContent is the content_json of a CostEvent.
+type CostContent struct {
+	Tool      string `json:"tool"`
+	Agent     string `json:"agent_attempted"`
+	Reads     int    `json:"additional_reads_in_next_5_turns"`
+	ToolUseID string `json:"tool_use_id"`
+	SessionID string `json:"session_id"`
+}

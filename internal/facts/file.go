@@ -1,0 +1,103 @@
+package facts
+
+import "time"
+
+// Format is what a file turned out to hold.
+type Format string
+
+// The formats.
+const (
+	FormatOther  Format = ""       // no transcript record, so far
+	FormatNative Format = "native" // a file that the CLI keeps
+	FormatStream Format = "stream" // the output of --output-format stream-json
+	FormatArray  Format = "array"  // the output of --output-format json, which is not read
+)
+
+// Cursor marks how much of a file has been read, and recognises those bytes.
+// Offsets count UTF-8 bytes, whatever the file's own encoding.
+type Cursor struct {
+	Offset int64
+	Lines  int    // newlines before Offset
+	Head   uint32 // CRC of the first bytes read
+	Tail   uint32 // CRC of the last bytes read
+	Sum    uint32 // CRC of all bytes read
+}
+
+// Stamp is what a sync needs to tell that a file has nothing new.
+type Stamp struct {
+	ID        int64
+	Size      int64
+	Modified  int64 // in Unix nanoseconds
+	Extractor int
+	Format    Format
+}
+
+// File is one generation of one path. A rewrite starts a new generation.
+type File struct {
+	Stamp
+	Path       string
+	Generation int
+	Cursor     Cursor
+	Incomplete bool   // half a line follows the cursor
+	State      string // the decoder's own, as JSON
+}
+
+// Batch is what was read from one file, up to File.Cursor.
+//
+// Its rows add to those of earlier batches. Only File, Threads and the last
+// turn of each thread can still change, so each batch has them again.
+type Batch struct {
+	File    File
+	Mode    Mode
+	Bytes   int64 // of the file, read for this batch
+	Threads []Thread
+	Turns   []Turn
+	Calls   []Call
+	Results []Result
+	Events  []Event
+	Damage  []Damage
+}
+
+// Rows returns the number of rows in b.
+func (b *Batch) Rows() int {
+	return 1 + len(b.Threads) + len(b.Turns) + len(b.Calls) + len(b.Results) + len(b.Events) + len(b.Damage)
+}
+
+// Mode says how a batch relates to the stored rows of its file.
+type Mode int
+
+// The modes.
+const (
+	Create   Mode = iota // there are none
+	Continue             // it follows them
+	Replace              // it takes their place: a newer extractor read the same bytes
+)
+
+// Memory is what the decoder must recall to go on where it stopped.
+type Memory struct {
+	Threads []Thread
+	Turns   []Turn
+	Calls   []SeenCall
+	Records []SeenRecord
+}
+
+// SeenCall is a call or a result that an earlier batch had.
+type SeenCall struct {
+	CallKey
+	Turn      int // 0 if only the result was seen
+	ToolUseID string
+	Tool      string
+	Answered  bool
+}
+
+// SeenRecord is an event that an earlier batch had.
+type SeenRecord struct {
+	Thread ThreadID
+	Record int64
+}
+
+// Forgotten is the history that the user removed, and that must not come back.
+type Forgotten struct {
+	Before   time.Time
+	Sessions []string
+}

@@ -1,0 +1,181 @@
+package metrics
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"bro-audit/metrics/internal/stats"
+)
+
+// Comparison says whether blocks went better after a change than before it.
+type Comparison struct {
+	Schema  int      `json:"schema"`
+	Verdict Trend    `json:"verdict"`
+	Before  Side     `json:"before"`
+	After   Side     `json:"after"`
+	Rules   []Change `json:"rules"`
+	Guards  []Change `json:"guards"` // a block fails if it breaks any rule
+	Notes   []string `json:"notes"`  // what else changed
+}
+
+// Trend is the answer of a comparison.
+type Trend string
+
+// The trends.
+const (
+	Better Trend = "better"
+	Worse  Trend = "worse"
+	TooFew Trend = "too few blocks to tell"
+)
+
+// Side is one of the two things compared.
+type Side struct {
+	Name     string `json:"name"`
+	Sessions int    `json:"sessions"` // with a judged block
+	Blocks   int    `json:"blocks"`   // judged
+}
+
+// Interval is an estimate with its 95% interval.
+type Interval = stats.Interval
+
+// Sample is the blocks of one side that a rule judged, or that a guard made.
+type Sample struct {
+	Judged       int       `json:"judged"`
+	Failed       int       `json:"failed"`
+	Rate         *Interval `json:"rate"`
+	RereadTokens *float64  `json:"reread_tokens_per_block"`
+
+	worth  float64 // in independent blocks
+	tokens *Interval
+}
+
+// Change compares the two sides for one rule or guard.
+type Change struct {
+	Name    string    `json:"name"`
+	Verdict Trend     `json:"verdict"`
+	Before  Sample    `json:"before"`
+	After   Sample    `json:"after"`
+	Rate    *Interval `json:"rate_change"`
+	Tokens  *Interval `json:"reread_tokens_change"` // per block; nil with fewer than two sessions a side
+	Needed  *int      `json:"blocks_needed"`        // a side, to confirm the difference seen
+}
+
+// Compare compares two sets of judged blocks.
+func Compare(beforeName string, before []*Block, afterName string, after []*Block) *Comparison {
+	c := &Comparison{Schema: 1, Verdict: TooFew, Rules: []Change{}, Guards: []Change{}, Notes: []string{}}
+	unjudged := func(b *Block) bool { return len(b.JudgedRules) == 0 }
+	before, after = slices.DeleteFunc(slices.Clone(before), unjudged), slices.DeleteFunc(slices.Clone(after), unjudged)
+	sessionOf := func(b *Block) []string { return []string{b.SessionID} }
+	c.Before = Side{beforeName, len(distinctOf(before, sessionOf)), len(before)}
+	c.After = Side{afterName, len(distinctOf(after, sessionOf)), len(after)}
+
+	both := slices.Concat(before, after)
+	for _, rule := range distinctOf(both, func(b *Block) []string { return b.JudgedRules }) {
+		c.Rules = append(c.Rules, change(rule, before, after, func(b *Block) (bool, bool) {
+			return slices.Contains(b.JudgedRules, rule), slices.Contains(b.FailedRules, rule) || slices.Contains(b.WarnedRules, rule)
+		}))
+	}
+	for _, guard := range distinctOf(both, func(b *Block) []string { return []string{string(b.Guard)} }) {
+		c.Guards = append(c.Guards, change(guard, before, after, func(b *Block) (bool, bool) {
+			return string(b.Guard) == guard, len(b.FailedRules) > 0
+		}))
+	}
+	for _, row := range slices.Concat(c.Rules, c.Guards) {
+		if row.Verdict != TooFew && c.Verdict != Worse {
+			c.Verdict = row.Verdict
+		}
+	}
+
+	note := func(what string, of func(*Block) []string) {
+		was, is := distinctOf(before, of), distinctOf(after, of)
+		if len(was) > 0 && len(is) > 0 && !slices.Equal(was, is) {
+			c.Notes = append(c.Notes, fmt.Sprintf("the %s changed too, from %s to %s", what, strings.Join(was, ", "), strings.Join(is, ", ")))
+		}
+	}
+	note("model", func(b *Block) []string { return []string{b.Model} })
+	note("CLI version", func(b *Block) []string { return []string{b.Version} })
+	return c
+}
+
+// CompareAt compares the blocks of r before a time with those from then on.
+func CompareAt(r *Report, at time.Time) *Comparison {
+	var before, after []*Block
+	for _, b := range r.Blocks {
+		switch {
+		case b.Time == nil:
+		case b.Time.Before(at):
+			before = append(before, b)
+		default:
+			after = append(after, b)
+		}
+	}
+	when := at.Format("2006-01-02 15:04 MST")
+	c := Compare("before "+when, before, "from "+when, after)
+	if undated := len(r.Blocks) - len(before) - len(after); undated > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("blocks with no time are on neither side: %d", undated))
+	}
+	return c
+}
+
+func change(name string, before, after []*Block, judge func(*Block) (judged, failed bool)) Change {
+	c := Change{Name: name, Verdict: TooFew, Before: sample(before, judge), After: sample(after, judge)}
+	was, is := c.Before, c.After
+	if was.Rate == nil || is.Rate == nil {
+		return c
+	}
+	if was.tokens != nil && is.tokens != nil {
+		c.Tokens = new(stats.Change(*was.tokens, *is.tokens))
+	}
+	switch c.Rate = new(stats.Change(*was.Rate, *is.Rate)); {
+	case c.Rate.High < 0:
+		c.Verdict = Better
+	case c.Rate.Low > 0:
+		c.Verdict = Worse
+	case c.Rate.Value != 0:
+		clustering := float64(was.Judged+is.Judged) / (was.worth + is.worth)
+		needed := int(math.Ceil(stats.Needed(was.Rate.Value, is.Rate.Value) * clustering))
+		c.Needed = new(max(needed, min(was.Judged, is.Judged)+1))
+	}
+	return c
+}
+
+func sample(blocks []*Block, judge func(*Block) (judged, failed bool)) (s Sample) {
+	failures, tokens := map[string]*stats.Session{}, map[string]*stats.Session{}
+	for _, b := range blocks {
+		judged, failed := judge(b)
+		if !judged {
+			continue
+		}
+		f, t := entry(failures, b.SessionID), entry(tokens, b.SessionID)
+		s.Judged, f.Blocks, t.Blocks, t.Sum = s.Judged+1, f.Blocks+1, t.Blocks+1, t.Sum+float64(b.OwnRereadTokens)
+		if failed {
+			s.Failed, f.Sum = s.Failed+1, f.Sum+1
+		}
+	}
+	if s.Judged == 0 {
+		return s
+	}
+	anyOrder := func(_, _ stats.Session) int { return 0 }
+	rate, worth := stats.Rate(sorted(failures, anyOrder))
+	mean, ok := stats.Mean(sorted(tokens, anyOrder))
+	s.Rate, s.worth, s.RereadTokens = &rate, worth, &mean.Value
+	if ok {
+		s.tokens = &mean
+	}
+	return s
+}
+
+func distinctOf(blocks []*Block, of func(*Block) []string) []string {
+	seen := map[string]bool{}
+	for _, b := range blocks {
+		for _, value := range of(b) {
+			seen[value] = true
+		}
+	}
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}

@@ -1,0 +1,124 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"bro-audit/metrics/internal/action"
+	"bro-audit/metrics/internal/shell"
+)
+
+// List is a list of strings, which a policy may also write as a single one.
+type List []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *List) UnmarshalText(text []byte) error {
+	*l = List{string(text)}
+	return nil
+}
+
+// matches reports whether s fits any of the wildcard patterns in l.
+func (l List) matches(s string) bool {
+	return slices.ContainsFunc(l, func(pattern string) bool { return wildcard(pattern, s) })
+}
+
+// allows is matches for a condition that may be left out.
+func (l List) allows(s string) bool { return len(l) == 0 || l.matches(s) }
+
+// wildcard matches s against a pattern in which * stands for any text.
+func wildcard(pattern, s string) bool {
+	head, pattern, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return s == head
+	}
+	s, ok := strings.CutPrefix(s, head)
+	for ok {
+		var piece string
+		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(s, piece)
+		}
+		_, s, ok = strings.Cut(s, piece)
+	}
+	return false
+}
+
+// CallPattern describes calls. All that it gives must hold.
+type CallPattern struct {
+	Tool    List            `toml:"tool,omitempty"`
+	Input   map[string]List `toml:"input,omitempty,inline"`
+	Command List            `toml:"command,omitempty"`
+	Args    List            `toml:"args,omitempty"`
+
+	args []*regexp.Regexp
+}
+
+// Matches reports whether a fits any of the patterns.
+func Matches(patterns []CallPattern, a *action.Action) bool {
+	return slices.ContainsFunc(patterns, func(p CallPattern) bool { return p.matches(a) })
+}
+
+func (p *CallPattern) matches(a *action.Action) bool {
+	if !p.Tool.allows(a.Tool) {
+		return false
+	}
+	for name, values := range p.Input {
+		if !values.matches(a.Input(name)) {
+			return false
+		}
+	}
+	return len(p.Command)+len(p.args) == 0 || slices.ContainsFunc(a.Commands, p.matchesCommand)
+}
+
+func (p *CallPattern) matchesCommand(c shell.Command) bool {
+	starts := func(pattern string) bool {
+		words := strings.Fields(pattern)
+		words[0] = strings.ToLower(words[0][strings.LastIndexByte(words[0], '/')+1:])
+		return len(c.Words) >= len(words) && slices.EqualFunc(words, c.Words[:len(words)], wildcard)
+	}
+	if len(p.Command) > 0 && !slices.ContainsFunc(p.Command, starts) {
+		return false
+	}
+	for _, re := range p.args {
+		if found := slices.ContainsFunc(c.Words[1:], re.MatchString) || c.Fed && re.MatchString("<"); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// Tools returns globs of all the tools that the patterns can match.
+func Tools(patterns []CallPattern) (globs []string) {
+	for _, p := range patterns {
+		switch {
+		case len(p.Tool) > 0:
+			globs = append(globs, p.Tool...)
+		case len(p.Command)+len(p.Args) > 0:
+			globs = append(globs, "Bash", "PowerShell")
+		default:
+			globs = append(globs, "*")
+		}
+	}
+	return globs
+}
+
+// names returns what a person would call the calls that the patterns describe.
+func names(patterns []CallPattern) (words []string) {
+	for _, p := range patterns {
+		words = append(words, p.Command...)
+		for _, tool := range p.Tool {
+			if len(p.Command) == 0 {
+				words = append(words, BareTool(tool))
+			}
+		}
+	}
+	return words
+}
+
+// BareTool returns a tool's name without its MCP server.
+func BareTool(tool string) string {
+	if i := strings.LastIndex(tool, "__"); i >= 0 && i+2 < len(tool) {
+		return tool[i+2:]
+	}
+	return tool
+}

@@ -1,0 +1,105 @@
+package queries
+
+import (
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Named is a question that ships with bro-audit.
+type Named struct {
+	Name     string
+	Question string
+	SQL      string
+}
+
+// NamedQueries lists the questions that ship with bro-audit.
+func NamedQueries() (named []Named) {
+	files, _ := fs.Glob(sqlFiles, "named/*.sql") // the pattern is well formed
+	for _, file := range files {
+		text := mustRead(sqlFiles, file)
+		question, _, _ := strings.Cut(strings.TrimPrefix(text, "-- "), "\n")
+		named = append(named, Named{strings.TrimSuffix(path.Base(file), ".sql"), question, text})
+	}
+	return named
+}
+
+// Expose prepares s for Query or Export. It adds the tables blocks, reads and
+// findings from a report's JSON, and narrows the facts to the selected scope.
+func (s *Store) Expose(ctx context.Context, report []byte) error {
+	return s.script(ctx, sql("expose"), param("report", string(report)))
+}
+
+// Table is the answer to a user's query. Each cell is a JSON value.
+type Table struct {
+	Columns []string
+	Rows    [][]json.RawMessage
+}
+
+// Query runs a user's SELECT. Afterwards s can reach no file.
+func (s *Store) Query(ctx context.Context, query string) (_ *Table, err error) {
+	if err := s.exec(ctx, "SET enable_external_access = false; SET lock_configuration = true"); err != nil {
+		return nil, err
+	}
+	// query() takes one SELECT and nothing else, and DuckDB knows best how to spell its own types.
+	rows, err := s.conn.QueryContext(ctx, `SELECT to_json(COLUMNS(*))::VARCHAR AS '\0' FROM query(`+quote(query)+`)`, nil)
+	if err != nil {
+		message, _, _ := strings.Cut(err.Error(), "\n\nLINE ") // the rest quotes the wrapper
+		if strings.Contains(message, "Expected a single SELECT") {
+			message = "query is read-only, and takes a single SELECT statement"
+		}
+		return nil, errors.New(message)
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+
+	table := &Table{Columns: rows.Columns()}
+	for values := make([]driver.Value, len(table.Columns)); ; {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return table, nil
+		} else if err != nil {
+			return nil, err
+		}
+		cells := make([]json.RawMessage, len(values))
+		for i, value := range values {
+			text, ok := value.(string)
+			if !ok {
+				text = "null"
+			}
+			if cells[i] = json.RawMessage(text); !json.Valid(cells[i]) { // NaN and Infinity
+				cells[i], _ = json.Marshal(text)
+			}
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+}
+
+// Export writes each exposed table to dir as Parquet, and returns the files.
+// Without text, it leaves out the columns that quote a transcript.
+func (s *Store) Export(ctx context.Context, dir string, text bool) (files []string, err error) {
+	tables := []struct{ name, hide string }{
+		{"files", "EXCLUDE (state)"}, {"threads", ""}, {"turns", ""}, {"calls", "EXCLUDE (command, args)"},
+		{"results", "EXCLUDE (paths)"}, {"errors", "EXCLUDE (text)"},
+		{"events", "EXCLUDE (detail) REPLACE (if(kind = 'hook_failure', '', ref) AS ref)"}, {"damage", ""},
+		{"audit_rows", "EXCLUDE (summary, content)"},
+		{"blocks", "EXCLUDE (command, refusal)"}, {"reads", ""}, {"findings", "EXCLUDE (hook)"},
+	}
+	for _, table := range tables {
+		if text {
+			table.hide = ""
+		}
+		file := filepath.Join(dir, table.name+".parquet")
+		err := s.exec(ctx, fmt.Sprintf("COPY (SELECT * %s FROM %s) TO %s (FORMAT parquet, COMPRESSION zstd)", table.hide, table.name, quote(file)))
+		if err != nil {
+			return nil, fmt.Errorf("writing %s: %w", file, err)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}

@@ -1,0 +1,145 @@
+package queries
+
+import (
+	"context"
+	"time"
+
+	"bro-audit/internal/facts"
+)
+
+// Call is a call with its result, if it has one.
+type Call struct {
+	facts.Call
+	Answered   bool
+	Failed     bool
+	ResultSize int
+	ResultType string // see facts.Result.FrontType
+	Paths      string
+	AgentID    string
+}
+
+func scanAnsweredCall(r *row) Call {
+	return Call{
+		Call: scanCall(r), Answered: !r.isNull(), Failed: r.bool(), ResultSize: r.int(),
+		ResultType: r.string(), Paths: r.string(), AgentID: r.string(),
+	}
+}
+
+// Error is an error result. Tool and MessageID are empty if no file has its call.
+type Error struct {
+	facts.CallKey
+	Turn      int
+	Line      int
+	Time      time.Time
+	ToolUseID string
+	Tool      string
+	MessageID string
+	Version   string
+	Text      string
+	Denial    facts.Denial
+	Listed    bool // in stream-json's permission_denials
+}
+
+// Errors lists every copy of every error result in scope.
+func (s *Store) Errors(ctx context.Context) ([]Error, error) {
+	errs, err := all(ctx, s, sql("errors"), func(r *row) Error {
+		return Error{
+			CallKey: r.callKey(), Turn: r.int(), Line: r.int(), Time: r.time(), ToolUseID: r.string(),
+			Tool: r.string(), MessageID: r.string(), Version: r.string(), Text: r.string(),
+			Denial: facts.Denial{Kind: r.string(), Decision: r.string(), Source: r.string(), Reason: r.string(), RefusedBy: r.string()},
+			Listed: r.bool(),
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return errs, s.adoptOrphans(ctx, errs)
+}
+
+// adoptOrphans names the calls of results whose own file does not have them.
+func (s *Store) adoptOrphans(ctx context.Context, errs []Error) error {
+	var ids []string
+	orphans := map[string][]*Error{}
+	for i := range errs {
+		if e := &errs[i]; e.Tool == "" {
+			ids = append(ids, e.ToolUseID)
+			orphans[e.ToolUseID] = append(orphans[e.ToolUseID], e)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return s.each(ctx, sql("orphans"), func(r *row) {
+		id, tool, message := r.string(), r.string(), r.string()
+		for _, e := range orphans[id] {
+			e.Tool, e.MessageID = tool, message
+		}
+	}, param("ids", ids))
+}
+
+// Span is the turns First to Last of a thread.
+type Span struct {
+	Thread      facts.ThreadID
+	First, Last int
+}
+
+// Stretch is what happened in some spans, in thread and file order.
+type Stretch struct {
+	Turns  []facts.Turn
+	Calls  []Call
+	Events []facts.Event
+}
+
+// Stretch returns what happened in the spans, which may overlap.
+func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err error) {
+	if len(spans) == 0 {
+		return out, nil
+	}
+	var threads, firsts, lasts []int64
+	for _, span := range spans {
+		threads, firsts, lasts = append(threads, int64(span.Thread)), append(firsts, int64(span.First)), append(lasts, int64(span.Last))
+	}
+	if err = s.exec(ctx, sql("wanted"), param("threads", threads), param("firsts", firsts), param("lasts", lasts)); err != nil {
+		return out, err
+	}
+	if out.Turns, err = all(ctx, s, sql("wanted_turns"), scanTurn); err != nil {
+		return out, err
+	}
+	if out.Calls, err = all(ctx, s, sql("wanted_calls"), scanAnsweredCall); err != nil {
+		return out, err
+	}
+	out.Events, err = all(ctx, s, sql("wanted_events"), scanEvent)
+	return out, err
+}
+
+// Events lists the events of one kind in scope.
+func (s *Store) Events(ctx context.Context, kind facts.EventKind) ([]facts.Event, error) {
+	return all(ctx, s, sql("events"), scanEvent, param("kind", string(kind)))
+}
+
+// Deed is a call that succeeded, wherever it is in the store.
+type Deed struct {
+	Call
+	SessionID string
+	Project   string
+	InScope   bool
+}
+
+// Deeds visits the successful calls of the tools that match any of the globs:
+// all that are in scope, and elsewhere those whose result names a file.
+func (s *Store) Deeds(ctx context.Context, tools []string, visit func(Deed)) error {
+	return s.each(ctx, sql("deeds"), func(r *row) {
+		visit(Deed{Call: scanAnsweredCall(r), SessionID: r.string(), Project: r.string(), InScope: r.bool()})
+	}, param("tools", tools))
+}
+
+// FrontTypes returns the front-matter types that any Read or Write has shown
+// for files, by path.
+func (s *Store) FrontTypes(ctx context.Context) (map[string]string, error) {
+	types := map[string]string{}
+	err := s.each(ctx, sql("front_types"), func(r *row) {
+		path := r.string()
+		types[path] = r.string()
+	})
+	return types, err
+}

@@ -1,0 +1,157 @@
+package queries
+
+import (
+	"context"
+	"database/sql/driver"
+	"embed"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"bro-audit/internal/facts"
+)
+
+//go:embed sql/*.sql named/*.sql
+var sqlFiles embed.FS
+
+// sql returns the text of one of our own questions.
+func sql(name string) string { return mustRead(sqlFiles, "sql/"+name+".sql") }
+
+func mustRead(files embed.FS, name string) string {
+	text, err := files.ReadFile(name)
+	if err != nil {
+		panic(err) // the files are compiled in
+	}
+	return string(text)
+}
+
+// param is the value of $name in a statement.
+func param(name string, value driver.Value) driver.NamedValue {
+	return driver.NamedValue{Name: name, Value: value}
+}
+
+func numbered(params []driver.NamedValue) []driver.NamedValue {
+	for i := range params {
+		params[i].Ordinal = i + 1
+	}
+	return params
+}
+
+func (s *Store) exec(ctx context.Context, statement string, params ...driver.NamedValue) error {
+	_, err := s.conn.ExecContext(ctx, statement, numbered(params))
+	return err
+}
+
+// script runs several statements, giving each the parameters that it mentions.
+func (s *Store) script(ctx context.Context, statements string, params ...driver.NamedValue) error {
+	for statement := range strings.SplitSeq(strings.TrimSpace(statements), ";\n") {
+		var used []driver.NamedValue
+		for _, p := range params {
+			if strings.Contains(statement, "$"+p.Name) {
+				used = append(used, p)
+			}
+		}
+		if err := s.exec(ctx, statement, used...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) transaction(ctx context.Context, work func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.exec(ctx, "BEGIN"); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return errors.Join(err, s.exec(context.WithoutCancel(ctx), "ROLLBACK"))
+	}
+	return s.exec(ctx, "COMMIT")
+}
+
+// each calls visit for every row of a query. visit must not use the store.
+func (s *Store) each(ctx context.Context, query string, visit func(*row), params ...driver.NamedValue) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	rows, err := s.conn.QueryContext(ctx, query, numbered(params))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	r := &row{values: make([]driver.Value, len(rows.Columns()))}
+	for {
+		if err := rows.Next(r.values); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.column = 0
+		visit(r)
+	}
+}
+
+func all[T any](ctx context.Context, s *Store, query string, scan func(*row) T, params ...driver.NamedValue) (out []T, err error) {
+	err = s.each(ctx, query, func(r *row) { out = append(out, scan(r)) }, params...)
+	return out, err
+}
+
+// one returns the zero T if the query has no row.
+func one[T any](ctx context.Context, s *Store, query string, scan func(*row) T, params ...driver.NamedValue) (out T, err error) {
+	err = s.each(ctx, query, func(r *row) { out = scan(r) }, params...)
+	return out, err
+}
+
+// row hands out its columns from left to right. NULL reads as the zero value.
+type row struct {
+	values []driver.Value
+	column int
+}
+
+func (r *row) next() driver.Value {
+	r.column++
+	return r.values[r.column-1]
+}
+
+func (r *row) isNull() bool { return r.values[r.column] == nil }
+
+func (r *row) string() string {
+	s, _ := r.next().(string)
+	return s
+}
+
+func (r *row) bool() bool {
+	b, _ := r.next().(bool)
+	return b
+}
+
+func (r *row) time() time.Time {
+	t, _ := r.next().(time.Time)
+	return t
+}
+
+func (r *row) int64() int64 {
+	switch n := r.next().(type) {
+	case nil:
+		return 0
+	case int32:
+		return int64(n)
+	case uint32:
+		return int64(n)
+	default:
+		return n.(int64)
+	}
+}
+
+func (r *row) int() int               { return int(r.int64()) }
+func (r *row) thread() facts.ThreadID { return facts.ThreadID(r.int64()) }
+func (r *row) callKey() facts.CallKey { return facts.CallKey{Thread: r.thread(), Call: r.int()} }
+
+// orNull stores an unknown time as NULL.
+func orNull(t time.Time) driver.Value {
+	if t.IsZero() {
+		return nil
+	}
+	return t.UTC()
+}

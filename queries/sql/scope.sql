@@ -1,0 +1,38 @@
+-- Which files, and which threads in them, does this report cover?
+CREATE OR REPLACE TEMP TABLE listed AS
+SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines
+FROM files WHERE $every_file OR file_id IN (SELECT unnest($files::BIGINT[]));
+
+CREATE OR REPLACE TEMP TABLE scope AS
+WITH sessions AS (
+    SELECT session_id,
+           -- The main thread knows where the session started.
+           coalesce(arg_min(project, (agent_id <> '', first_time, project)) FILTER (project <> ''), '') AS project,
+           -- Streams of 2.0.77 have no times, so their files' have to do.
+           coalesce(min(first_time), make_timestamp(min(modified_ns) // 1000)) AS first_seen,
+           coalesce(max(last_time), make_timestamp(max(modified_ns) // 1000)) AS last_seen,
+           max(thread_id % 16777216) AS place_in_file,
+           -- 2.0.77 warms up subagents under session ids that nothing else uses.
+           bool_or(agent_id = '' OR last_call > 0) AS real
+    FROM threads JOIN listed USING (file_id)
+    GROUP BY session_id
+),
+asked AS (SELECT unnest($sessions::VARCHAR[]) AS id),
+named AS (
+    SELECT session_id FROM sessions WHERE session_id IN (FROM asked)
+    UNION ALL
+    SELECT session_id
+    FROM sessions JOIN (FROM asked WHERE id NOT IN (SELECT session_id FROM sessions)) ON starts_with(session_id, id)
+),
+ranked AS (
+    SELECT session_id, project,
+           real::INTEGER * row_number() OVER (ORDER BY real DESC, last_seen DESC, place_in_file DESC, session_id) AS rank
+    FROM sessions
+    WHERE (len($sessions::VARCHAR[]) = 0 OR session_id IN (FROM named))
+      AND (len($projects::VARCHAR[]) = 0 OR list_has_any($projects::VARCHAR[], [project, parse_filename(project)]))
+      AND coalesce(last_seen >= $since::TIMESTAMP, true)
+      AND coalesce(first_seen < $until::TIMESTAMP, true)
+)
+SELECT thread_id, file_id, session_id, ranked.project, rank
+FROM threads JOIN ranked USING (session_id)
+WHERE file_id IN (SELECT file_id FROM listed) AND ($last = 0 OR rank BETWEEN 1 AND $last)

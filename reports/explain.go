@@ -1,0 +1,114 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+)
+
+// Explain tells one block's story, as "table" or "json".
+func Explain(w io.Writer, format string, b *metrics.Block, style Style) error {
+	if format == "json" {
+		return JSON(w, struct {
+			*metrics.Block
+			Turns  []metrics.Step  `json:"turns"`
+			Checks []metrics.Check `json:"checks"`
+		}{b, append([]metrics.Step{}, b.Steps...), append([]metrics.Check{}, b.Checks...)})
+	}
+	return style.print(w, func(p *page) { p.explain(b) })
+}
+
+func (p *page) explain(b *metrics.Block) {
+	p.wrap(inkOf(standing(b)), mark(standing(b))+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
+	p.blank()
+	field := func(label, text string) {
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			p.wrap(faint, fmt.Sprintf("%-10s", label), strings.TrimRight(line, "\r\n"))
+			label = ""
+		}
+	}
+	p.line(faint, "Where     ", p.place(b.File, b.Line))
+	field("Session", b.SessionID+dot+cmp.Or(b.Model, "model unknown")+dot+"CLI "+cmp.Or(b.Version, "version unknown"))
+	field("Call", b.Tool+dot+b.ToolUseID+"\n"+cmp.Or(b.Command, b.Path))
+	field("Refusal", b.Refusal)
+	field("Evidence", b.Evidence)
+	field("Names", directions(b))
+	field("Route", b.Route)
+	field("Window", string(b.Window)+dot+cost(b)+dot+words.Tokens(b.GrowthTokens, false)+" added in all")
+	field("Waiver", b.Waiver)
+	for _, m := range b.Audit {
+		field("Audit", auditMatch(m)+dot+p.time(m.Time)+dot+p.path(m.Source))
+	}
+
+	for _, step := range b.Steps {
+		p.blank()
+		p.line(bold, fmt.Sprintf("Turn %d", step.Turn), fmt.Sprintf("  context %s, then +%s%s%s", words.Tokens(step.Context, false),
+			words.Tokens(step.Growth, step.Estimated), dot, tail(p.place(step.File, step.Line), 60)))
+		for _, c := range step.Calls {
+			p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-14s", roles(c)), fmt.Sprintf("%s %s%s%s tokens%sline %d", c.Tool,
+				words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
+		}
+		if len(step.Calls) == 0 {
+			p.line(faint, "  no call", "")
+		}
+		if step.Compacted {
+			p.line(faint, "  the context was compacted after this turn", "")
+		}
+	}
+	for _, r := range b.Delegated {
+		p.wrap(faint, "  delegated     ", p.read(r)+", by a subagent, so not counted")
+	}
+
+	p.blank()
+	if len(b.Checks) == 0 {
+		p.line(faint, "No rule applies to this block.", "")
+	}
+	for _, c := range b.Checks {
+		v, why := checkVerdict(c.Result), c.Why
+		if v == metrics.NotExercised || c.Result == metrics.CheckWaived {
+			why = strings.ReplaceAll(string(c.Result), "_", " ") + ": " + why
+		}
+		p.wrap(inkOf(v), fmt.Sprintf("%s %-15s ", mark(v), c.Rule), why)
+	}
+}
+
+func checkVerdict(result metrics.CheckResult) metrics.Verdict {
+	switch result {
+	case metrics.CheckPassed:
+		return metrics.Pass
+	case metrics.CheckFailed:
+		return metrics.Fail
+	case metrics.CheckWarned, metrics.CheckWaived:
+		return metrics.Warn
+	default:
+		return metrics.NotExercised
+	}
+}
+
+// roles words the parts that a call plays.
+func roles(c metrics.StepCall) string {
+	var parts []string
+	for _, role := range c.Roles {
+		if role == metrics.RoleRead {
+			role = metrics.Role(strings.Join(c.Sets, "+")) + " " + role
+		}
+		parts = append(parts, string(role))
+	}
+	return strings.Join(parts, ", ") + " "
+}
+
+func roleInk(roles []metrics.Role) ink {
+	switch {
+	case len(roles) == 0 || roles[0] == metrics.RoleLoad:
+		return plain
+	case roles[0] == metrics.RoleRoute:
+		return green
+	case roles[0] == metrics.RoleRefused:
+		return yellow
+	}
+	return red
+}

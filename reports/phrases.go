@@ -1,0 +1,258 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
+)
+
+// This file words the things that several formats say. None of it is escaped yet.
+
+const dot = " · "
+
+func (s Style) scope(r *metrics.Report) string {
+	sc := r.Scope
+	sources := slices.Clone(sc.Sources)
+	for i := range sources {
+		sources[i] = s.path(sources[i])
+	}
+	parts := []string{words.Some(sources, 3)}
+	add := func(given bool, text string) {
+		if given {
+			parts = append(parts, text)
+		}
+	}
+	add(sc.Store != "" && !slices.Contains(sc.Sources, sc.Store), "kept in "+s.path(sc.Store))
+	add(sc.Project != "", "project "+s.path(sc.Project))
+	add(sc.Project == "" && sc.Store != "" && len(sc.Sessions) == 0, "all projects")
+	add(len(sc.Sessions) > 0, "session "+words.Some(sc.Sessions, 3))
+	add(sc.Last > 0, "latest "+words.Count(sc.Last, "session"))
+	add(sc.Since != nil, "since "+s.time(sc.Since))
+	add(sc.Until != nil, "before "+s.time(sc.Until))
+	add(len(sc.Guards) > 0, "guard "+strings.Join(sc.Guards, ", "))
+	return strings.Join(parts, dot)
+}
+
+func inputs(r *metrics.Report) string {
+	in := r.Inputs
+	text := fmt.Sprintf("%s, %s and %s in %s", words.Count(in.Sessions, "session"), words.Count(in.Turns, "turn"),
+		words.Count(len(r.Blocks), "block"), words.Count(in.Files, "file"))
+	if in.SkippedFiles > 0 {
+		text += fmt.Sprintf(" (%s skipped)", words.Count(in.SkippedFiles, "other file"))
+	}
+	return text + dot + "times in " + r.Scope.TimeZone
+}
+
+func (s Style) policy(r *metrics.Report) string {
+	layers := slices.Clone(r.Policy.Presets)
+	if r.Policy.File != "" {
+		layers = append(layers, s.path(r.Policy.File))
+	}
+	return strings.Join(layers, " + ") + dot + "window of " + words.Count(r.Policy.Window, "turn")
+}
+
+func strength(s *metrics.Strength) string {
+	return fmt.Sprintf("%s in %s still allows a failure rate of %s (95%% confidence)",
+		words.Count(s.Failures, "failure"), words.Count(s.Blocks, "block"), words.Percent(s.MaxRate))
+}
+
+// mark gives a tick only to what was tested and held.
+func mark(v metrics.Verdict) string {
+	switch v {
+	case metrics.Pass:
+		return "✓"
+	case metrics.Fail, metrics.Inconclusive:
+		return "✗"
+	case metrics.Warn:
+		return "!"
+	default:
+		return "–"
+	}
+}
+
+// shown is a rule's verdict for display. One whose every window is still open has shown nothing yet.
+func shown(r metrics.RuleResult) metrics.Verdict {
+	if r.Verdict == metrics.Pass && r.Open == r.Judged {
+		return metrics.NotExercised
+	}
+	return r.Verdict
+}
+
+func tally(r metrics.RuleResult) string {
+	if r.Verdict == metrics.NotExercised {
+		return "not exercised"
+	}
+	verb := "failed"
+	if r.Verdict == metrics.Warn {
+		verb = "warned"
+	}
+	text := fmt.Sprintf("%s of %s %s", words.Number(r.Failed), words.Count(r.Judged, r.Unit), verb)
+	if r.MaxFailureRate > 0 {
+		text += ", " + words.Percent(r.MaxFailureRate) + " allowed"
+	}
+	if r.Open > 0 {
+		text += ", " + words.Number(r.Open) + " open"
+	}
+	if r.Waived > 0 {
+		text += ", " + words.Number(r.Waived) + " waived"
+	}
+	return text
+}
+
+// standing is a block's result in one word.
+func standing(b *metrics.Block) metrics.Verdict {
+	switch {
+	case len(b.FailedRules) > 0:
+		return metrics.Fail
+	case len(b.WarnedRules) > 0 || b.Waiver != "":
+		return metrics.Warn
+	case len(b.JudgedRules) == 0 || b.Window == metrics.Open:
+		return metrics.NotExercised
+	}
+	return metrics.Pass
+}
+
+func refused(b *metrics.Block) string {
+	text := fmt.Sprintf("%s refused %s", b.Guard, words.Clip(cmp.Or(policy.BareTool(b.Tool), "a call"), 40))
+	if b.AgentID != nil {
+		text += " in a subagent"
+	}
+	return text
+}
+
+func outcome(b *metrics.Block) string { return strings.ReplaceAll(string(b.Outcome), "_", " ") }
+
+// cost sums up what followed a block.
+func cost(b *metrics.Block) string {
+	parts := []string{words.Tokens(b.RereadTokens, b.TokensEstimated && len(b.Reads) > 0) + " tokens re-read"}
+	switch {
+	case b.TokensToRoute != nil:
+		parts = append(parts, words.Tokens(b.TokensToRoute, b.TokensEstimated && *b.TokensToRoute > 0)+" before the route")
+	case b.Route != "":
+		parts = append(parts, "route "+b.Route+" not taken")
+	}
+	if b.Retries > 0 {
+		parts = append(parts, words.Count(b.Retries, "retry"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func directions(b *metrics.Block) string {
+	var parts []string
+	if b.NextAction != "" {
+		parts = append(parts, "next_action "+b.NextAction)
+	}
+	if b.Doc != "" {
+		parts = append(parts, "doc "+b.Doc)
+	}
+	return strings.Join(parts, dot)
+}
+
+func (s Style) read(r metrics.Read) string {
+	return fmt.Sprintf("turn %d: %s %s (%s, %s tokens)", r.Turn, r.Via, s.path(r.Path), r.Set, words.Tokens(r.Tokens, r.Estimated))
+}
+
+// story is a block on one line.
+func (s Style) story(b *metrics.Block) string {
+	parts := []string{fmt.Sprintf("block %s: %s", b.ID, refused(b))}
+	for _, r := range capped(b.Reads, 5) {
+		parts = append(parts, s.read(r))
+	}
+	return strings.Join(append(parts, cost(b), outcome(b)), "; ")
+}
+
+func (s Style) finding(f metrics.Finding) string {
+	text := f.Message
+	if len(f.Paths) > 0 {
+		paths := slices.Clone(f.Paths)
+		for i := range paths {
+			paths[i] = s.path(paths[i])
+		}
+		text = words.Some(paths, 3) + ": " + text
+	}
+	switch {
+	case f.Repaired == nil:
+		return text
+	case *f.Repaired:
+		return text + ". A later sync repaired the drift"
+	}
+	return text + ". No later sync repaired the drift"
+}
+
+func auditMatch(m metrics.AuditMatch) string {
+	text := m.EventType + " by " + cmp.Or(m.FromNode, "an unnamed writer")
+	if m.Reads != nil {
+		text += ", counting " + words.Count(*m.Reads, "read")
+	}
+	if m.Approximate {
+		text += " (approximate match)"
+	}
+	return text
+}
+
+func (s Style) audit(r *metrics.Report) string {
+	a := r.Audit
+	text := fmt.Sprintf("%s%s%d rows matched exactly and %d approximately; %s in no transcript",
+		words.Count(len(a.Logs), "log"), dot, a.Exact, a.Approximate, words.Count(a.Unmatched, "refusal"))
+	var writers []string
+	for _, b := range r.Blocks {
+		for _, m := range b.Audit {
+			if m.Reads != nil && !slices.Contains(writers, m.FromNode) {
+				writers = append(writers, m.FromNode)
+			}
+		}
+	}
+	if len(writers) > 0 {
+		text += dot + "cost events by " + words.Some(writers, 3)
+	}
+	return text
+}
+
+// notes lists what a reader should know beside the verdict.
+func (s Style) notes(r *metrics.Report) (notes []string) {
+	for _, b := range r.Blocks {
+		if b.Waiver != "" {
+			notes = append(notes, fmt.Sprintf("block %s is waived: %s", b.ID, b.Waiver))
+		}
+	}
+	notes = append(notes, r.Warnings...)
+	for _, d := range r.Diagnostics {
+		notes = append(notes, s.place(d.File, d.Line)+": "+d.Message)
+	}
+	return notes
+}
+
+// flagged returns the blocks that broke a rule, latest first, and failures before warnings.
+func flagged(r *metrics.Report) []*metrics.Block {
+	blocks := r.Failing()
+	for _, b := range slices.Backward(r.Blocks) {
+		if len(b.FailedRules) == 0 && len(b.WarnedRules) > 0 {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+func broken(b *metrics.Block) string {
+	var parts []string
+	if len(b.FailedRules) > 0 {
+		parts = append(parts, "failed "+strings.Join(b.FailedRules, ", "))
+	}
+	if len(b.WarnedRules) > 0 {
+		parts = append(parts, "warned by "+strings.Join(b.WarnedRules, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// latestFindings returns the findings, failures before warnings, and latest first.
+func latestFindings(r *metrics.Report) []metrics.Finding {
+	findings := slices.Clone(r.Findings)
+	slices.Reverse(findings)
+	slices.SortStableFunc(findings, func(a, b metrics.Finding) int { return cmp.Compare(a.Level, b.Level) })
+	return findings
+}

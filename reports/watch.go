@@ -1,0 +1,48 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+)
+
+// History sums up, in a line, what had happened before a watch began.
+func History(w io.Writer, r *metrics.Report, style Style) error {
+	return style.print(w, func(p *page) {
+		p.line(faint, "Watching  ", p.scope(r)+dot+p.policy(r))
+		p.line(faint, "So far    ", fmt.Sprintf("%s in %s, %d failed", words.Count(len(r.Blocks), "block"),
+			words.Count(r.Inputs.Sessions, "session"), len(r.Failing())))
+	})
+}
+
+// BlockEvent writes a line on a block that is new or has changed, as "table" or "json".
+func BlockEvent(w io.Writer, format string, b *metrics.Block, style Style) error {
+	if format == "json" {
+		return JSONLine(w, struct {
+			Event string `json:"event"`
+			*metrics.Block
+		}{"block", b})
+	}
+	return style.print(w, func(p *page) {
+		v := standing(b)
+		word := strings.ToUpper(string(v))
+		if v == metrics.NotExercised {
+			word = "SEEN"
+		}
+		parts := []string{p.story(b), "window " + string(b.Window), p.place(b.File, b.Line)}
+		if rules := broken(b); rules != "" {
+			parts = append([]string{rules}, parts...)
+		}
+		p.line(inkOf(v), mark(v)+" "+word+"  ", strings.Join(parts, dot))
+	})
+}
+
+// FindingEvent writes a line on a new finding.
+func FindingEvent(w io.Writer, f metrics.Finding, style Style) error {
+	return style.print(w, func(p *page) {
+		p.line(inkOf(f.Level), mark(f.Level)+" "+strings.ToUpper(string(f.Level))+"  ", f.Rule+dot+p.finding(f)+dot+p.place(f.File, f.Line))
+	})
+}
