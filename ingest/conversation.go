@@ -15,43 +15,34 @@ var errShape = errors.New("unexpected shape")
 // conversation reads a user or an assistant record. It keeps what it can of one
 // that has a bad field, and then returns an error.
 func (d *decoder) conversation(t *thread, r *record) error {
-	var err error
-	clear(d.parts[:cap(d.parts)])
-	d.parts = d.parts[:0]
-	switch content := r.Message.Content; {
-	case isString(content):
-		d.parts = append(d.parts, part{Type: "text", Text: content})
-	case isAbsent(content):
+	switch parts := r.parts; {
+	case !r.hasContent:
 		return errShape
+	case r.kind == "assistant":
+		return d.assistant(t, r, parts)
 	default:
-		err = unmarshal(content, &d.parts)
+		return d.user(t, r, parts)
 	}
-	if r.Type == "assistant" {
-		return errors.Join(err, d.assistant(t, r, d.parts))
-	}
-	return errors.Join(err, d.user(t, r, d.parts))
 }
 
 // nested reads the subagent record inside a progress record.
 func (d *decoder) nested(outer *record) error {
-	r := &d.inner
-	*r = record{}
-	err := unmarshal(outer.Progress.Message, r)
-	if r.Type != "user" && r.Type != "assistant" {
-		return err
+	r := outer.nested
+	if r == nil || r.kind != "user" && r.kind != "assistant" {
+		return nil
 	}
-	r.Cwd, r.Version, r.GitBranch = outer.Cwd, outer.Version, outer.GitBranch
-	r.Timestamp = cmp.Or(r.Timestamp, outer.Timestamp)
-	agent := cmp.Or(outer.Progress.AgentID, outer.ProgressOf, "subagent")
-	return errors.Join(err, d.conversation(d.thread(r, d.sessionOf(outer), agent, outer.ProgressOf), r))
+	r.cwd, r.version, r.branch = outer.cwd, outer.version, outer.branch
+	r.at = outer.time() // unless it has its own
+	agent := cmp.Or(outer.progressAgent, outer.progressOf, "subagent")
+	return d.conversation(d.thread(r, d.sessionOf(outer), agent, outer.progressOf), r)
 }
 
 // assistant reads one line of a response.
 func (d *decoder) assistant(t *thread, r *record, parts []part) (err error) {
-	if r.Message.Model == "<synthetic>" {
+	if r.model == "<synthetic>" {
 		return nil
 	}
-	id := cmp.Or(r.Message.ID, r.UUID)
+	id := cmp.Or(r.messageID, r.uuid)
 	if id == "" {
 		return errShape
 	}
@@ -60,11 +51,8 @@ func (d *decoder) assistant(t *thread, r *record, parts []part) (err error) {
 		turn = d.startTurn(t, r, keep(id))
 	}
 	for i := range parts {
-		switch p := &parts[i]; p.Type {
-		case "tool_use":
-			err = errors.Join(err, d.call(t, r, turn, p))
-		case "":
-			err = errShape
+		if p := &parts[i]; p.kind == "tool_use" {
+			err = cmp.Or(d.call(t, r, turn, p), err)
 		}
 	}
 	if turn == t.Turns {
@@ -79,11 +67,11 @@ func (d *decoder) startTurn(t *thread, r *record, messageID string) int {
 	}
 	t.Turns++
 	t.turns[messageID] = t.Turns
-	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, nil
+	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, t.recent[:0]
 	t.last = facts.Turn{
 		Thread: t.ID, Turn: t.Turns, MessageID: messageID, Line: d.line, Time: r.time(),
-		Model: d.names.keep(r.Message.Model), Branch: d.names.keep(r.GitBranch),
-		Version: d.names.keep(cmp.Or(r.Version, d.state.Run.Version)),
+		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
+		Version: again(t.last.Version, cmp.Or(r.version, d.state.Run.Version)),
 	}
 	if r.isStream() && t.AgentID == "" {
 		t.Plugins = d.state.Run.Plugins
@@ -94,14 +82,14 @@ func (d *decoder) startTurn(t *thread, r *record, messageID string) int {
 // extendTurn adds a line to the last turn. Adding it again changes nothing.
 func (t *thread) extendTurn(r *record, parts []part) {
 	if t.last.Context == 0 { // some gateways give usage only on a response's last line
-		t.last.Context = max(0, r.Message.Usage.context())
+		t.last.Context = r.context
 	}
 	spoke := false
 	for _, p := range parts {
-		t.last.Size = max(t.last.Size, textSize(p.Text), textSize(p.Thinking))
-		spoke = spoke || !strings.HasSuffix(p.Type, "thinking")
+		t.last.Size = max(t.last.Size, p.text.TextSize())
+		spoke = spoke || !strings.HasSuffix(p.kind, "thinking")
 	}
-	switch stop := r.Message.StopReason; {
+	switch stop := r.stopReason; {
 	case t.Ending == facts.EndingWhole:
 	case stop == "end_turn" && len(t.recent) == 0 && spoke:
 		t.Ending = facts.EndingWhole
@@ -111,27 +99,28 @@ func (t *thread) extendTurn(r *record, parts []part) {
 }
 
 func (d *decoder) call(t *thread, r *record, turn int, p *part) error {
-	if p.ID == "" || p.Name == "" {
+	if p.id == "" || p.name == "" {
 		return errShape
 	}
-	if t.issued[issue{turn, p.ID}] != nil {
-		return nil
+	s := t.calls[p.id]
+	for earlier := s; earlier != nil && earlier.turn >= turn; earlier = earlier.previous {
+		if earlier.turn == turn {
+			return nil // a replay
+		}
 	}
-	id := keep(p.ID)
-	s := t.calls[id] // there already if the result was written first
-	if s == nil || s.issued {
+	id := keep(p.id)
+	if s == nil || s.turn > 0 { // else its result was written first
 		s = t.newSlot(id)
 	}
-	s.tool, s.issued = d.names.keep(p.Name), true
-	t.issued[issue{turn, id}] = s
+	s.tool, s.turn = d.names.keep(p.name), turn
+	d.cwd = again(d.cwd, cmp.Or(r.cwd, d.state.Run.Cwd))
 	if turn == t.Turns {
 		t.recent = append(t.recent, s)
 	}
 	c := facts.Call{
-		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time(), ToolUseID: id, Tool: s.tool,
-		Cwd: d.names.keep(cmp.Or(r.Cwd, d.state.Run.Cwd)),
+		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time(), ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
 	}
-	err := readInput(&c, p.Input)
+	err := readInput(&c, p.input)
 	d.batch.Calls = append(d.batch.Calls, c)
 	return err
 }
@@ -140,15 +129,12 @@ func (d *decoder) call(t *thread, r *record, turn int, p *part) error {
 func (d *decoder) user(t *thread, r *record, parts []part) (err error) {
 	answered := false
 	for i := range parts {
-		switch p := &parts[i]; p.Type {
-		case "tool_result":
-			answered, err = true, errors.Join(err, d.result(t, r, p))
-		case "":
-			err = errShape
+		if p := &parts[i]; p.kind == "tool_result" {
+			answered, err = true, cmp.Or(d.result(t, r, p), err)
 		}
 	}
-	if i := slices.IndexFunc(parts, func(p part) bool { return p.Type == "text" }); i >= 0 {
-		d.said(t, r, parts[i].Text, answered)
+	if i := slices.IndexFunc(parts, func(p part) bool { return p.kind == "text" }); i >= 0 {
+		d.said(t, r, parts[i].text, answered)
 	}
 	return err
 }
@@ -157,12 +143,15 @@ var notifiedTask = regexp.MustCompile(`^<task-notification>\s*<task-id>([^<]+)<`
 
 // said reads text that the model was given.
 func (d *decoder) said(t *thread, r *record, body raw, besideResult bool) {
-	size := textSize(body)
-	if r.IsMeta || r.IsSynthetic || r.IsCompactSummary {
+	size := body.TextSize()
+	if r.fromHarness {
 		d.skillBody(t, r, size)
 		return
 	}
-	said := text(body)
+	said := ""
+	if len(body) > 1 && strings.IndexByte(`[<\`, body[1]) >= 0 { // what the CLI itself says starts so, perhaps escaped
+		said = body.Text()
+	}
 	switch task := notifiedTask.FindStringSubmatch(said); {
 	case strings.HasPrefix(said, "[Request interrupted by user"):
 		if d.event(t, r, facts.Event{Kind: facts.Interrupt}) {
@@ -179,7 +168,7 @@ func (d *decoder) said(t *thread, r *record, body raw, besideResult bool) {
 // Only native records say which call that was.
 func (d *decoder) skillBody(t *thread, r *record, size int) {
 	key := d.state.Skill
-	if s := t.calls[r.SourceToolUseID]; s != nil {
+	if s := t.calls[r.skillCall]; s != nil {
 		key = t.key(s)
 	}
 	if key.Thread == t.ID && key.Call > 0 {

@@ -15,8 +15,6 @@ const (
 	tailBytes = 4096
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 // tracker keeps a cursor up to date as bytes are written to it.
 type tracker struct {
 	facts.Cursor
@@ -24,16 +22,21 @@ type tracker struct {
 }
 
 func (t *tracker) Write(p []byte) (int, error) {
+	t.pass(p, bytes.Count(p, []byte{'\n'}))
+	return len(p), nil
+}
+
+// pass moves the cursor over p, which has so many newlines.
+func (t *tracker) pass(p []byte, lines int) {
 	if room := headBytes - t.Offset; room > 0 {
-		t.Head = crc32.Update(t.Head, castagnoli, p[:min(int64(len(p)), room)])
+		t.Head = crc32.Update(t.Head, crc32.IEEETable, p[:min(int64(len(p)), room)])
 	}
 	t.tail = append(t.tail, p[max(0, len(p)-tailBytes):]...)
 	t.tail = append(t.tail[:0], t.tail[max(0, len(t.tail)-tailBytes):]...)
-	t.Tail = crc32.Checksum(t.tail, castagnoli)
-	t.Sum = crc32.Update(t.Sum, castagnoli, p)
+	t.Tail = crc32.ChecksumIEEE(t.tail)
+	t.Sum = crc32.Update(t.Sum, crc32.IEEETable, p)
 	t.Offset += int64(len(p))
-	t.Lines += bytes.Count(p, []byte{'\n'})
-	return len(p), nil
+	t.Lines += lines
 }
 
 // seek moves r to the cursor c. It returns nil if the bytes before c are no

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
 )
 
@@ -31,8 +32,9 @@ type decoder struct {
 	line      int
 
 	// Scratch space, reused from record to record.
-	outer, inner record
-	parts        []part
+	record, inner record
+	mismatch      bool   // a field of record has an unexpected type
+	cwd           string // of the last call
 }
 
 // state is what the decoder carries between batches, beyond what the stored
@@ -77,66 +79,67 @@ func (d *decoder) flush() *facts.Batch {
 	return b
 }
 
-// decode reads one record, and reports whether data was one. An object that was
-// salvaged from damaged text may be a mere piece of a record, so it must name
-// its session.
-func (d *decoder) decode(data []byte, salvaged bool) bool {
-	if data[0] != '{' {
-		return false
+// parse reads the object that data starts with into d.record. It returns how far
+// it got, and whether that is the object's end.
+func (d *decoder) parse(data []byte) (n int, whole bool) {
+	if len(data) == 0 || data[0] != '{' {
+		return 0, false
 	}
-	r := &d.outer
-	*r = record{}
-	mismatch := unmarshal(data, r)
-	if mismatch != nil && !codec.Valid(data) || salvaged && (r.Type == "" || r.session() == "") {
-		return false
-	}
+	s := jsonscan.New(data)
+	d.record.read(&s, &d.inner)
+	d.mismatch = s.Mismatch
+	return s.End()
+}
+
+// accept takes the facts of the record that was parsed from data.
+func (d *decoder) accept(data []byte) {
+	r := &d.record
 	if d.isForgotten(r) {
 		d.identify(r)
-		return true
+		return
 	}
 
 	var err error
-	switch r.Type {
+	switch r.kind {
 	case "user", "assistant":
-		if len(r.Message.Content) == 0 && r.session() == "" {
-			return true // some other program's log
+		if !r.hasContent && r.session() == "" {
+			return // some other program's log
 		}
 		d.identify(r)
 		err = d.conversation(d.threadOf(r), r)
 	case "progress":
-		if r.Progress.Type != "agent_progress" {
-			return true
+		if r.progress != "agent_progress" {
+			return
 		}
 		d.identify(r)
 		err = d.nested(r)
 	case "attachment":
 		err = d.attachment(r)
 	case "system":
-		if !systemFacts[r.Subtype] {
-			return true
+		if !systemFacts[r.subtype] {
+			return
 		}
 		err = d.system(r, data)
 	case "result":
 		err = d.endOfRun(r)
 	default:
 		d.other(r)
-		return true
+		return
 	}
-	if mismatch != nil || err != nil {
-		d.lose(fmt.Sprintf("a field of this %s record is missing or has an unexpected type", r.Type))
+	if d.mismatch || err != nil {
+		d.lose(fmt.Sprintf("a field of this %s record is missing or has an unexpected type", r.kind))
 	}
-	return true
 }
 
 // other accounts for a record of a type that holds no fact.
 func (d *decoder) other(r *record) {
 	switch {
-	case r.Type == "" && r.session() != "" && len(r.Message.Content) > 0:
+	case r.kind == "" && r.session() != "" && r.hasContent:
 		d.lose("this record has a message, but no type")
-	case r.Type == "summary" || r.Type == "file-history-snapshot" || bookkeeping[r.Type] && r.session() != "":
+	case r.kind == "summary" || r.kind == "file-history-snapshot" || bookkeeping[r.kind] && r.session() != "":
 		d.identify(r)
-	case r.Type != "" && !bookkeeping[r.Type] && len(d.state.Unknown) < 64:
-		d.state.Unknown[d.names.keep(clip(r.Type, 64))]++
+	case r.kind != "" && !bookkeeping[r.kind] && len(d.state.Unknown) < 64:
+		d.state.Unknown[d.names.keep(clip(r.kind, 64))]++
 	}
 }
 
@@ -179,8 +182,8 @@ func (d *decoder) lose(message string) {
 
 // event records e in t, unless r is a replay. It reports whether it did.
 func (d *decoder) event(t *thread, r *record, e facts.Event) bool {
-	if r.UUID != "" {
-		e.Record = int64(xxh3.HashStringSeed(r.UUID, xxh3.HashString(string(e.Kind)+e.Ref)+uint64(e.Call)))
+	if r.uuid != "" {
+		e.Record = int64(xxh3.HashStringSeed(r.uuid, xxh3.HashString(string(e.Kind)+e.Ref)+uint64(e.Call)))
 		if t.records[e.Record] {
 			return false
 		}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -38,18 +39,18 @@ func (d *decoder) system(r *record, data []byte) error {
 		ExitCode  int    `json:"exit_code"`
 		Stderr    string `json:"stderr"`
 	}
-	err := unmarshal(data, &s)
-	switch r.Subtype {
+	err := json.Unmarshal(data, &s)
+	switch r.subtype {
 	case "init":
 		var plugins []string
 		for _, p := range s.Plugins {
 			plugins = append(plugins, strings.TrimSuffix(p.Name+"@"+p.Version, "@"))
 		}
-		d.state.Run = run{Cwd: keep(r.Cwd), Version: keep(s.Version), Plugins: keep(strings.Join(plugins, " "))}
+		d.state.Run = run{Cwd: keep(r.cwd), Version: keep(s.Version), Plugins: keep(strings.Join(plugins, " "))}
 		d.threadOf(r)
 	case "compact_boundary":
-		if r.ParentUUID == "" && !r.isStream() {
-			r.ParentUUID = "compacted" // it continues the chain, though it names no parent
+		if r.parent == "" && !r.isStream() {
+			r.parent = "compacted" // it continues the chain, though it names no parent
 		}
 		d.event(d.threadOf(r), r, facts.Event{Kind: facts.Compaction})
 	case "task_notification":
@@ -84,6 +85,9 @@ func (d *decoder) attachment(r *record) error {
 	}
 	d.identify(r)
 	t := d.threadOf(r)
+	if kind := member(r.attachment, "type"); kind != "hook_non_blocking_error" && kind != "hook_error_during_execution" && kind != "hook_cancelled" {
+		return nil
+	}
 	var a struct {
 		Type      string `json:"type"`
 		HookEvent string `json:"hookEvent"`
@@ -93,10 +97,7 @@ func (d *decoder) attachment(r *record) error {
 		ExitCode  int    `json:"exitCode"`
 		TimedOut  bool   `json:"timedOut"`
 	}
-	err := unmarshal(r.Attachment, &a)
-	if a.Type != "hook_non_blocking_error" && a.Type != "hook_error_during_execution" && a.Type != "hook_cancelled" {
-		return nil
-	}
+	err := json.Unmarshal(r.attachment, &a)
 	if a.HookEvent == "PreToolUse" && a.ToolUseID != "" && (a.Type != "hook_cancelled" || a.TimedOut) {
 		if a.TimedOut {
 			a.Stderr = cmp.Or(a.Stderr, "timed out")
@@ -115,8 +116,8 @@ func (d *decoder) endOfRun(r *record) error {
 		ToolUseID string `json:"tool_use_id"`
 	}
 	var err error
-	if !isAbsent(r.Denials) {
-		err = unmarshal(r.Denials, &denials)
+	if !r.denials.IsNull() {
+		err = json.Unmarshal(r.denials, &denials)
 	}
 	for _, t := range slices.Backward(d.threads) {
 		if t == nil || t.SessionID != r.session() {

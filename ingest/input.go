@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"mvdan.cc/sh/v3/syntax"
 
+	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
 )
 
@@ -22,17 +23,12 @@ var prose = map[string]bool{
 }
 
 // readInput fills in what c keeps of its input.
-func readInput(c *facts.Call, input raw) (err error) {
-	if isAbsent(input) {
-		return nil
-	}
-	var fields map[string]raw
-	if err := unmarshal(input, &fields); err != nil {
-		return err
-	}
+func readInput(c *facts.Call, input raw) error {
 	isShell := c.Tool == "Bash" || c.Tool == "PowerShell"
 	var args map[string]string
-	for name, v := range fields {
+	s := jsonscan.New(input)
+	for name := range s.Members() {
+		v := s.Raw()
 		hash, size := digest(v, 0)
 		c.InputSize += len(name) + size
 		if name != "description" {
@@ -40,47 +36,50 @@ func readInput(c *facts.Call, input raw) (err error) {
 		}
 		switch {
 		case isShell && name == "command":
-			c.Command = keep(withoutHeredocs(text(v)))
-		case name == "file_path" || name == "notebook_path" || name == "path" && fields["file_path"] == nil && fields["notebook_path"] == nil:
-			c.Path = keep(clip(text(v), 4096))
+			c.Command = keep(withoutHeredocs(v.Text()))
+			s.Mismatch = s.Mismatch || !v.IsString() // it could have been a read
+		case name == "file_path" || name == "notebook_path" || name == "path":
+			if name != "path" || c.Path == "" {
+				c.Path = keep(clip(v.Text(), 4096))
+			}
+			s.Mismatch = s.Mismatch || c.Tool == "Read" && !v.IsString()
 		case name == "content" && c.Tool == "Write":
 			c.FrontType = output{v}.frontTypes(true)
-		case prose[name] || size > shortArg || isAbsent(v) || v[0] == '{' || v[0] == '[':
+		case prose[name] || size > shortArg || v.IsNull() || v[0] == '{' || v[0] == '[':
 		default:
 			if args == nil {
 				args = map[string]string{}
 			}
-			if args[name] = view(v); isString(v) {
-				args[name] = text(v)
+			if args[name] = v.Text(); !v.IsString() {
+				args[name] = string(v)
 			}
-		}
-		if (isShell && name == "command" || c.Tool == "Read" && name == "file_path") && !isString(v) {
-			err = errShape // it could have been a read
 		}
 	}
 	if args != nil {
 		encoded, _ := json.Marshal(args) // strings always encode
 		c.Args = string(encoded)
 	}
-	return err
+	if s.Mismatch {
+		return errShape
+	}
+	return nil
 }
 
 // digest returns a hash and a size of v that ignore spacing and key order.
 func digest(v raw, depth int) (hash uint64, size int) {
 	const maxDepth = 6 // each level reads its members again
-	var object map[string]raw
-	var list []raw
-	switch {
-	case isString(v):
-		return xxh3.Hash(v), textSize(v)
-	case len(v) > 0 && depth < maxDepth && v[0] == '{' && unmarshal(v, &object) == nil:
-		for name, member := range object {
-			h, n := digest(member, depth+1)
+	s := jsonscan.New(v)
+	switch first := s.Peek(); {
+	case first == '"':
+		return xxh3.Hash(v), v.TextSize()
+	case first == '{' && depth < maxDepth:
+		for name := range s.Members() {
+			h, n := digest(s.Raw(), depth+1)
 			hash, size = hash+xxh3.HashStringSeed(name, h), size+len(name)+n
 		}
-	case len(v) > 0 && depth < maxDepth && v[0] == '[' && unmarshal(v, &list) == nil:
-		for _, item := range list {
-			h, n := digest(item, depth+1)
+	case first == '[' && depth < maxDepth:
+		for range s.Items() {
+			h, n := digest(s.Raw(), depth+1)
 			hash, size = xxh3.HashStringSeed("[", hash^h), size+n
 		}
 	default:

@@ -3,132 +3,225 @@ package ingest
 import (
 	"cmp"
 	"time"
-	"unsafe"
 
-	"github.com/bytedance/sonic"
+	"bro-audit/ingest/internal/jsonscan"
 )
 
-// Matching keys without regard to case would slow down every key that is
-// skipped, and most are.
-var codec = sonic.Config{CaseSensitive: true}.Froze()
+type raw = jsonscan.Raw
 
-// raw is a JSON value that has been checked but not decoded.
-type raw = sonic.NoCopyRawMessage
-
-// unmarshal decodes data without copying it. Strings in v point into the read
-// buffer, so whatever outlives the record goes through keep.
-func unmarshal[T any](data []byte, v *T) error {
-	return codec.UnmarshalFromString(view(data), v)
-}
-
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// record is one line of a transcript, native or stream-json. It names only the
-// fields that hold facts; the large ones stay raw until they are needed.
+// record is what holds facts in one line of a transcript, native or stream-json.
+// Its strings point into the read buffer, so whatever outlives it goes through keep.
 type record struct {
-	Type      string  `json:"type"`
-	Subtype   string  `json:"subtype"`
-	UUID      string  `json:"uuid"`
-	Timestamp string  `json:"timestamp"`
-	Cwd       string  `json:"cwd"`
-	Message   message `json:"message"`
+	kind, subtype string
+	uuid, parent  string
+	timestamp     string
+	at            time.Time // see time
 
-	// Native transcripts.
-	SessionID        string   `json:"sessionId"`
-	ParentUUID       string   `json:"parentUuid"`
-	Version          string   `json:"version"`
-	GitBranch        string   `json:"gitBranch"`
-	AgentID          string   `json:"agentId"`
-	IsSidechain      bool     `json:"isSidechain"`
-	IsMeta           bool     `json:"isMeta"`
-	IsCompactSummary bool     `json:"isCompactSummary"`
-	SourceToolUseID  string   `json:"sourceToolUseID"`
-	ToolUseResult    raw      `json:"toolUseResult"`
-	ToolDenialKind   string   `json:"toolDenialKind"`     // from 2.1.205
-	Decision         decision `json:"permissionDecision"` // by 2.1.303
-	Attachment       raw      `json:"attachment"`
-	Progress         progress `json:"data"`
-	ProgressOf       string   `json:"parentToolUseID"`
+	nativeSession, streamSession string
+	agent, spawn                 string
+	sidechain                    bool
+	cwd, version, branch         string
 
-	// stream-json.
-	StreamSession string `json:"session_id"`
-	SpawnID       string `json:"parent_tool_use_id"`
-	IsSynthetic   bool   `json:"isSynthetic"`
-	StreamResult  raw    `json:"tool_use_result"`
-	ResultMeta    raw    `json:"tool_result_meta"`
-	Denials       raw    `json:"permission_denials"`
-}
+	messageID, model, stopReason string
+	context                      int
+	hasContent                   bool
+	parts                        []part
 
-func (r *record) session() string { return cmp.Or(r.SessionID, r.StreamSession) }
+	fromHarness bool   // text that no person typed
+	skillCall   string // whose body this is
+	toolResult  raw
+	denialKind  string
+	decision    raw
+	resultMeta  raw
+	denials     raw
+	attachment  raw
 
-// isStream looks at both fields because interactive 2.1.358 writes both.
-func (r *record) isStream() bool { return r.SessionID == "" && r.StreamSession != "" }
-
-// time returns the record's time at the store's precision, or zero.
-func (r *record) time() time.Time {
-	t, err := time.Parse(time.RFC3339Nano, r.Timestamp)
-	if err != nil {
-		return time.Time{}
-	}
-	return t.UTC().Truncate(time.Microsecond)
-}
-
-// progress is how CLI 2.1.0 to 2.1.99 nest a subagent's record in its parent's file.
-type progress struct {
-	Type    string `json:"type"`
-	AgentID string `json:"agentId"`
-	Message raw    `json:"message"`
-}
-
-type message struct {
-	ID         string `json:"id"`
-	Model      string `json:"model"`
-	StopReason string `json:"stop_reason"`
-	Content    raw    `json:"content"` // a string, or a list of parts
-	Usage      usage  `json:"usage"`
+	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
+	progress, progressAgent, progressOf string
+	nested                              *record
 }
 
 // part is one content block of a message.
 type part struct {
-	Type      string `json:"type"`
-	Text      raw    `json:"text"`
-	Thinking  raw    `json:"thinking"`
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Input     raw    `json:"input"`
-	ToolUseID string `json:"tool_use_id"`
-	IsError   bool   `json:"is_error"`
-	Content   raw    `json:"content"` // a string, or a list of parts
+	kind      string
+	text      raw // or its thinking
+	id, name  string
+	input     raw
+	toolUseID string
+	isError   bool
+	content   raw
 }
 
-type usage struct {
-	Input         int `json:"input_tokens"`
-	CacheCreation int `json:"cache_creation_input_tokens"`
-	CacheRead     int `json:"cache_read_input_tokens"`
-	Iterations    []struct {
-		Type          string `json:"type"`
-		Input         int    `json:"input_tokens"`
-		CacheCreation int    `json:"cache_creation_input_tokens"`
-		CacheRead     int    `json:"cache_read_input_tokens"`
-	} `json:"iterations"`
-}
+// read fills in r. inner, which may be nil, is where a nested record goes.
+func (r *record) read(s *jsonscan.Scanner, inner *record) {
+	*r = record{parts: r.parts[:0]}
+	for key := range s.Members() {
+		switch key {
+		case "type":
+			r.kind = s.String()
+		case "subtype":
+			r.subtype = s.String()
+		case "uuid":
+			r.uuid = s.String()
+		case "timestamp":
+			r.timestamp = s.String()
+		case "cwd":
+			r.cwd = s.String()
+		case "message":
+			r.readMessage(s)
+		case "toolUseResult", "tool_use_result":
+			r.toolResult = s.Raw()
+		case "isMeta", "isSynthetic", "isCompactSummary":
+			r.fromHarness = s.Bool() || r.fromHarness
 
-// context returns the prompt size. In an advisor turn the top-level figures sum
-// several requests, of which the first message is the thread's own prompt.
-func (u *usage) context() int {
-	for _, it := range u.Iterations {
-		if it.Type == "message" {
-			return it.Input + it.CacheCreation + it.CacheRead
+		// Native transcripts.
+		case "sessionId":
+			r.nativeSession = s.String()
+		case "parentUuid":
+			r.parent = s.String()
+		case "version":
+			r.version = s.String()
+		case "gitBranch":
+			r.branch = s.String()
+		case "agentId":
+			r.agent = s.String()
+		case "isSidechain":
+			r.sidechain = s.Bool()
+		case "sourceToolUseID":
+			r.skillCall = s.String()
+		case "toolDenialKind": // from 2.1.205
+			r.denialKind = s.String()
+		case "permissionDecision": // by 2.1.303
+			r.decision = s.Raw()
+		case "attachment":
+			r.attachment = s.Raw()
+		case "data":
+			r.readProgress(s, inner)
+		case "parentToolUseID":
+			r.progressOf = s.String()
+
+		// stream-json.
+		case "session_id":
+			r.streamSession = s.String()
+		case "parent_tool_use_id":
+			r.spawn = s.String()
+		case "tool_result_meta":
+			r.resultMeta = s.Raw()
+		case "permission_denials":
+			r.denials = s.Raw()
 		}
 	}
-	return u.Input + u.CacheCreation + u.CacheRead
 }
 
-type decision struct {
-	Decision   string `json:"decision"`
-	Source     string `json:"source"`
-	ReasonCode string `json:"reasonCode"`
-	ReasonType string `json:"reason_type"`
+func (r *record) readProgress(s *jsonscan.Scanner, inner *record) {
+	for key := range s.Members() {
+		switch {
+		case key == "type":
+			r.progress = s.String()
+		case key == "agentId":
+			r.progressAgent = s.String()
+		case key == "message" && inner != nil:
+			inner.read(s, nil)
+			r.nested = inner
+		}
+	}
+}
+
+func (r *record) readMessage(s *jsonscan.Scanner) {
+	for key := range s.Members() {
+		switch key {
+		case "id":
+			r.messageID = s.String()
+		case "model":
+			r.model = s.String()
+		case "stop_reason":
+			r.stopReason = s.String()
+		case "usage":
+			r.context, _ = readUsage(s)
+		case "content":
+			r.hasContent = s.Peek() != 'n'
+			r.parts = readContent(s, r.parts[:0])
+		}
+	}
+}
+
+// readContent appends the parts of a content, which is a list of them or a plain string.
+func readContent(s *jsonscan.Scanner, parts []part) []part {
+	if s.Peek() == '"' {
+		return append(parts, part{kind: "text", text: s.Raw()})
+	}
+	for range s.Items() {
+		var p part
+		for key := range s.Members() {
+			switch key {
+			case "type":
+				p.kind = s.String()
+			case "text", "thinking":
+				p.text = s.Raw()
+			case "id":
+				p.id = s.String()
+			case "name":
+				p.name = s.String()
+			case "input":
+				p.input = s.Raw()
+			case "tool_use_id":
+				p.toolUseID = s.String()
+			case "is_error":
+				p.isError = s.Bool()
+			case "content":
+				p.content = s.Raw()
+			}
+		}
+		s.Mismatch = s.Mismatch || p.kind == "" || !p.text.IsNull() && !p.text.IsString()
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+// readUsage returns a prompt's size. In an advisor turn the figures sum several
+// iterations, of which the first message is the thread's own prompt.
+func readUsage(s *jsonscan.Scanner) (context int, kind string) {
+	first := 0
+	for key := range s.Members() {
+		switch key {
+		case "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens":
+			context += s.Count()
+		case "type":
+			kind = s.String()
+		case "iterations":
+			for range s.Items() {
+				if n, kind := readUsage(s); kind == "message" && first == 0 {
+					first = n
+				}
+			}
+		}
+	}
+	return cmp.Or(first, context), kind
+}
+
+func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSession) }
+
+// isStream looks at both fields because interactive 2.1.358 writes both.
+func (r *record) isStream() bool { return r.nativeSession == "" && r.streamSession != "" }
+
+// time returns the record's time at the store's precision, or zero.
+func (r *record) time() time.Time {
+	if r.timestamp != "" {
+		t, _ := time.Parse(time.RFC3339Nano, r.timestamp)
+		r.at, r.timestamp = t.UTC().Add(-time.Duration(t.Nanosecond()%1000)), ""
+	}
+	return r.at
+}
+
+// member returns one string member of an object, or "".
+func member(object raw, name string) (value string) {
+	s := jsonscan.New(object)
+	for key := range s.Members() {
+		if key == name {
+			value = s.String()
+		}
+	}
+	return value
 }
 
 // bookkeeping lists the record types that are known to hold no fact.

@@ -3,9 +3,11 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
 
+	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
 )
 
@@ -15,24 +17,24 @@ const (
 )
 
 func (d *decoder) result(t *thread, r *record, p *part) error {
-	if p.ToolUseID == "" {
+	if p.toolUseID == "" {
 		return errShape
 	}
-	s := t.slot(p.ToolUseID)
+	s := t.slot(p.toolUseID)
 	if s.answered {
 		return nil
 	}
 	s.answered = true
 
-	out, err := outputOf(p.Content)
-	res := facts.Result{CallKey: t.key(s), Turn: t.Turns, Line: d.line, Time: r.time(), Size: out.size(), IsError: p.IsError}
-	if !s.issued {
-		res.OrphanID = keep(p.ToolUseID)
+	out, err := outputOf(p.content)
+	res := facts.Result{CallKey: t.key(s), Turn: t.Turns, Line: d.line, Time: r.time(), Size: out.size(), IsError: p.isError}
+	if s.turn == 0 {
+		res.OrphanID = keep(p.toolUseID)
 	}
-	if p.IsError {
+	if p.isError {
 		var badDenial error
 		res.Error = clip(keep(clip(out.text(), maxErrorText)), maxErrorText)
-		res.Denial, badDenial = d.denial(r, p.ToolUseID)
+		res.Denial, badDenial = d.denial(r, p.toolUseID)
 		err = errors.Join(err, badDenial)
 	}
 
@@ -42,7 +44,7 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 	case "Read", "Grep":
 		res.FrontType = out.frontTypes(s.tool == "Read")
 	case "Skill":
-		if !p.IsError {
+		if !p.isError {
 			d.state.Skill = res.CallKey
 		}
 	case "Agent", "Task":
@@ -52,7 +54,7 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 		fallthrough
 	default:
 		res.FrontType = out.frontTypes(false)
-		if !p.IsError && res.Size <= shortResult {
+		if !p.isError && res.Size <= shortResult {
 			res.Paths = namedPaths(out.text())
 		}
 	}
@@ -61,16 +63,25 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 }
 
 func (d *decoder) denial(r *record, toolUseID string) (facts.Denial, error) {
-	kind, refusedBy, dec := r.ToolDenialKind, "", r.Decision
+	type decision struct {
+		Decision   string `json:"decision"`
+		Source     string `json:"source"`
+		ReasonCode string `json:"reasonCode"`
+		ReasonType string `json:"reason_type"`
+	}
+	kind, refusedBy, dec := r.denialKind, "", decision{}
 	var err error
-	if !isAbsent(r.ResultMeta) {
+	if !r.decision.IsNull() {
+		err = json.Unmarshal(r.decision, &dec)
+	}
+	if !r.resultMeta.IsNull() {
 		var metas []struct {
 			ID        string   `json:"id"`
 			Kind      string   `json:"non_execution_kind"`
 			RefusedBy string   `json:"refused_by"`
 			Decision  decision `json:"permission_decision"`
 		}
-		err = unmarshal(r.ResultMeta, &metas)
+		err = json.Unmarshal(r.resultMeta, &metas)
 		for _, m := range metas {
 			if m.ID == toolUseID {
 				kind, refusedBy, dec = m.Kind, m.RefusedBy, m.Decision
@@ -86,18 +97,9 @@ func (d *decoder) denial(r *record, toolUseID string) (facts.Denial, error) {
 // subagent notes that a subagent has handed back, unless it was only launched
 // in the background. It returns the subagent's id, where the record has one.
 func (d *decoder) subagent(t *thread, r *record, p *part) string {
-	var info struct {
-		Status  string `json:"status"`
-		AgentID string `json:"agentId"`
-	}
-	for _, v := range []raw{r.ToolUseResult, r.StreamResult} {
-		if len(v) > 0 {
-			_ = unmarshal(v, &info) // on an error it is a string, and says neither
-		}
-	}
-	agent := keep(info.AgentID)
-	if info.Status != "async_launched" {
-		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(p.ToolUseID)})
+	agent := keep(member(r.toolResult, "agentId"))
+	if member(r.toolResult, "status") != "async_launched" {
+		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(p.toolUseID)})
 		if agent != "" {
 			d.event(t, r, facts.Event{Kind: facts.Handback, Ref: agent})
 		}
@@ -109,36 +111,39 @@ func (d *decoder) subagent(t *thread, r *record, p *part) string {
 type output []raw
 
 func outputOf(content raw) (output, error) {
-	if isAbsent(content) {
+	if content.IsNull() {
 		return nil, nil
 	}
-	if isString(content) {
+	if content.IsString() {
 		return output{content}, nil
 	}
-	var parts []part
-	err := unmarshal(content, &parts)
+	s := jsonscan.New(content)
 	var out output
-	for _, p := range parts {
-		if isString(p.Text) {
-			out = append(out, p.Text)
-		} else if p.Type == "text" {
-			err = errShape
+	for _, p := range readContent(&s, nil) {
+		if p.text.IsString() {
+			out = append(out, p.text)
 		}
 	}
-	return out, err
+	if s.Mismatch {
+		return out, errShape
+	}
+	return out, nil
 }
 
 func (o output) size() (n int) {
 	for _, v := range o {
-		n += textSize(v)
+		n += v.TextSize()
 	}
 	return n
 }
 
 func (o output) text() string {
+	if len(o) == 1 {
+		return o[0].Text()
+	}
 	texts := make([]string, len(o))
 	for i, v := range o {
-		texts[i] = text(v)
+		texts[i] = v.Text()
 	}
 	return strings.Join(texts, "\n")
 }

@@ -67,7 +67,7 @@ func (d *decoder) lines(block []byte) {
 		}
 		d.split(line)
 	}
-	d.advance(block)
+	d.cursor.pass(block, d.line-d.cursor.Lines)
 }
 
 // skip passes over a part of a line that is too long.
@@ -77,7 +77,7 @@ func (d *decoder) skip(part []byte) {
 		d.line = d.cursor.Lines + 1
 		d.lose("the line is longer than 128 MiB")
 	}
-	d.advance(part)
+	d.cursor.pass(part, 0)
 }
 
 // lastLine decodes the whole records at the start of a line that has no newline
@@ -85,15 +85,16 @@ func (d *decoder) skip(part []byte) {
 func (d *decoder) lastLine(line []byte) {
 	d.line = d.cursor.Lines + 1
 	if d.state.Skipping {
-		d.advance(line)
+		d.cursor.pass(line, 0)
 		return
 	}
+	if hole := bytes.LastIndexByte(line, 0); hole >= 0 { // nothing can complete what stands before it
+		d.split(line[:hole])
+		d.cursor.pass(line[:hole+1], 0)
+		line = line[hole+1:]
+	}
 	rest := d.leading(line)
-	d.advance(line[:len(line)-len(rest)])
+	d.cursor.pass(line[:len(line)-len(rest)], 0)
 	d.file.Incomplete = isRecordText(rest)
 	d.sniffArray(rest)
-}
-
-func (d *decoder) advance(read []byte) {
-	_, _ = d.cursor.Write(read) // a tracker takes everything
 }

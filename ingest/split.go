@@ -7,13 +7,6 @@ import (
 	"bro-audit/internal/facts"
 )
 
-// maxDepth is how deep a record may be nested and still be sure to be read.
-// The JSON library gives up a little beyond it.
-const maxDepth = 4000
-
-// Crashes leave runs of NUL bytes between records.
-const padding = " \t\r\n\x00"
-
 var (
 	objectStart = regexp.MustCompile(`\{\s*"`)
 	recordStart = regexp.MustCompile(`^\{\s*("|$)`)
@@ -21,34 +14,30 @@ var (
 	arrayStart  = regexp.MustCompile(`^\[\s*(\{|$)`)
 )
 
-// split finds the records of one line: nearly always the line itself.
+// split finds the records of one line, which is nearly always one record. A crash
+// can leave NUL bytes in the place of any part of it.
 func (d *decoder) split(line []byte) {
-	line = bytes.Trim(line, padding)
-	if len(line) == 0 || d.file.Format == facts.FormatArray {
-		return
-	}
-	if bytes.IndexByte(line, 0) < 0 && d.decode(line, false) {
-		return
-	}
-	if d.sniffArray(line) {
-		return
-	}
-	for piece := range bytes.FieldsFuncSeq(line, func(r rune) bool { return r == 0 }) {
-		d.salvage(d.leading(piece))
+	for piece := range bytes.SplitSeq(line, []byte{0}) {
+		if rest := d.leading(piece); len(rest) > 0 && !d.sniffArray(rest) {
+			d.salvage(rest)
+		}
 	}
 }
 
 // leading decodes the whole records that text starts with, and returns the rest.
 func (d *decoder) leading(text []byte) []byte {
 	for d.file.Format != facts.FormatArray {
-		text = bytes.TrimLeft(text, padding)
-		n, whole := objectLength(text)
-		if !whole || !d.decode(text[:n], false) {
-			break
+		for len(text) > 0 && text[0] <= ' ' {
+			text = text[1:]
 		}
+		n, whole := d.parse(text)
+		if !whole {
+			return text
+		}
+		d.accept(text[:n])
 		text = text[n:]
 	}
-	return text
+	return nil
 }
 
 // salvage takes text that does not start with a whole record. It decodes the
@@ -63,13 +52,14 @@ func (d *decoder) salvage(text []byte) {
 			break
 		}
 		at += m[0]
-		n, whole := objectLength(text[at:])
+		n, whole := d.parse(text[at:])
 		budget -= n
 		switch {
-		case !whole || !codec.Valid(text[at:at+n]):
+		case !whole:
 			at++
-		case d.decode(text[at:at+n], true):
+		case d.record.kind != "" && d.record.session() != "": // anything less may be a piece of the cut record
 			d.account(text[from:at])
+			d.accept(text[at : at+n])
 			at += n
 			from = at
 		default:
@@ -91,7 +81,7 @@ func (d *decoder) account(text []byte) {
 
 // isRecordText reports whether text looks like the start or the end of a record.
 func isRecordText(text []byte) bool {
-	text = bytes.Trim(text, padding)
+	text = bytes.TrimSpace(text)
 	return recordStart.Match(text) || recordKey.Match(text)
 }
 
@@ -106,28 +96,3 @@ func (d *decoder) sniffArray(line []byte) bool {
 }
 
 const arrayHint = "it is one JSON array, as --output-format json writes; run claude with --output-format stream-json --verbose"
-
-// objectLength matches the brackets of the object that text starts with, and
-// returns how many bytes it looked at. It checks no other syntax.
-func objectLength(text []byte) (n int, whole bool) {
-	if len(text) == 0 || text[0] != '{' {
-		return 0, false
-	}
-	depth, quoted := 0, false
-	for ; n < len(text) && text[n] != 0 && depth <= 2*maxDepth; n++ {
-		switch c := text[n]; {
-		case quoted && c == '\\':
-			n++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			if depth--; depth == 0 {
-				return n + 1, true
-			}
-		}
-	}
-	return n, false
-}

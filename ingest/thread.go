@@ -15,29 +15,23 @@ type thread struct {
 	last    facts.Turn           // held back, since its later lines can add to it
 	turns   map[string]int       // by message id
 	calls   map[string]*callSlot // the latest call of each tool_use_id
-	issued  map[issue]*callSlot
-	recent  []*callSlot // the calls of the last turn
+	recent  []*callSlot          // the calls of the last turn
 	records map[int64]bool
-}
-
-// issue tells a replayed call from a new one that reuses its id.
-type issue struct {
-	turn      int
-	toolUseID string
 }
 
 // callSlot pairs a call with its result, whichever is written first.
 type callSlot struct {
 	call     int
 	tool     string
-	issued   bool
+	turn     int // 0 until the call itself is seen
 	answered bool
+	previous *callSlot // with the same id, which gateways reuse
 }
 
 func newThread(row facts.Thread) *thread {
 	return &thread{
 		Thread: row, turns: map[string]int{}, calls: map[string]*callSlot{},
-		issued: map[issue]*callSlot{}, records: map[int64]bool{},
+		records: map[int64]bool{},
 	}
 }
 
@@ -51,7 +45,7 @@ func (t *thread) slot(toolUseID string) *callSlot {
 
 func (t *thread) newSlot(toolUseID string) *callSlot {
 	t.Calls++
-	s := &callSlot{call: t.Calls}
+	s := &callSlot{call: t.Calls, previous: t.calls[toolUseID]}
 	t.calls[toolUseID] = s
 	return s
 }
@@ -62,11 +56,11 @@ func (t *thread) key(s *callSlot) facts.CallKey { return facts.CallKey{Thread: t
 func (d *decoder) threadOf(r *record) *thread {
 	session := d.sessionOf(r)
 	switch {
-	case r.SpawnID != "":
-		return d.thread(r, session, r.SpawnID, r.SpawnID)
-	case r.IsSidechain && r.AgentID != "":
-		return d.thread(r, session, r.AgentID, "")
-	case r.IsSidechain:
+	case r.spawn != "":
+		return d.thread(r, session, r.spawn, r.spawn)
+	case r.sidechain && r.agent != "":
+		return d.thread(r, session, r.agent, "")
+	case r.sidechain:
 		return d.thread(r, session, d.sidechainOf(r), "")
 	}
 	if session != d.state.Main {
@@ -74,7 +68,7 @@ func (d *decoder) threadOf(r *record) *thread {
 		// mid-chain. A new session starts with a record that has no parent.
 		previous, chained := d.state.Threads[d.state.Main]
 		d.state.Main = d.names.keep(session)
-		if _, known := d.state.Threads[session]; !known && chained && r.ParentUUID != "" {
+		if _, known := d.state.Threads[session]; !known && chained && r.parent != "" {
 			d.state.Threads[d.state.Main] = previous
 			if t := d.threads[previous]; t != nil {
 				t.SessionID = d.state.Main
@@ -86,27 +80,15 @@ func (d *decoder) threadOf(r *record) *thread {
 
 // thread finds or starts a thread, and notes that r belongs to it.
 func (d *decoder) thread(r *record, session, agent, spawn string) *thread {
-	name := session
-	if agent != "" {
-		name += "/" + agent
+	var t *thread
+	if d.state.Last < len(d.threads) {
+		t = d.threads[d.state.Last]
 	}
-	n, known := d.state.Threads[name]
-	if !known {
-		n = d.state.Next
-		d.state.Next++
-		d.state.Threads[keep(name)] = n
-		d.threads = append(d.threads, nil)
+	if t == nil || t.SessionID != session || t.AgentID != agent {
+		t = d.switchTo(session, agent, spawn)
 	}
-	if d.threads[n] == nil { // new, or forgotten
-		d.threads[n] = newThread(facts.Thread{
-			ID: facts.NewThreadID(d.file.ID, n), SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
-		})
-	}
-	d.state.Last = n
-
-	t := d.threads[n]
 	if t.Project == "" {
-		t.Project = d.names.keep(cmp.Or(r.Cwd, d.state.Run.Cwd))
+		t.Project = d.names.keep(cmp.Or(r.cwd, d.state.Run.Cwd))
 	}
 	if at := r.time(); !at.IsZero() {
 		if t.Start.IsZero() || at.Before(t.Start) {
@@ -117,6 +99,27 @@ func (d *decoder) thread(r *record, session, agent, spawn string) *thread {
 		}
 	}
 	return t
+}
+
+func (d *decoder) switchTo(session, agent, spawn string) *thread {
+	name := session
+	if agent != "" {
+		name += "/" + agent
+	}
+	name = keep(name)
+	n, known := d.state.Threads[name]
+	if !known {
+		n = len(d.threads)
+		d.state.Threads[name], d.state.Next = n, n+1
+		d.threads = append(d.threads, nil)
+	}
+	if d.threads[n] == nil { // new, or forgotten
+		d.threads[n] = newThread(facts.Thread{
+			ID: facts.NewThreadID(d.file.ID, n), SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
+		})
+	}
+	d.state.Last = n
+	return d.threads[n]
 }
 
 // link ties a record to the sidechain that it is part of.
@@ -130,12 +133,12 @@ type link struct {
 func (d *decoder) sidechainOf(r *record) string {
 	const remembered = 512 // far more than the lines that parallel subagents put between two of one chain
 	links := d.state.Sidechain
-	root := cmp.Or(r.UUID, "sidechain")
-	if i := slices.IndexFunc(links, func(l link) bool { return l.UUID == r.ParentUUID }); i >= 0 {
+	root := cmp.Or(r.uuid, "sidechain")
+	if i := slices.IndexFunc(links, func(l link) bool { return l.UUID == r.parent }); i >= 0 {
 		root = links[i].Root
 	}
 	root = d.names.keep(root)
-	d.state.Sidechain = append(links[max(0, len(links)-remembered):], link{keep(r.UUID), root})
+	d.state.Sidechain = append(links[max(0, len(links)-remembered):], link{keep(r.uuid), root})
 	return root
 }
 
@@ -158,12 +161,9 @@ func (d *decoder) recall(m facts.Memory) error {
 	}
 	for _, c := range m.Calls {
 		t := of(c.Thread)
-		s := &callSlot{call: c.Call, tool: c.Tool, issued: c.Turn > 0, answered: c.Answered}
+		s := &callSlot{call: c.Call, tool: c.Tool, turn: c.Turn, answered: c.Answered, previous: t.calls[c.ToolUseID]}
 		t.calls[c.ToolUseID] = s
-		if s.issued {
-			t.issued[issue{c.Turn, c.ToolUseID}] = s
-		}
-		if s.issued && c.Turn == t.Turns {
+		if c.Turn > 0 && c.Turn == t.Turns {
 			t.recent = append(t.recent, s)
 		}
 	}

@@ -38,7 +38,7 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 	if err != nil {
 		return fmt.Errorf("loading %s: %w", log.Path, err)
 	}
-	return s.checkpoint(ctx)
+	return s.saveError(s.checkpoint(ctx))
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that

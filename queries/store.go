@@ -50,7 +50,7 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 		return nil, err
 	}
 	s.writable = true
-	if err = s.exec(ctx, "ATTACH ':memory:' AS store; USE store"); err == nil {
+	if err = s.exec(ctx, "ATTACH ':memory:' AS store (ROW_GROUP_SIZE 16384); USE store"); err == nil {
 		err = s.migrate(ctx, 0, migrations())
 	}
 	if err != nil {
@@ -100,7 +100,7 @@ func open(ctx context.Context, path string, opts Options, steps []string) (_ *St
 // named in the DSN, where the driver would take ?, % and # for URL syntax.
 func connect() (*Store, error) {
 	connector, err := duckdb.NewConnector("?autoload_known_extensions=false&autoinstall_known_extensions=false"+
-		"&temp_directory=&checkpoint_threshold=1TB&allocator_flush_threshold=8MB&allocator_bulk_deallocation_flush_threshold=8MB", nil)
+		"&temp_directory=&checkpoint_threshold=1TB&disabled_compression_methods=fsst,rle", nil)
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
@@ -207,10 +207,14 @@ func (s *Store) checkpoint(ctx context.Context) error {
 	if s.path == "" {
 		return nil
 	}
-	if err := s.exec(ctx, "CHECKPOINT store"); err != nil {
-		return fmt.Errorf("saving to the store %s, which keeps what it had: %w", s.path, err)
+	return s.exec(ctx, "CHECKPOINT store")
+}
+
+func (s *Store) saveError(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("saving to the store %s, which keeps what it had: %w", s.path, err)
 }
 
 // EngineVersion returns DuckDB's version.

@@ -81,11 +81,11 @@ func among[T ~string](c *checker, key, what string, accepted []T, values ...T) {
 	}
 }
 
-func (c *checker) compile(key, prefix string, patterns List) (compiled []*regexp.Regexp) {
-	for _, pattern := range patterns {
-		re, err := regexp.Compile(prefix + "(?:" + pattern + ")")
+func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern) {
+	for _, expr := range patterns {
+		re, err := compilePattern(prefix + "(?:" + expr + ")")
 		if err != nil {
-			c.fail(key, fmt.Errorf("%q is no regular expression: %w", pattern, err))
+			c.fail(key, fmt.Errorf("%q is no regular expression: %w", expr, err))
 			continue
 		}
 		compiled = append(compiled, re)

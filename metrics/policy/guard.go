@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ type Guard struct {
 	Denial *DenialPattern  `toml:"denial,inline"`
 	MinCLI string          `toml:"min_cli,omitempty"`
 
-	regex []*regexp.Regexp
+	regex []pattern
 }
 
 // DenialPattern describes the structured refusal fields of newer CLIs.
@@ -81,7 +80,7 @@ func (g *Guard) claims(r *Refusal, fields map[string]string) bool {
 	}
 	return len(g.Starts)+len(g.regex) == 0 ||
 		slices.ContainsFunc(g.Starts, func(start string) bool { return strings.HasPrefix(r.Text, start) }) ||
-		slices.ContainsFunc(g.regex, func(re *regexp.Regexp) bool { return re.MatchString(r.Text) })
+		slices.ContainsFunc(g.regex, func(p pattern) bool { return p.matches(r.Text) })
 }
 
 // Evidence says why g claims r, without quoting r's text.

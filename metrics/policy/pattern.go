@@ -2,6 +2,7 @@ package policy
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -43,6 +44,30 @@ func wildcard(pattern, s string) bool {
 	return false
 }
 
+// pattern is a regular expression with a quick test in front of it. Every error
+// is shown to every guard, and nearly all differ from it at a glance.
+type pattern struct {
+	re      *regexp.Regexp
+	literal string // that every match has
+}
+
+func compilePattern(expr string) (pattern, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return pattern{}, err
+	}
+	p := pattern{}
+	for _, part := range tree.Sub {
+		if tree.Op == syntax.OpConcat && part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(p.literal) {
+			p.literal = string(part.Rune)
+		}
+	}
+	p.re, err = regexp.Compile(expr)
+	return p, err
+}
+
+func (p pattern) matches(s string) bool { return strings.Contains(s, p.literal) && p.re.MatchString(s) }
+
 // CallPattern describes calls. All that it gives must hold.
 type CallPattern struct {
 	Tool    List            `toml:"tool,omitempty"`
@@ -50,7 +75,7 @@ type CallPattern struct {
 	Command List            `toml:"command,omitempty"`
 	Args    List            `toml:"args,omitempty"`
 
-	args []*regexp.Regexp
+	args []pattern
 }
 
 // Matches reports whether a fits any of the patterns.
@@ -80,7 +105,7 @@ func (p *CallPattern) matchesCommand(c shell.Command) bool {
 		return false
 	}
 	for _, re := range p.args {
-		if found := slices.ContainsFunc(c.Words[1:], re.MatchString) || c.Fed && re.MatchString("<"); !found {
+		if found := slices.ContainsFunc(c.Words[1:], re.matches) || c.Fed && re.matches("<"); !found {
 			return false
 		}
 	}
