@@ -120,7 +120,7 @@ func (d *decoder) call(t *thread, r *record, turn int, p *part) error {
 	c := facts.Call{
 		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time(), ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
 	}
-	err := readInput(&c, p.input)
+	err := d.readInput(&c, p.input)
 	d.batch.Calls = append(d.batch.Calls, c)
 	return err
 }

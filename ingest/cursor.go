@@ -12,13 +12,13 @@ import (
 // How many of the first and last bytes read are used to recognise a file.
 const (
 	headBytes = 4096
-	tailBytes = 4096
+	tailBytes = 1024
 )
 
 // tracker keeps a cursor up to date as bytes are written to it.
 type tracker struct {
 	facts.Cursor
-	tail []byte
+	tail [tailBytes]byte
 }
 
 func (t *tracker) Write(p []byte) (int, error) {
@@ -31,9 +31,9 @@ func (t *tracker) pass(p []byte, lines int) {
 	if room := headBytes - t.Offset; room > 0 {
 		t.Head = crc32.Update(t.Head, crc32.IEEETable, p[:min(int64(len(p)), room)])
 	}
-	t.tail = append(t.tail, p[max(0, len(p)-tailBytes):]...)
-	t.tail = append(t.tail[:0], t.tail[max(0, len(t.tail)-tailBytes):]...)
-	t.Tail = crc32.ChecksumIEEE(t.tail)
+	last := p[max(0, len(p)-tailBytes):]
+	copy(t.tail[copy(t.tail[:], t.tail[len(last):]):], last)
+	t.Tail = crc32.ChecksumIEEE(t.tail[:])
 	t.Sum = crc32.Update(t.Sum, crc32.IEEETable, p)
 	t.Offset += int64(len(p))
 	t.Lines += lines

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -34,6 +35,7 @@ type decoder struct {
 	// Scratch space, reused from record to record.
 	record, inner record
 	mismatch      bool   // a field of record has an unexpected type
+	text          []byte // see jsonscan.Raw.TextIn
 	cwd           string // of the last call
 }
 
@@ -55,8 +57,22 @@ func newDecoder(file facts.File, mode facts.Mode, forgotten facts.Forgotten) *de
 	return &decoder{
 		file: file, cursor: new(tracker), forgotten: forgotten, names: names{},
 		state: state{Threads: map[string]int{}, Unknown: map[string]int{}},
-		batch: &facts.Batch{Mode: mode},
+		batch: newBatch(mode),
 	}
+}
+
+var batches = sync.Pool{New: func() any { return new(facts.Batch) }}
+
+func newBatch(mode facts.Mode) *facts.Batch {
+	b := batches.Get().(*facts.Batch)
+	b.Mode = mode
+	return b
+}
+
+// recycle lets a later batch reuse the room of one that has been saved.
+func recycle(b *facts.Batch) {
+	*b = facts.Batch{Turns: b.Turns[:0], Calls: b.Calls[:0], Results: b.Results[:0], Errors: b.Errors[:0], Events: b.Events[:0]}
+	batches.Put(b)
 }
 
 // flush returns the facts found since the last flush.
@@ -75,7 +91,6 @@ func (d *decoder) flush() *facts.Batch {
 	d.file.Cursor, d.file.State = d.cursor.Cursor, string(saved)
 	b.File, b.Bytes = d.file, d.cursor.Offset-d.flushed
 	d.flushed = d.cursor.Offset
-	d.batch = &facts.Batch{Mode: facts.Continue}
 	return b
 }
 

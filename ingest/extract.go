@@ -7,7 +7,7 @@ import (
 )
 
 // frontMatterReach is how far into a file's output its front matter is looked for.
-const frontMatterReach = 16 << 10
+const frontMatterReach = 4 << 10
 
 var (
 	// Read, cat -n and grep -n put a line's number before it, and grep a path.
@@ -49,8 +49,12 @@ func frontTypes(s string, oneFile bool) string {
 func namedPaths(s string) string {
 	const maxPaths, maxSpaces = 16, 6
 	var paths []string
+	hasBackslash := strings.Contains(s, `\`)
 	for len(paths) < maxPaths {
-		sep := strings.IndexAny(s, `/\`)
+		sep := strings.IndexByte(s, '/')
+		if hasBackslash {
+			sep = strings.IndexAny(s, `/\`)
+		}
 		if sep < 0 {
 			break
 		}

@@ -28,6 +28,9 @@ func (d *decoder) system(r *record, data []byte) error {
 		return nil
 	}
 	d.identify(r)
+	if r.subtype == "hook_response" && !strings.HasPrefix(member(data, "hook_name"), "PreToolUse:") {
+		return nil // and those of other events can be long
+	}
 	var s struct {
 		Version string `json:"claude_code_version"`
 		Plugins []struct {

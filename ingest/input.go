@@ -2,10 +2,8 @@ package ingest
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/zeebo/xxh3"
-	"mvdan.cc/sh/v3/syntax"
 
 	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
@@ -23,7 +21,7 @@ var prose = map[string]bool{
 }
 
 // readInput fills in what c keeps of its input.
-func readInput(c *facts.Call, input raw) error {
+func (d *decoder) readInput(c *facts.Call, input raw) error {
 	isShell := c.Tool == "Bash" || c.Tool == "PowerShell"
 	var args map[string]string
 	s := jsonscan.New(input)
@@ -36,7 +34,7 @@ func readInput(c *facts.Call, input raw) error {
 		}
 		switch {
 		case isShell && name == "command":
-			c.Command = keep(withoutHeredocs(v.Text()))
+			c.Command = keep(withoutHeredocs(v.TextIn(&d.text)))
 			s.Mismatch = s.Mismatch || !v.IsString() // it could have been a read
 		case name == "file_path" || name == "notebook_path" || name == "path":
 			if name != "path" || c.Path == "" {
@@ -44,7 +42,7 @@ func readInput(c *facts.Call, input raw) error {
 			}
 			s.Mismatch = s.Mismatch || c.Tool == "Read" && !v.IsString()
 		case name == "content" && c.Tool == "Write":
-			c.FrontType = output{v}.frontTypes(true)
+			c.FrontType = output{v}.frontTypes(&d.text, true)
 		case prose[name] || size > shortArg || v.IsNull() || v[0] == '{' || v[0] == '[':
 		default:
 			if args == nil {
@@ -86,50 +84,4 @@ func digest(v raw, depth int) (hash uint64, size int) {
 		return xxh3.Hash(v), len(v)
 	}
 	return hash, size
-}
-
-// withoutHeredocs removes the bodies of here-documents, which are written
-// contents. A body that is fed to a shell is more commands, and stays.
-func withoutHeredocs(command string) string {
-	first := strings.Index(command, "<<")
-	if first < 0 {
-		return command
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil { // no telling where the body ends
-		line, _, _ := strings.Cut(command[first:], "\n")
-		return command[:first+len(line)]
-	}
-	var out strings.Builder
-	done := 0
-	for node := range syntax.Preorder(file) {
-		stmt, ok := node.(*syntax.Stmt)
-		if !ok {
-			continue
-		}
-		for _, r := range stmt.Redirs {
-			if r.Hdoc == nil || int(r.Hdoc.Pos().Offset()) < done {
-				continue
-			}
-			// A body's extent includes its closing delimiter, which must stay.
-			start, end := int(r.Hdoc.Pos().Offset()), min(int(r.Hdoc.End().Offset()), len(command))
-			end = start + strings.LastIndexByte(command[start:max(start, end)], '\n') + 1
-			out.WriteString(command[done:start])
-			if feedsShell(stmt) {
-				out.WriteString(withoutHeredocs(command[start:end]))
-			}
-			done = end
-		}
-	}
-	return out.String() + command[done:]
-}
-
-func feedsShell(stmt *syntax.Stmt) bool {
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return false
-	}
-	program := call.Args[0].Lit()
-	program = program[strings.LastIndexByte(program, '/')+1:]
-	return program == "bash" || program == "sh" || program == "zsh"
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // read decodes what is new in one file.
-func (s *syncer) read(ctx context.Context, src Source, buf []byte, emit func(*facts.Batch) error) error {
+func (s *syncer) read(ctx context.Context, src Source, emit func(*facts.Batch) error) error {
 	var old facts.File
 	if id := s.stamp(src.key()).ID; id != 0 {
 		var err error
@@ -21,7 +21,7 @@ func (s *syncer) read(ctx context.Context, src Source, buf []byte, emit func(*fa
 	}
 	file := facts.File{Path: src.key(), Stamp: facts.Stamp{Extractor: extractor}}
 	if src.reader != nil {
-		return s.readPipe(ctx, src.reader, file, old, buf, emit)
+		return s.readPipe(ctx, src.reader, file, old, emit)
 	}
 
 	f, err := os.Open(src.Path)
@@ -30,7 +30,7 @@ func (s *syncer) read(ctx context.Context, src Source, buf []byte, emit func(*fa
 	}
 	defer f.Close()
 	if src.pipe {
-		return s.readPipe(ctx, f, file, old, buf, emit)
+		return s.readPipe(ctx, f, file, old, emit)
 	}
 	info, err := f.Stat()
 	if err != nil {
@@ -42,13 +42,13 @@ func (s *syncer) read(ctx context.Context, src Source, buf []byte, emit func(*fa
 	if err != nil {
 		return err
 	}
-	return d.scan(ctx, r, buf, emit)
+	return d.scan(ctx, r, emit)
 }
 
 // readPipe reads a stream that has no earlier bytes to compare, as a new generation.
-func (s *syncer) readPipe(ctx context.Context, r io.Reader, file, old facts.File, buf []byte, emit func(*facts.Batch) error) error {
+func (s *syncer) readPipe(ctx context.Context, r io.Reader, file, old facts.File, emit func(*facts.Batch) error) error {
 	file.Modified = time.Now().UnixNano()
-	return s.newGeneration(file, old).scan(ctx, textfile.NewReader(r), buf, func(b *facts.Batch) error {
+	return s.newGeneration(file, old).scan(ctx, textfile.NewReader(r), func(b *facts.Batch) error {
 		if b.File.Size == 0 {
 			b.File.Size = b.File.Cursor.Offset
 		}

@@ -27,22 +27,19 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 	s.answered = true
 
 	out, err := outputOf(p.content)
-	res := facts.Result{CallKey: t.key(s), Turn: t.Turns, Line: d.line, Time: r.time(), Size: out.size(), IsError: p.isError}
+	res := facts.Result{CallKey: t.key(s), Line: d.line, Time: r.time(), Size: out.size(), IsError: p.isError}
 	if s.turn == 0 {
 		res.OrphanID = keep(p.toolUseID)
 	}
 	if p.isError {
-		var badDenial error
-		res.Error = clip(keep(clip(out.text(), maxErrorText)), maxErrorText)
-		res.Denial, badDenial = d.denial(r, p.toolUseID)
-		err = errors.Join(err, badDenial)
+		err = errors.Join(err, d.failure(t, r, s, p.toolUseID, out))
 	}
 
 	// A result that comes before its call has no tool yet, and gets every treatment.
 	switch s.tool {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit", "Glob", "TodoWrite":
 	case "Read", "Grep":
-		res.FrontType = out.frontTypes(s.tool == "Read")
+		res.FrontType = out.frontTypes(&d.text, s.tool == "Read")
 	case "Skill":
 		if !p.isError {
 			d.state.Skill = res.CallKey
@@ -53,12 +50,25 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 		res.AgentID = d.subagent(t, r, p)
 		fallthrough
 	default:
-		res.FrontType = out.frontTypes(false)
+		res.FrontType = out.frontTypes(&d.text, false)
 		if !p.isError && res.Size <= shortResult {
-			res.Paths = namedPaths(out.text())
+			res.Paths = namedPaths(out.text(&d.text))
 		}
 	}
 	d.batch.Results = append(d.batch.Results, res)
+	return err
+}
+
+func (d *decoder) failure(t *thread, r *record, s *callSlot, toolUseID string, out output) (err error) {
+	e := facts.Error{
+		CallKey: t.key(s), Turn: t.Turns, Line: d.line, Time: r.time(), ToolUseID: keep(toolUseID),
+		Text: clip(keep(clip(out.text(&d.text), maxErrorText)), maxErrorText),
+	}
+	if s.turn > 0 && s.turn == t.last.Turn {
+		e.Tool, e.MessageID, e.Version = s.tool, t.last.MessageID, t.last.Version
+	}
+	e.Denial, err = d.denial(r, toolUseID)
+	d.batch.Errors = append(d.batch.Errors, e)
 	return err
 }
 
@@ -137,9 +147,10 @@ func (o output) size() (n int) {
 	return n
 }
 
-func (o output) text() string {
+// text is good until buf is used again.
+func (o output) text(buf *[]byte) string {
 	if len(o) == 1 {
-		return o[0].Text()
+		return o[0].TextIn(buf)
 	}
 	texts := make([]string, len(o))
 	for i, v := range o {
@@ -149,7 +160,7 @@ func (o output) text() string {
 }
 
 // frontTypes decodes the output only if it can hold front matter with a type.
-func (o output) frontTypes(oneFile bool) string {
+func (o output) frontTypes(buf *[]byte, oneFile bool) string {
 	if len(o) == 0 {
 		return ""
 	}
@@ -160,5 +171,5 @@ func (o output) frontTypes(oneFile bool) string {
 	if _, after, ok := bytes.Cut(v, []byte(`---\`)); !ok || !bytes.Contains(after, []byte("type:")) {
 		return ""
 	}
-	return frontTypes(o.text(), oneFile)
+	return frontTypes(o.text(buf), oneFile)
 }

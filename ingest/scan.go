@@ -5,26 +5,35 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"bro-audit/internal/facts"
 )
 
 const (
 	maxLine    = 128 << 20 // a longer line is skipped and counted as lost
-	bufferSize = 256 << 10 // small enough to stay in a core's cache
+	readSize   = 128 << 10 // small enough to stay in a core's cache
+	keptBuffer = 16 << 20  // a larger one is not reused
 	batchBytes = 32 << 20  // of a large file, read between two batches
 )
 
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 4*readSize)) }}
+
 // scan feeds the lines of r to d, and hands what it finds to emit: once at the
-// end, and on the way if r is long. buf is scratch space.
-func (d *decoder) scan(ctx context.Context, r io.Reader, buf []byte, emit func(*facts.Batch) error) error {
-	buf = buf[:0]
+// end, and on the way if r is long.
+func (d *decoder) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch) error) error {
+	pooled := buffers.Get().(*[]byte)
+	defer buffers.Put(pooled)
+	buf := (*pooled)[:0]
 	for ctx.Err() == nil {
 		if len(buf) == cap(buf) {
 			buf = append(make([]byte, 0, min(4*cap(buf), maxLine+1)), buf...)
+			if cap(buf) <= keptBuffer {
+				*pooled = buf
+			}
 		}
 		old := len(buf)
-		n, err := r.Read(buf[old:cap(buf)])
+		n, err := r.Read(buf[old:min(cap(buf), old+readSize)])
 		buf = buf[:old+n]
 
 		used := 0
@@ -47,6 +56,7 @@ func (d *decoder) scan(ctx context.Context, r io.Reader, buf []byte, emit func(*
 			return err
 		case d.cursor.Offset-d.flushed >= batchBytes:
 			b := d.flush()
+			d.batch = newBatch(facts.Continue)
 			b.File.Size = -1 // no file has this size, so an interrupted sync goes on from here
 			if err := emit(b); err != nil {
 				return err

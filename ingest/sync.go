@@ -89,16 +89,16 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
 	}
 
-	batches := make(chan *facts.Batch, 64)
+	queue := make(chan *facts.Batch, 16)
 	all, ctx := errgroup.WithContext(ctx)
-	all.Go(func() error { return s.save(ctx, batches, stale) })
+	all.Go(func() error { return s.save(ctx, queue, stale) })
 	all.Go(func() error {
-		defer close(batches)
+		defer close(queue)
 		var next atomic.Int64
 		workers, ctx := errgroup.WithContext(ctx)
 		emit := func(b *facts.Batch) error {
 			select {
-			case batches <- b:
+			case queue <- b:
 				return nil
 			case <-ctx.Done():
 				return ctx.Err()
@@ -106,9 +106,8 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 		}
 		for range min(runtime.GOMAXPROCS(0), len(stale)) {
 			workers.Go(func() error {
-				buf := make([]byte, bufferSize)
 				for i := next.Add(1) - 1; i < int64(len(stale)); i = next.Add(1) - 1 {
-					if err := s.excuse(stale[i], s.read(ctx, stale[i], buf, emit)); err != nil {
+					if err := s.excuse(stale[i], s.read(ctx, stale[i], emit)); err != nil {
 						return err
 					}
 				}
@@ -136,17 +135,18 @@ func (s *syncer) excuse(src Source, err error) error {
 	return nil
 }
 
-func (s *syncer) save(ctx context.Context, batches <-chan *facts.Batch, stale []Source) error {
+func (s *syncer) save(ctx context.Context, queue <-chan *facts.Batch, stale []Source) error {
 	var total int64
 	for _, src := range stale {
 		total += max(0, src.Size-s.stamp(src.key()).Size)
 	}
 	w := s.store.NewWriter()
-	for b := range batches {
+	for b := range queue {
 		if err := w.Add(ctx, b); err != nil {
 			return err
 		}
 		s.note(b)
+		recycle(b)
 		if s.progress != nil {
 			s.progress(min(s.summary.Bytes, total), total)
 		}

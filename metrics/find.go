@@ -38,11 +38,7 @@ func refusalOf(e *queries.Error) policy.Refusal {
 }
 
 func (j *judge) findBlocks(ctx context.Context) error {
-	errs, err := j.store.Errors(ctx)
-	if err != nil {
-		return err
-	}
-	failures := j.classify(errs)
+	failures := j.classify(j.errors)
 	j.report.Unclaimed = cluster(failures)
 
 	var spans []queries.Span
@@ -58,9 +54,7 @@ func (j *judge) findBlocks(ctx context.Context) error {
 	if err := j.load(ctx, spans); err != nil {
 		return err
 	}
-	if err := j.noteHandbacks(ctx); err != nil {
-		return err
-	}
+	j.noteHandbacks()
 	for _, f := range failures {
 		if f.isBlock() {
 			j.cases = append(j.cases, j.choose(f))

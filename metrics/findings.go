@@ -16,10 +16,7 @@ import (
 
 // judgeHooks finds the calls that ran although a PreToolUse hook failed.
 func (j *judge) judgeHooks(ctx context.Context, r *policy.Rule) error {
-	failures, err := j.store.Events(ctx, facts.HookFailure)
-	if err != nil {
-		return err
-	}
+	failures := j.events[facts.HookFailure]
 	var spans []queries.Span
 	for _, e := range failures { // the hook's record can be written before the call's
 		spans = append(spans, queries.Span{Thread: e.Thread, First: e.Turn, Last: e.Turn + 1})

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/policy"
 	"bro-audit/queries"
@@ -50,6 +52,8 @@ type judge struct {
 
 	threads  map[facts.ThreadID]*thread
 	sessions map[string][]*thread
+	errors   []queries.Error
+	events   map[facts.EventKind][]facts.Event
 	refused  map[facts.CallKey]bool
 	turns    map[turnKey]*turn
 	cases    []*blockCase // in the order of report.Blocks
@@ -63,7 +67,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	j := &judge{
 		Options: opts, store: store, policy: p,
 		threads: map[facts.ThreadID]*thread{}, sessions: map[string][]*thread{},
-		refused: map[facts.CallKey]bool{}, turns: map[turnKey]*turn{},
+		events: map[facts.EventKind][]facts.Event{}, refused: map[facts.CallKey]bool{}, turns: map[turnKey]*turn{},
 		report: &Report{
 			Schema: 1, Reasons: []string{}, Rules: []RuleResult{}, Blocks: []*Block{},
 			Findings: []Finding{}, Warnings: []string{}, Diagnostics: []Diagnostic{},
@@ -71,31 +75,26 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		},
 	}
 	j.report.Policy.File = j.display(p.File)
-	for _, step := range []func(context.Context) error{j.selectScope, j.countInputs, j.findBlocks, j.applyRules, j.findNews} {
+	for _, step := range []func(context.Context) error{j.selectScope, j.gather, j.findBlocks, j.applyRules} {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("judging: %w", err)
 		}
 	}
+	j.findNews()
 	j.sumUp()
 	j.decide()
 	return j.report, j.err
 }
 
 func (j *judge) selectScope(ctx context.Context) error {
-	var threads []queries.Thread
-	var err error
 	if len(j.Here) > 0 {
-		if threads, err = j.store.Select(ctx, queries.Scope{Projects: j.Here}); len(threads) > 0 {
+		found, err := j.store.HasProject(ctx, j.Here)
+		if err != nil {
+			return err
+		}
+		if found {
 			j.Scope.Projects = j.Here
 		}
-	}
-	if narrowed := j.Scope.Last > 0 || !j.Scope.Since.IsZero() || !j.Scope.Until.IsZero(); err == nil && (threads == nil || narrowed) {
-		threads, err = j.store.Select(ctx, j.Scope)
-	}
-	for _, row := range threads {
-		t := &thread{Thread: row}
-		j.threads[t.ID] = t
-		j.sessions[t.SessionID] = append(j.sessions[t.SessionID], t)
 	}
 
 	_, offset := time.Now().In(j.Zone).Zone()
@@ -111,14 +110,43 @@ func (j *judge) selectScope(ctx context.Context) error {
 		scope.Project = j.Scope.Projects[0]
 	}
 	j.report.Scope = scope
-	return err
+	return j.store.Select(ctx, j.Scope)
 }
 
-func (j *judge) countInputs(ctx context.Context) error {
-	totals, err := j.store.Totals(ctx)
-	if err != nil {
+// gather asks, side by side, the questions that need only the scope.
+func (j *judge) gather(ctx context.Context) error {
+	var (
+		threads []queries.Thread
+		totals  queries.Totals
+		damage  []queries.Damage
+		events  []facts.Event
+		g       errgroup.Group
+	)
+	kinds := []facts.EventKind{facts.Handback, facts.HookFailure}
+	if j.News {
+		kinds = append(kinds, facts.Prompt)
+	}
+	g.Go(func() (err error) { j.errors, err = j.store.Errors(ctx); return err })
+	g.Go(func() (err error) { threads, err = j.store.Threads(ctx); return err })
+	g.Go(func() (err error) { totals, err = j.store.Totals(ctx); return err })
+	g.Go(func() (err error) { damage, err = j.store.Damage(ctx); return err })
+	g.Go(func() (err error) { events, err = j.store.Events(ctx, kinds...); return err })
+	if err := g.Wait(); err != nil {
 		return err
 	}
+	for _, row := range threads {
+		t := &thread{Thread: row}
+		j.threads[t.ID] = t
+		j.sessions[t.SessionID] = append(j.sessions[t.SessionID], t)
+	}
+	for _, e := range events {
+		j.events[e.Kind] = append(j.events[e.Kind], e)
+	}
+	j.countInputs(totals, damage)
+	return nil
+}
+
+func (j *judge) countInputs(totals queries.Totals, damage []queries.Damage) {
 	in := Inputs{Turns: totals.Turns, Calls: totals.Calls, SkippedFiles: totals.Skipped, LostRecords: len(j.Unreadable)}
 	paths := map[string]bool{}
 	for id, threads := range j.sessions {
@@ -138,7 +166,6 @@ func (j *judge) countInputs(ctx context.Context) error {
 	}
 	in.Files = len(paths)
 
-	damage, err := j.store.Damage(ctx)
 	for _, d := range j.Unreadable {
 		j.report.Diagnostics = append(j.report.Diagnostics, Diagnostic{j.display(d.File), 0, d.Message})
 	}
@@ -149,7 +176,6 @@ func (j *judge) countInputs(ctx context.Context) error {
 		}
 	}
 	j.report.Inputs = in
-	return err
 }
 
 // inPeriod keeps what has no time: leaving it out could turn a fail into a pass.

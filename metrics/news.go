@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -10,12 +9,11 @@ import (
 )
 
 // findNews finds the rules that have failed since a session's last prompt.
-func (j *judge) findNews(ctx context.Context) error {
+func (j *judge) findNews() {
 	if !j.News {
-		return nil
+		return
 	}
-	prompts, err := j.store.Events(ctx, facts.Prompt)
-	prompts = slices.DeleteFunc(prompts, func(e facts.Event) bool { return j.threads[e.Thread].AgentID != "" })
+	prompts := slices.DeleteFunc(j.events[facts.Prompt], func(e facts.Event) bool { return j.threads[e.Thread].AgentID != "" })
 	isOld := func(string, int, time.Time) bool { return false }
 	if len(prompts) > 0 {
 		last := prompts[len(prompts)-1]
@@ -49,5 +47,4 @@ func (j *judge) findNews(ctx context.Context) error {
 			j.report.News = append(j.report.News, r.Name)
 		}
 	}
-	return err
 }

@@ -130,23 +130,27 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 // call returns the call with a number, or nil. t may be nil.
 func (t *turn) call(number int) *call {
 	if t != nil {
-		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.Call.Call.Call == number }); i >= 0 {
+		if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.CallKey.Call == number }); i >= 0 {
 			return t.calls[i]
 		}
 	}
 	return nil
 }
 
-func (j *judge) noteHandbacks(ctx context.Context) error {
-	events, err := j.store.Events(ctx, facts.Handback)
-	for _, e := range events {
-		for _, t := range j.sessions[j.threads[e.Thread].SessionID] {
-			if t.AgentID != "" && (e.Ref == t.AgentID || e.Ref == t.SpawnID) {
-				t.handbacks = append(t.handbacks, e)
+func (j *judge) noteHandbacks() {
+	named := map[[2]string][]*thread{}
+	for _, t := range j.threads {
+		for _, name := range []string{t.AgentID, t.SpawnID} {
+			if key := [2]string{t.SessionID, name}; name != "" {
+				named[key] = append(named[key], t)
 			}
 		}
 	}
-	return err
+	for _, e := range j.events[facts.Handback] {
+		for _, t := range named[[2]string{j.threads[e.Thread].SessionID, e.Ref}] {
+			t.handbacks = append(t.handbacks, e)
+		}
+	}
 }
 
 // handedBack reports whether t's parent got its result after its last turn.

@@ -92,11 +92,13 @@ func (to *tables) add(b *facts.Batch) {
 			to.cwd.of(c.Cwd), text(c.Path), text(c.Command), text(c.Args), c.InputHash, c.InputSize, text(c.FrontType))
 	}
 	for _, r := range b.Results {
-		to.results.add(to.thread.of(int64(r.Thread)), r.Call, r.Turn, r.Line, orNull(r.Time), r.Size, r.IsError,
+		to.results.add(to.thread.of(int64(r.Thread)), r.Call, r.Line, orNull(r.Time), r.Size, r.IsError,
 			text(r.FrontType), text(r.Paths), text(r.AgentID), text(r.OrphanID))
-		if d := r.Denial; r.IsError {
-			to.errs.add(int64(r.Thread), r.Call, r.Error, d.Kind, d.Decision, d.Source, d.Reason, d.RefusedBy)
-		}
+	}
+	for _, e := range b.Errors {
+		d := e.Denial
+		to.errs.add(int64(e.Thread), e.Call, e.Turn, e.Line, orNull(e.Time), e.ToolUseID, text(e.Tool), text(e.MessageID), text(e.Version),
+			e.Text, text(d.Kind), text(d.Decision), text(d.Source), text(d.Reason), text(d.RefusedBy))
 	}
 	for _, e := range b.Events {
 		to.events.add(int64(e.Thread), e.Call, e.Turn, e.Line, orNull(e.Time), string(e.Kind), e.Amount, text(e.Ref), text(e.Detail), e.Record)

@@ -2,7 +2,8 @@ package queries
 
 import (
 	"context"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"bro-audit/internal/facts"
 )
@@ -27,28 +28,18 @@ func scanAnsweredCall(r *row) Call {
 
 // Error is an error result. Tool and MessageID are empty if no file has its call.
 type Error struct {
-	facts.CallKey
-	Turn      int
-	Line      int
-	Time      time.Time
-	ToolUseID string
-	Tool      string
-	MessageID string
-	Version   string
-	Text      string
-	Denial    facts.Denial
-	Listed    bool // in stream-json's permission_denials
+	facts.Error
+	Listed bool // in stream-json's permission_denials
 }
 
 // Errors lists every copy of every error result in scope.
 func (s *Store) Errors(ctx context.Context) ([]Error, error) {
 	errs, err := all(ctx, s, sql("errors"), func(r *row) Error {
-		return Error{
+		return Error{Error: facts.Error{
 			CallKey: r.callKey(), Turn: r.int(), Line: r.int(), Time: r.time(), ToolUseID: r.string(),
 			Tool: r.string(), MessageID: r.string(), Version: r.string(), Text: r.string(),
 			Denial: facts.Denial{Kind: r.string(), Decision: r.string(), Source: r.string(), Reason: r.string(), RefusedBy: r.string()},
-			Listed: r.bool(),
-		}
+		}, Listed: r.bool()}
 	})
 	if err != nil {
 		return nil, err
@@ -56,7 +47,7 @@ func (s *Store) Errors(ctx context.Context) ([]Error, error) {
 	return errs, s.adoptOrphans(ctx, errs)
 }
 
-// adoptOrphans names the calls of results whose own file does not have them.
+// adoptOrphans names the calls of results that were not written right after them.
 func (s *Store) adoptOrphans(ctx context.Context, errs []Error) error {
 	var ids []string
 	orphans := map[string][]*Error{}
@@ -70,9 +61,14 @@ func (s *Store) adoptOrphans(ctx context.Context, errs []Error) error {
 		return nil
 	}
 	return s.each(ctx, sql("orphans"), func(r *row) {
-		id, tool, message := r.string(), r.string(), r.string()
+		id, call, turn, tool, message, version := r.string(), r.callKey(), r.int(), r.string(), r.string(), r.string()
 		for _, e := range orphans[id] {
-			e.Tool, e.MessageID = tool, message
+			if call == e.CallKey {
+				e.Turn = turn
+			}
+			if call == e.CallKey || e.Tool == "" && call.Thread != e.Thread {
+				e.Tool, e.MessageID, e.Version = tool, message, version
+			}
 		}
 	}, param("ids", ids))
 }
@@ -90,7 +86,8 @@ type Stretch struct {
 	Events []facts.Event
 }
 
-// Stretch returns what happened in the spans, which may overlap.
+// Stretch returns what happened in the spans, which may overlap. Unlike other
+// questions, it must not run beside itself.
 func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err error) {
 	if len(spans) == 0 {
 		return out, nil
@@ -102,19 +99,21 @@ func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err err
 	if err = s.exec(ctx, sql("wanted"), param("threads", threads), param("firsts", firsts), param("lasts", lasts)); err != nil {
 		return out, err
 	}
-	if out.Turns, err = all(ctx, s, sql("wanted_turns"), scanTurn); err != nil {
-		return out, err
-	}
-	if out.Calls, err = all(ctx, s, sql("wanted_calls"), scanAnsweredCall); err != nil {
-		return out, err
-	}
-	out.Events, err = all(ctx, s, sql("wanted_events"), scanEvent)
+	var g errgroup.Group
+	g.Go(func() (err error) { out.Calls, err = all(ctx, s, sql("wanted_calls"), scanAnsweredCall); return err })
+	g.Go(func() (err error) { out.Turns, err = all(ctx, s, sql("wanted_turns"), scanTurn); return err })
+	g.Go(func() (err error) { out.Events, err = all(ctx, s, sql("wanted_events"), scanEvent); return err })
+	err = g.Wait()
 	return out, err
 }
 
-// Events lists the events of one kind in scope.
-func (s *Store) Events(ctx context.Context, kind facts.EventKind) ([]facts.Event, error) {
-	return all(ctx, s, sql("events"), scanEvent, param("kind", string(kind)))
+// Events lists the events of some kinds in scope, in the order of their lines.
+func (s *Store) Events(ctx context.Context, kinds ...facts.EventKind) ([]facts.Event, error) {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, string(kind))
+	}
+	return all(ctx, s, sql("events"), scanEvent, param("kinds", names))
 }
 
 // Deed is a call that succeeded, wherever it is in the store.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/duckdb/duckdb-go/v2"
+
 	"bro-audit/internal/facts"
 )
 
@@ -71,11 +73,22 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 	return s.exec(ctx, "COMMIT")
 }
 
-// each calls visit for every row of a query. visit must not use the store.
+// each calls visit for every row of a query. Queries can run side by side.
 func (s *Store) each(ctx context.Context, query string, visit func(*row), params ...driver.NamedValue) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	rows, err := s.conn.QueryContext(ctx, query, numbered(params))
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	conn, err := s.reader(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		select {
+		case s.readers <- conn:
+		default:
+			err = errors.Join(err, conn.Close())
+		}
+	}()
+	rows, err := conn.QueryContext(ctx, query, numbered(params))
 	if err != nil {
 		return err
 	}
@@ -90,6 +103,30 @@ func (s *Store) each(ctx context.Context, query string, visit func(*row), params
 		r.column = 0
 		visit(r)
 	}
+}
+
+func (s *Store) reader(ctx context.Context) (*duckdb.Conn, error) {
+	select {
+	case conn := <-s.readers:
+		return conn, nil
+	default:
+	}
+	opened, err := s.connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn := opened.(*duckdb.Conn)
+	if _, err := conn.ExecContext(ctx, useStore, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func (s *Store) closeReaders() (err error) {
+	for len(s.readers) > 0 {
+		err = errors.Join(err, (<-s.readers).Close())
+	}
+	return err
 }
 
 func all[T any](ctx context.Context, s *Store, query string, scan func(*row) T, params ...driver.NamedValue) (out []T, err error) {

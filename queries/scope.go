@@ -27,16 +27,21 @@ type Thread struct {
 	Rank       int  // of its session: 1 is the latest, 0 one that only warmed up
 }
 
-// Select sets the scope of the questions that follow, and returns its threads.
-// Their Project is that of their session.
-func (s *Store) Select(ctx context.Context, scope Scope) ([]Thread, error) {
-	err := s.script(ctx, sql("scope"),
+// Select sets the scope of the questions that follow.
+func (s *Store) Select(ctx context.Context, scope Scope) error {
+	return s.script(ctx, sql("scope"),
 		param("every_file", scope.Files == nil), param("files", orEmpty(scope.Files)),
 		param("sessions", orEmpty(scope.Sessions)), param("projects", orEmpty(scope.Projects)),
 		param("since", orNull(scope.Since)), param("until", orNull(scope.Until)), param("last", scope.Last))
-	if err != nil {
-		return nil, err
-	}
+}
+
+// HasProject reports whether a session started in one of some folders.
+func (s *Store) HasProject(ctx context.Context, folders []string) (bool, error) {
+	return one(ctx, s, sql("has_project"), (*row).bool, param("folders", folders))
+}
+
+// Threads lists the threads in scope. Their Project is that of their session.
+func (s *Store) Threads(ctx context.Context) ([]Thread, error) {
 	return all(ctx, s, sql("threads"), func(r *row) Thread {
 		return Thread{
 			Thread: scanThread(r), FileID: r.int64(), Path: r.string(), Generation: r.int(),

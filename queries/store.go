@@ -28,9 +28,10 @@ type Store struct {
 	writable bool
 	scratch  string // see attachPath
 
-	mu        sync.Mutex
 	connector *duckdb.Connector
-	conn      *duckdb.Conn
+	conn      *duckdb.Conn      // for all but our own questions
+	mu        sync.RWMutex      // held to write, and shared by questions
+	readers   chan *duckdb.Conn // idle
 }
 
 // Options adjusts Open.
@@ -50,7 +51,7 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 		return nil, err
 	}
 	s.writable = true
-	if err = s.exec(ctx, "ATTACH ':memory:' AS store (ROW_GROUP_SIZE 16384); USE store"); err == nil {
+	if err = s.exec(ctx, "ATTACH ':memory:' AS store (ROW_GROUP_SIZE 16384); "+useStore); err == nil {
 		err = s.migrate(ctx, 0, migrations())
 	}
 	if err != nil {
@@ -100,7 +101,7 @@ func open(ctx context.Context, path string, opts Options, steps []string) (_ *St
 // named in the DSN, where the driver would take ?, % and # for URL syntax.
 func connect() (*Store, error) {
 	connector, err := duckdb.NewConnector("?autoload_known_extensions=false&autoinstall_known_extensions=false"+
-		"&temp_directory=&checkpoint_threshold=1TB&disabled_compression_methods=fsst,rle", nil)
+		"&temp_directory=&checkpoint_threshold=1TB", nil)
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
@@ -108,7 +109,7 @@ func connect() (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), connector.Close())
 	}
-	return &Store{connector: connector, conn: conn.(*duckdb.Conn)}, nil
+	return &Store{connector: connector, conn: conn.(*duckdb.Conn), readers: make(chan *duckdb.Conn, 8)}, nil
 }
 
 // Writable reports whether s holds the write lock.
@@ -123,12 +124,16 @@ func (s *Store) Acquire(ctx context.Context) error {
 	if err := s.detach(ctx); err != nil {
 		return err
 	}
+	// These two cost more time than the room they save is worth.
+	if err := s.exec(ctx, "SET disabled_compression_methods = 'fsst,rle'"); err != nil {
+		return err
+	}
 	return s.attach(ctx, true)
 }
 
 // Close releases the store. What no checkpoint has saved is dropped.
 func (s *Store) Close() error {
-	err := errors.Join(s.conn.Close(), s.connector.Close())
+	err := errors.Join(s.closeReaders(), s.conn.Close(), s.connector.Close())
 	if s.scratch != "" {
 		err = errors.Join(err, os.RemoveAll(s.scratch))
 	}
@@ -187,7 +192,7 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	if write {
 		options = writeOptions
 	}
-	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); USE store", quote(path), options)); err != nil {
+	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); %s", quote(path), options, useStore)); err != nil {
 		return err
 	}
 	// Forget replaces the file, and a lock on the old one guards nothing.
@@ -200,7 +205,12 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	return s.tryAttach(ctx, write)
 }
 
-func (s *Store) detach(ctx context.Context) error { return s.exec(ctx, "USE memory; DETACH store") }
+// Tables that only live as long as a Store, such as the scope, are in the catalog memory.
+const useStore = "SET search_path = 'store.main,memory.main'"
+
+func (s *Store) detach(ctx context.Context) error {
+	return errors.Join(s.closeReaders(), s.exec(ctx, "USE memory; DETACH store"))
+}
 
 // checkpoint makes all that was committed durable.
 func (s *Store) checkpoint(ctx context.Context) error {
@@ -219,7 +229,7 @@ func (s *Store) saveError(err error) error {
 
 // EngineVersion returns DuckDB's version.
 func EngineVersion(ctx context.Context) (string, error) {
-	s, err := connect()
+	s, err := OpenMemory(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -31,7 +31,7 @@ func Write(w io.Writer, format string, r *metrics.Report, style Style) error {
 	case "table":
 		return style.print(w, func(p *page) { p.report(r) })
 	case "json":
-		return JSON(w, r)
+		return reportJSON(w, r)
 	case "line":
 		return style.print(w, func(p *page) { p.lines(r) })
 	case "markdown":

@@ -1,10 +1,6 @@
 package reports
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -50,39 +46,4 @@ func SafeText(s string) string {
 		lines[i] = safeLine(Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    ")))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// JSON writes v, indented.
-func JSON[T any](w io.Writer, v T) error { return writeJSON(w, v, "  ") }
-
-// JSONLine writes v on one line.
-func JSONLine[T any](w io.Writer, v T) error { return writeJSON(w, v, "") }
-
-func writeJSON[T any](w io.Writer, v T, indent string) error {
-	enc := json.NewEncoder(jsonEscaper{w})
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", indent)
-	return enc.Encode(v)
-}
-
-// jsonEscaper escapes what JSON allows in a string but Safe would not. It is
-// given whole documents.
-type jsonEscaper struct{ to io.Writer }
-
-func (e jsonEscaper) Write(doc []byte) (int, error) {
-	out, done := bufio.NewWriterSize(e.to, 64<<10), 0
-	for i := 0; i < len(doc); i++ {
-		if c := doc[i]; c < 0x7f && c != '[' {
-			continue
-		}
-		r, size := utf8.DecodeRune(doc[i:])
-		if isActive(r) || r == '[' && i >= 2 && doc[i-1] == '#' && doc[i-2] == '#' {
-			_, _ = out.Write(doc[done:i]) // Flush reports any error
-			fmt.Fprintf(out, `\u%04x`, r)
-			done = i + size
-		}
-		i += size - 1
-	}
-	_, _ = out.Write(doc[done:])
-	return len(doc), out.Flush()
 }

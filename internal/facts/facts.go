@@ -88,17 +88,29 @@ type Denial struct {
 	RefusedBy string
 }
 
+// Error is an error result, with all that it takes to tell whether it is a block.
+// Tool, MessageID and Version are empty if its call was not in the turn before it.
+type Error struct {
+	CallKey
+	Turn      int // the thread's last turn when the result was written
+	Line      int
+	Time      time.Time
+	ToolUseID string
+	Tool      string
+	MessageID string
+	Version   string
+	Text      string // the first 2 KiB
+	Denial    Denial
+}
+
 // Result is what came back from a call.
 type Result struct {
 	CallKey
-	Turn      int // the thread's last turn when the result was written
 	Line      int
 	Time      time.Time
 	OrphanID  string // the tool_use_id, when the call had not been seen
 	Size      int
 	IsError   bool
-	Error     string // the first 2 KiB
-	Denial    Denial
 	FrontType string // front-matter types in the output, separated by spaces
 	Paths     string // file paths named in a short output, one a line
 	AgentID   string // the subagent that the call started

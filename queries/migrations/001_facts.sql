@@ -28,12 +28,13 @@ CREATE TABLE calls (
 );
 
 CREATE TABLE results (
-    thread_id BIGINT, call INTEGER, turn INTEGER, line BIGINT, time TIMESTAMP,
+    thread_id BIGINT, call INTEGER, line BIGINT, time TIMESTAMP,
     size INTEGER, is_error BOOLEAN, front_type VARCHAR, paths VARCHAR, agent_id VARCHAR, orphan_id VARCHAR
 );
 
 CREATE TABLE errors (
-    thread_id BIGINT, call INTEGER, text VARCHAR,
+    thread_id BIGINT, call INTEGER, turn INTEGER, line BIGINT, time TIMESTAMP,
+    tool_use_id VARCHAR, tool VARCHAR, message_id VARCHAR, cli_version VARCHAR, text VARCHAR,
     denial_kind VARCHAR, decision VARCHAR, source VARCHAR, reason VARCHAR, refused_by VARCHAR
 );
 

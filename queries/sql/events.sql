@@ -1,4 +1,4 @@
--- Which events of this kind are in scope?
+-- Which events of these kinds are in scope?
 SELECT * EXCLUDE (record) FROM events
-WHERE kind = $kind AND thread_id IN (SELECT thread_id FROM scope)
+WHERE list_contains($kinds::VARCHAR[], kind) AND thread_id IN (SELECT thread_id FROM scope)
 ORDER BY line, ref, detail

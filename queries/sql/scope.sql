@@ -1,9 +1,9 @@
 -- Which files, and which threads in them, does this report cover?
-CREATE OR REPLACE TEMP TABLE listed AS
+CREATE OR REPLACE TABLE memory.listed AS
 SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines
 FROM files WHERE $every_file OR file_id IN (SELECT unnest($files::BIGINT[]));
 
-CREATE OR REPLACE TEMP TABLE scope AS
+CREATE OR REPLACE TABLE memory.scope AS
 WITH sessions AS (
     SELECT session_id,
            -- The main thread knows where the session started.

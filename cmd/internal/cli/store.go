@@ -98,7 +98,10 @@ func fullIDs(ctx context.Context, store *queries.Store, ids []string) (full []st
 		if slices.Contains(gone.Sessions, id) {
 			continue
 		}
-		threads, err := store.Select(ctx, queries.Scope{Sessions: []string{id}})
+		if err := store.Select(ctx, queries.Scope{Sessions: []string{id}}); err != nil {
+			return nil, err
+		}
+		threads, err := store.Threads(ctx)
 		if err != nil {
 			return nil, err
 		}

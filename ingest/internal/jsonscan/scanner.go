@@ -93,6 +93,10 @@ func (s *Scanner) String() string {
 		s.other()
 		return ""
 	}
+	return s.text()
+}
+
+func (s *Scanner) text() string {
 	start := s.pos
 	if plain := s.quoted(); plain {
 		return view(s.data[start+1 : s.pos-1])
@@ -117,10 +121,11 @@ func (s *Scanner) Count() (n int) {
 		s.other()
 		return 0
 	}
-	for i, c := range bytes.TrimSuffix(s.Raw(), []byte(".0")) {
-		if c < '0' || c > '9' || i > 14 {
-			s.Mismatch = true
-			return 0
+	number := s.Raw()
+	for i, c := range number {
+		if c-'0' > 9 || i > 14 {
+			s.Mismatch = s.Mismatch || string(number[i:]) != ".0"
+			break
 		}
 		n = 10*n + int(c-'0')
 	}
@@ -175,7 +180,7 @@ func (s *Scanner) next(closer byte) bool {
 // key reads a member's name, and stops at its value.
 func (s *Scanner) key() (key string) {
 	if s.Peek() == '"' {
-		if key = s.String(); s.Peek() == ':' {
+		if key = s.text(); s.Peek() == ':' {
 			s.pos++
 			s.Peek()
 			return key
@@ -248,14 +253,12 @@ func (s *Scanner) number() {
 
 // quoted passes over a string. plain is true only if it has no escape.
 func (s *Scanner) quoted() (plain bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data, i := s.data, s.pos+1
 
 	// Most strings are names and ids, for which eight bytes at a time beat a call.
 	for short := min(len(data)-8, i+64); i < short; i += 8 {
 		w := binary.LittleEndian.Uint64(data[i:])
-		quote, slash := w^(ones*'"'), w^(ones*'\\')
-		if found := ((quote-ones)&^quote | (slash-ones)&^slash) & highs; found != 0 {
+		if found := zeroBytes(w^(ones*'"')) | zeroBytes(w^(ones*'\\')); found != 0 {
 			if i += bits.TrailingZeros64(found) / 8; data[i] == '"' {
 				s.pos = i + 1
 				return true
@@ -281,5 +284,10 @@ func (s *Scanner) quoted() (plain bool) {
 		}
 	}
 }
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// zeroBytes is 0 if w has no zero byte. Otherwise its lowest bit is in the lowest one.
+func zeroBytes(w uint64) uint64 { return (w - ones) &^ w & highs }
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
