@@ -34,7 +34,8 @@ type decoder struct {
 
 	// Scratch space, reused from record to record.
 	record, inner record
-	mismatch      bool   // a field of record has an unexpected type
+	mismatch      bool // a field of record has an unexpected type
+	args          []byte
 	text          []byte // see jsonscan.Raw.TextIn
 	cwd           string // of the last call
 }

@@ -1,7 +1,7 @@
 package ingest
 
 import (
-	"encoding/json"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -23,7 +23,7 @@ var prose = map[string]bool{
 // readInput fills in what c keeps of its input.
 func (d *decoder) readInput(c *facts.Call, input raw) error {
 	isShell := c.Tool == "Bash" || c.Tool == "PowerShell"
-	var args map[string]string
+	args := d.args[:0]
 	s := jsonscan.New(input)
 	for name := range s.Members() {
 		v := s.Raw()
@@ -45,17 +45,11 @@ func (d *decoder) readInput(c *facts.Call, input raw) error {
 			c.FrontType = output{v}.frontTypes(&d.text, true)
 		case prose[name] || size > shortArg || v.IsNull() || v[0] == '{' || v[0] == '[':
 		default:
-			if args == nil {
-				args = map[string]string{}
-			}
-			if args[name] = v.Text(); !v.IsString() {
-				args[name] = string(v)
-			}
+			args = append(append(strconv.AppendQuoteToGraphic(append(args, ','), name), ':'), v...)
 		}
 	}
-	if args != nil {
-		encoded, _ := json.Marshal(args) // strings always encode
-		c.Args = string(encoded)
+	if d.args = args; len(args) > 0 {
+		c.Args = keep("{" + string(args[1:]) + "}")
 	}
 	if s.Mismatch {
 		return errShape

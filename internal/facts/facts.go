@@ -73,7 +73,7 @@ type Call struct {
 	Cwd       string
 	Path      string // the file or folder that the input names
 	Command   string // a shell command, without heredoc bodies
-	Args      string // the other short scalar inputs, as a JSON object of strings
+	Args      string // the other short scalar inputs, as a JSON object
 	InputHash int64  // of the whole input but its description
 	InputSize int
 	FrontType string // the front-matter type of what a Write wrote

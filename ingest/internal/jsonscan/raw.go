@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -20,8 +21,10 @@ func (v Raw) IsNull() bool { return len(v) == 0 || v[0] == 'n' }
 
 // Text returns a string's text, which may point into v, and "" for any other value.
 func (v Raw) Text() string {
-	var buf []byte
-	return v.TextIn(&buf)
+	if v.IsString() && bytes.IndexByte(v, '\\') < 0 {
+		return view(v[1 : len(v)-1])
+	}
+	return v.TextIn(new([]byte))
 }
 
 // TextIn is Text for a result that is needed only until buf is used again.
@@ -43,42 +46,28 @@ func (v Raw) TextIn(buf *[]byte) string {
 	return view(*buf)
 }
 
-// TextSize returns len(v.Text()), so that a size does not depend on what a writer chose to escape.
+// TextSize returns the length of v.Text() without its backslashes: a size that is
+// quick to get, and does not depend on what a writer chose to escape.
 func (v Raw) TextSize() int {
 	if !v.IsString() {
 		return 0
 	}
-	rest := v[1 : len(v)-1]
-	slashes := bytes.Count(rest, []byte{'\\'})
-	if slashes == 0 || len(rest) > 64 && hasOnlyShortEscapes(rest) {
-		return len(rest) - slashes
+	slashes := bytes.Count(v, []byte{'\\'})
+	if slashes == 0 || !hasCodeEscape(v) {
+		return len(v) - 2 - slashes
 	}
-	for size := len(rest); ; {
-		i := bytes.IndexByte(rest, '\\')
-		switch {
-		case i < 0:
-			return size
-		case i+1 < len(rest) && rest[i+1] != 'u' && rest[i+1] < utf8.RuneSelf:
-			size, rest = size-1, rest[i+2:]
-		default:
-			r, n := escape(rest[i:])
-			size, rest = size-n+utf8.RuneLen(r), rest[i+n:]
-		}
-	}
+	text := v.Text()
+	return len(text) - strings.Count(text, `\`)
 }
 
-// hasOnlyShortEscapes reports whether each backslash in b, which has at least
-// nine bytes, is the first of two bytes that stand for one.
-func hasOnlyShortEscapes(b []byte) bool {
-	odd := func(b []byte) uint64 {
-		first, second := binary.LittleEndian.Uint64(b)^(ones*'\\'), binary.LittleEndian.Uint64(b[1:])
-		return zeroBytes(first|(second^(ones*'u'))) | zeroBytes(first|(second^(ones*'\\'))) | zeroBytes(first|(^second&highs))
+// hasCodeEscape is bytes.Contains(b, `\u`), which is slow where backslashes are many.
+func hasCodeEscape(b []byte) bool {
+	var found uint64
+	for ; len(b) > 16; b = b[16:] {
+		found |= zeroBytes((binary.LittleEndian.Uint64(b)^(ones*'\\'))|(binary.LittleEndian.Uint64(b[1:])^(ones*'u'))) |
+			zeroBytes((binary.LittleEndian.Uint64(b[8:])^(ones*'\\'))|(binary.LittleEndian.Uint64(b[9:])^(ones*'u')))
 	}
-	found := odd(b[len(b)-9:])
-	for ; len(b) >= 9 && found == 0; b = b[8:] {
-		found = odd(b[:9])
-	}
-	return found == 0
+	return found != 0 || bytes.Contains(b, []byte(`\u`))
 }
 
 // escape decodes the escape that b starts with, and returns its length. Half of

@@ -93,14 +93,8 @@ func (s *Scanner) String() string {
 		s.other()
 		return ""
 	}
-	return s.text()
-}
-
-func (s *Scanner) text() string {
 	start := s.pos
-	if plain := s.quoted(); plain {
-		return view(s.data[start+1 : s.pos-1])
-	}
+	s.quoted()
 	return Raw(s.data[start:s.pos]).Text()
 }
 
@@ -179,15 +173,29 @@ func (s *Scanner) next(closer byte) bool {
 
 // key reads a member's name, and stops at its value.
 func (s *Scanner) key() (key string) {
-	if s.Peek() == '"' {
-		if key = s.text(); s.Peek() == ':' {
-			s.pos++
-			s.Peek()
-			return key
+	if s.Peek() != '"' {
+		s.fail()
+		return ""
+	}
+	// Names are short and have no escapes, so eight bytes at a time beat a call.
+	data, start := s.data, s.pos+1
+	for i := start; i+10 < len(data); i += 8 {
+		w := binary.LittleEndian.Uint64(data[i:])
+		if found := zeroBytes(w^(ones*'"')) | zeroBytes(w^(ones*'\\')); found != 0 {
+			if i += bits.TrailingZeros64(found) / 8; data[i] == '"' && data[i+1] == ':' && data[i+2] > ' ' {
+				s.pos = i + 2
+				return view(data[start:i])
+			}
+			break
 		}
 	}
-	s.fail()
-	return ""
+	if key = s.String(); s.Peek() != ':' {
+		s.fail()
+		return ""
+	}
+	s.pos++
+	s.Peek()
+	return key
 }
 
 func (s *Scanner) skip() {
@@ -251,27 +259,15 @@ func (s *Scanner) number() {
 	}
 }
 
-// quoted passes over a string. plain is true only if it has no escape.
-func (s *Scanner) quoted() (plain bool) {
+// quoted passes over a string.
+func (s *Scanner) quoted() {
 	data, i := s.data, s.pos+1
-
-	// Most strings are names and ids, for which eight bytes at a time beat a call.
-	for short := min(len(data)-8, i+64); i < short; i += 8 {
-		w := binary.LittleEndian.Uint64(data[i:])
-		if found := zeroBytes(w^(ones*'"')) | zeroBytes(w^(ones*'\\')); found != 0 {
-			if i += bits.TrailingZeros64(found) / 8; data[i] == '"' {
-				s.pos = i + 1
-				return true
-			}
-			break
-		}
-	}
 	for {
 		n := bytes.IndexByte(data[i:], '"')
 		if n < 0 {
 			s.pos = len(data)
 			s.fail()
-			return false
+			return
 		}
 		i += n + 1
 		slashes := 0
@@ -280,7 +276,7 @@ func (s *Scanner) quoted() (plain bool) {
 		}
 		if slashes%2 == 0 {
 			s.pos = i
-			return false
+			return
 		}
 	}
 }

@@ -16,7 +16,7 @@ type Action struct {
 	Tool  string
 	Skill string
 	call  *facts.Call
-	args  map[string]string // decoded when first asked for
+	args  map[string]json.RawMessage // decoded when first asked for
 }
 
 // Of analyses c. env gives the shell's variables, and may be nil.
@@ -51,9 +51,11 @@ func (a *Action) Input(name string) string {
 		}
 	}
 	if a.args == nil && a.call.Args != "" {
-		_ = json.Unmarshal([]byte(a.call.Args), &a.args) // ingest encoded it
+		_ = json.Unmarshal([]byte(a.call.Args), &a.args) // what cannot be read matches nothing
 	}
-	return a.args[name]
+	value := string(a.args[name])
+	_ = json.Unmarshal(a.args[name], &value) // a number or a boolean stays as it is written
+	return value
 }
 
 // Family returns one name for all the tools that edit a file, and any other tool's own.
