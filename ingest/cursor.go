@@ -28,6 +28,9 @@ func (t *tracker) Write(p []byte) (int, error) {
 
 // pass moves the cursor over p, which has so many newlines.
 func (t *tracker) pass(p []byte, lines int) {
+	if len(p) == 0 {
+		return
+	}
 	if room := headBytes - t.Offset; room > 0 {
 		t.Head = crc32.Update(t.Head, crc32.IEEETable, p[:min(int64(len(p)), room)])
 	}

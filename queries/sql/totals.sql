@@ -7,5 +7,5 @@ WITH seen AS (
 SELECT count(*),
        (SELECT count(DISTINCT hash(tool_use_id, input_hash)) FROM calls WHERE thread_id IN (SELECT thread_id FROM scope)),
        count(*) FILTER (latest),
-       (SELECT count(DISTINCT path) FROM listed WHERE format = '' AND size > 0)
+       (SELECT count(*) FROM (SELECT path FROM listed GROUP BY path HAVING max(format) = '' AND max(size) > 0))
 FROM seen

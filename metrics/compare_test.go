@@ -1,0 +1,41 @@
+package metrics_test
+
+import (
+	"fmt"
+	"testing"
+
+	. "bro-audit/internal/audittest"
+	"bro-audit/metrics"
+)
+
+// side returns blocks spread over sessions, of which the first failed ones re-read 1,000 tokens.
+func side(blocks, sessions, failed int) (out []*metrics.Block) {
+	for i := range blocks {
+		b := &metrics.Block{SessionID: fmt.Sprint(i * sessions / blocks), Guard: "hook", JudgedRules: []string{"feedback-reads"}}
+		if i < failed {
+			b.FailedRules, b.OwnRereadTokens = b.JudgedRules, 1000
+		}
+		out = append(out, b)
+	}
+	return out
+}
+
+func TestCompare(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after []*metrics.Block
+		want          metrics.Trend
+	}{
+		"a clear gain":             {side(20, 20, 16), side(20, 20, 2), metrics.Better},
+		"a clear loss":             {side(20, 20, 2), side(20, 20, 16), metrics.Worse},
+		"the same":                 {side(20, 20, 5), side(20, 20, 5), metrics.TooFew},
+		"three blocks":             {side(3, 3, 2), side(3, 3, 0), metrics.TooFew},
+		"many blocks, one session": {side(200, 1, 200), side(200, 1, 0), metrics.TooFew},
+		"an empty side":            {side(20, 20, 20), nil, metrics.TooFew},
+	} {
+		Equal(t, name, metrics.Compare("a", c.before, "b", c.after).Verdict, c.want)
+	}
+
+	guard := metrics.Compare("a", side(10, 10, 5), "b", side(10, 10, 3)).Guards[0]
+	Equal(t, "blocks needed to tell 50% from 30%", *guard.Needed, 93)
+	Equal(t, "change in tokens per block", guard.Tokens.Value, -200)
+}

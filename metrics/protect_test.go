@@ -1,0 +1,143 @@
+package metrics_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "bro-audit/fixtures"
+	. "bro-audit/internal/audittest"
+	"bro-audit/internal/facts"
+	"bro-audit/metrics"
+	"bro-audit/reports"
+)
+
+const (
+	blue = `extends = ["blue"]`
+	rfc  = Project + "/.blue/docs/rfcs/ovens.md"
+)
+
+func TestDirectWrites(t *testing.T) {
+	created := Bash("blue rfc create ovens").Prints("Created .blue/docs/rfcs/ovens.md")
+	sync := Use("mcp__blue__blue_sync", nil)
+	for i, c := range []struct {
+		calls []Call
+		want  string // whether each finding was repaired
+	}{
+		{[]Call{Write(rfc)}, "false"},
+		{[]Call{Bash("cd .blue && echo x >> docs/a.md"), sync}, "true"},
+		{[]Call{sync, Write(rfc), sync.Fails("Exit code 1")}, "false"},
+		{[]Call{created, Write(rfc)}, ""},
+		{[]Call{Use("mcp__blue__blue_adr_create", nil).Prints(`{"file":"` + rfc + `"}`), Bash("sed -i s/a/b/ " + rfc)}, ""},
+		{[]Call{Write(rfc), created}, "false"},
+		{[]Call{created, Write(Project + "/.blue/docs/rfcs/other.md")}, "false"},
+		{[]Call{Bash("ls .blue/docs/rfcs/*").Prints(".blue/docs/rfcs/ovens.md"), Write(rfc)}, "false"},
+		{[]Call{Write(rfc).Hooked(), Read(rfc), Write(Project + "/.blue/docs/a.txt"), Bash("grep -r x .blue/docs > found.md")}, ""},
+	} {
+		s := NewSession("s")
+		for _, call := range c.calls {
+			s.Turn(call)
+		}
+		r := JudgeDir(t, Save(t, s.Say("Done."), s.Fork("copy")), Policy(t, blue), metrics.Options{})
+		var got []string
+		for _, f := range r.Findings {
+			got = append(got, fmt.Sprint(*f.Repaired))
+		}
+		Equal(t, fmt.Sprint("findings of case ", i), strings.Join(got, " "), c.want)
+		Equal(t, fmt.Sprint("case ", i, " passes"), r.Verdict == metrics.Pass, c.want == "")
+	}
+}
+
+func TestAFileCreatedInAnEarlierSessionMayBeFilledIn(t *testing.T) {
+	today := NewSession("today")
+	today.Clock = today.Clock.Add(24 * time.Hour)
+	dir := Save(t, NewSession("yesterday").Turn(Bash("blue rfc create ovens").Prints("Created .blue/docs/rfcs/ovens.md")), today.Turn(Write(rfc)))
+	var latest metrics.Options
+	latest.Scope.Last = 1
+	Equal(t, "verdict", JudgeDir(t, dir, Policy(t, blue), latest).Verdict, metrics.Pass)
+}
+
+func TestAHookThatFailsOpenFailsOnlyForProtectedFiles(t *testing.T) {
+	for path, want := range map[string]metrics.Verdict{rfc: metrics.Fail, Project + "/a.md": metrics.Warn} {
+		call := Write(path)
+		call.HookExit = 1
+		r := JudgeDir(t, Save(t, NewSession("s").Turn(call)), Policy(t, blue), metrics.Options{})
+		Equal(t, path, ruleOf(t, r, "failed-open").Verdict, want)
+		Equal(t, "says why", strings.Contains(r.Findings[0].Message, "only exit 2 blocks"), true)
+	}
+}
+
+func TestAStreamWithHookEventsShowsAHookFailingOpen(t *testing.T) {
+	call := Write(rfc)
+	call.Unanswered = true
+	s := NewStream("s").Turn(call).Record("system", Object{"subtype": "hook_response", "hook_name": "PreToolUse:Write", "exit_code": 1})
+	s.Record("user", Object{"message": Object{"content": []Object{{"type": "tool_result", "tool_use_id": s.CallID(1), "content": "ok"}}}})
+	Equal(t, "call", Judge(t, s).Findings[0].ToolUseID, s.CallID(1))
+}
+
+func TestTheSanctionedCallIsTheRouteAfterARefusedWrite(t *testing.T) {
+	s := NewSession("s").Turn(Write(rfc).Hooked()).Turn(Bash("blue rfc create ovens")).Say("Done.")
+	Equal(t, "outcome", Only(t, JudgeDir(t, Save(t, s), Policy(t, blue), metrics.Options{})).Outcome, metrics.Rerouted)
+}
+
+func TestWouldCreate(t *testing.T) {
+	dir := t.TempDir()
+	WriteFile(t, filepath.Join(dir, ".blue/docs/rfcs/old.md"), "x")
+	WriteFile(t, filepath.Join(dir, "drafts/a.md"), "x")
+	Check(t, os.Symlink(".blue/docs", filepath.Join(dir, "link")))
+	Check(t, os.Symlink("link/new.md", filepath.Join(dir, "dangling")))
+	p := Policy(t, blue)
+	denied := func(tool, input string) bool {
+		call := &facts.Call{Tool: tool, Cwd: dir, Path: input, Command: input}
+		_, protect := metrics.WouldCreate(p, call, func(name string) string { return map[string]string{"HOME": dir}[name] })
+		return protect != nil
+	}
+	for _, path := range []string{".blue/docs/a.md", dir + "/x/../.blue//docs/./r/a.md", "link/r/a.md", "dangling", ".BLUE/Docs/a.MD", "~/link/a.md", `.blue\docs\a.md`} {
+		Equal(t, "Write "+path, denied("Write", path) && denied("Edit", path) && !denied("Read", path), true)
+	}
+	for command, want := range map[string]bool{
+		"echo x > .blue/docs/a.md": true, "cd .blue; cd docs && touch a.md": true, `d=.blue/docs; printf x | tee "$d"/a.md`: true,
+		"cat > $HOME/link/a.md <<E\nx\nE": true, "cp drafts/a.md .blue/docs/rfcs": true, "cp drafts/* link/": true, "cp -r drafts .blue/docs/new": true,
+		"git mv drafts/a.md .blue/docs/": true, "bash -c 'dd of=.bl\"ue\"/docs/a.md'": true, "echo > .blue/docs/$(date +%F).md": true,
+		"touch .b*/docs/a.md": true, "python3 - <<E\nopen('.blue/docs/a.md', 'w').write('x')\nE": true, "touch .blue/docs/{a,b}.md": true,
+
+		"blue rfc create a": false, "echo x >> .blue/docs/rfcs/old.md": false, "sed -i s/a/b/ .blue/docs/rfcs/*.md": false, "mkdir .blue/docs/adrs": false,
+		"echo '> .blue/docs/a.md'": false, "cp .blue/docs/rfcs/old.md /tmp/": false, "touch .blue/docs/a.txt": false, "cat .blue/docs/none.md": false,
+	} {
+		Equal(t, command, denied("Bash", command), want)
+	}
+	Equal(t, "filling in", denied("Write", ".blue/docs/rfcs/old.md"), false)
+}
+
+func TestRecoveryTable(t *testing.T) {
+	p := Policy(t, "extends = ['tmb', 'blue']\n[[route]]\nname = 'own'\nafter = 'hook'\nto = [{ command = 'make fix' }]")
+	var out strings.Builder
+	Check(t, reports.RecoveryTable(&out, p))
+	table := "---\nname: tmb_recovery\n---\n# Recovery\nProse is fine here.\n\n" + out.String()
+	store := NewStore(t)
+	defer store.Close()
+	for text, want := range map[string]string{
+		table: "",
+		strings.ReplaceAll(table, "\n", "\r\n") + "\n<!-- generated -->\n\n## Next\nAnd here.": "",
+		table + "| a loop | stop | Read `feedback_loops.md` |\n":                               "",
+
+		"# Recovery\n":                                               "no section",
+		"```\n" + out.String() + "```\n":                             "no section",
+		"## Block-event recovery\n":                                  "no table",
+		table + "\nAlso, think hard.\n":                              "has prose",
+		table + "Also, think hard.\n":                                "is prose",
+		table + "\n- a list\n":                                       "has prose",
+		strings.Replace(table, "`pr-reviewer`", "`helper`", 1):       "route reviewer",
+		strings.Replace(table, "auto mode classifier", "weather", 1): "route mcp-write",
+		table + "| a loop | Read `memory/feedback_loops.md`. | |\n":  "feedback file",
+		table + "| a loop | See [notes](feedback\\_loops.md) | |\n":  "feedback file",
+	} {
+		r := Report(t, store, p, metrics.Options{Skill: &metrics.Skill{Path: "SKILL.md", Markdown: []byte(text)}})
+		if want == "" && len(r.Findings) > 0 || want != "" && (len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Message, want) || r.Verdict != metrics.Fail) {
+			t.Errorf("%s\ngot %+v, want %q", text, r.Findings, want)
+		}
+	}
+}
