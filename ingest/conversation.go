@@ -84,6 +84,7 @@ func (t *thread) extendTurn(r *record, parts []part) {
 	if t.last.Context == 0 { // some gateways give usage only on a response's last line
 		t.last.Context = r.context
 	}
+	t.last.Calls = len(t.recent)
 	spoke := false
 	for _, p := range parts {
 		t.last.Size = max(t.last.Size, p.text.TextSize())

@@ -27,7 +27,7 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 	s.answered = true
 
 	out, err := outputOf(p.content)
-	res := facts.Result{CallKey: t.key(s), Line: d.line, Time: r.time(), Size: out.size(), IsError: p.isError}
+	res := facts.Result{CallKey: t.key(s), Line: d.line, Size: out.size(), IsError: p.isError}
 	if s.turn == 0 {
 		res.OrphanID = keep(p.toolUseID)
 	}

@@ -37,9 +37,8 @@ func (d *decoder) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch)
 		buf = buf[:old+n]
 
 		used := 0
-		if i := bytes.LastIndexByte(buf[old:], '\n'); i >= 0 {
-			used = old + i + 1
-			d.lines(buf[:used])
+		if bytes.IndexByte(buf[old:], '\n') >= 0 {
+			used = d.lines(buf)
 		} else if len(buf) > maxLine || d.state.Skipping {
 			used = len(buf)
 			d.skip(buf)
@@ -66,18 +65,20 @@ func (d *decoder) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch)
 	return ctx.Err()
 }
 
-// lines decodes whole lines.
-func (d *decoder) lines(block []byte) {
+// lines decodes the whole lines that block starts with, and returns their length.
+func (d *decoder) lines(block []byte) (used int) {
 	d.line = d.cursor.Lines
 	for line := range bytes.Lines(block) {
-		d.line++
-		if d.state.Skipping {
-			d.state.Skipping = false
-			continue
+		if line[len(line)-1] != '\n' {
+			break
 		}
-		d.split(line)
+		if d.line, used = d.line+1, used+len(line); !d.state.Skipping {
+			d.split(line)
+		}
+		d.state.Skipping = false
 	}
-	d.cursor.pass(block, d.line-d.cursor.Lines)
+	d.cursor.pass(block[:used], d.line-d.cursor.Lines)
+	return used
 }
 
 // skip passes over a part of a line that is too long.

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 )
 
@@ -34,6 +36,9 @@ func NamedQueries() (named []Named) {
 // Expose prepares s for Query or Export. It adds the tables blocks, reads and
 // findings from a report's JSON, and narrows the facts to the selected scope.
 func (s *Store) Expose(ctx context.Context, report []byte) error {
+	if err := s.exec(ctx, "SET threads = "+strconv.Itoa(runtime.GOMAXPROCS(0))); err != nil {
+		return err
+	}
 	return s.script(ctx, sql("expose"), param("report", string(report)))
 }
 

@@ -85,14 +85,14 @@ func (to *tables) add(b *facts.Batch) {
 			context = t.Context
 		}
 		to.turns.add(to.thread.of(int64(t.Thread)), t.Turn, t.MessageID, t.Line, orNull(t.Time),
-			to.model.of(t.Model), to.version.of(t.Version), to.branch.of(t.Branch), context, t.Size)
+			to.model.of(t.Model), to.version.of(t.Version), to.branch.of(t.Branch), context, t.Size, t.Calls)
 	}
 	for _, c := range b.Calls {
 		to.calls.add(to.thread.of(int64(c.Thread)), c.Call, c.Turn, c.Line, orNull(c.Time), c.ToolUseID, to.tool.of(c.Tool),
 			to.cwd.of(c.Cwd), text(c.Path), text(c.Command), text(c.Args), c.InputHash, c.InputSize, text(c.FrontType))
 	}
 	for _, r := range b.Results {
-		to.results.add(to.thread.of(int64(r.Thread)), r.Call, r.Line, orNull(r.Time), r.Size, r.IsError,
+		to.results.add(to.thread.of(int64(r.Thread)), r.Call, r.Line, r.Size, r.IsError,
 			text(r.FrontType), text(r.Paths), text(r.AgentID), text(r.OrphanID))
 	}
 	for _, e := range b.Errors {

@@ -18,7 +18,7 @@ func scanThread(r *row) facts.Thread {
 func scanTurn(r *row) facts.Turn {
 	return facts.Turn{
 		Thread: r.thread(), Turn: r.int(), MessageID: r.string(), Line: r.int(), Time: r.time(),
-		Model: r.string(), Version: r.string(), Branch: r.string(), Context: r.int(), Size: r.int(),
+		Model: r.string(), Version: r.string(), Branch: r.string(), Context: r.int(), Size: r.int(), Calls: r.int(),
 	}
 }
 

@@ -99,9 +99,12 @@ func open(ctx context.Context, path string, opts Options, steps []string) (_ *St
 
 // connect starts an engine with no store. The store is attached to it and not
 // named in the DSN, where the driver would take ?, % and # for URL syntax.
+//
+// Each question runs on its caller's thread. They are small and asked side by
+// side, so DuckDB's own workers would only take cores from the decoders.
 func connect() (*Store, error) {
 	connector, err := duckdb.NewConnector("?autoload_known_extensions=false&autoinstall_known_extensions=false"+
-		"&temp_directory=&checkpoint_threshold=1TB", nil)
+		"&threads=1&temp_directory=&checkpoint_threshold=1TB", nil)
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	flushRows  = 64 << 10  // appended between two flushes, each of which has a price of its own
+	flushRows  = 32 << 10  // appended between two flushes, each of which has a price of its own
 	commitRows = 400 << 10 // in one transaction: what a crash can cost, from about 1.5 GB of transcripts
 )
 

@@ -53,6 +53,7 @@ type Turn struct {
 	Branch    string
 	Context   int // prompt tokens; 0 if unknown
 	Size      int // bytes of its longest text or thinking block
+	Calls     int
 }
 
 // CallKey identifies a call. Gateways reuse tool_use_ids, so calls are numbered
@@ -107,7 +108,6 @@ type Error struct {
 type Result struct {
 	CallKey
 	Line      int
-	Time      time.Time
 	OrphanID  string // the tool_use_id, when the call had not been seen
 	Size      int
 	IsError   bool

@@ -18,7 +18,7 @@ CREATE TABLE threads (
 
 CREATE TABLE turns (
     thread_id BIGINT, turn INTEGER, message_id VARCHAR, line BIGINT, time TIMESTAMP,
-    model VARCHAR, cli_version VARCHAR, branch VARCHAR, context BIGINT, size INTEGER
+    model VARCHAR, cli_version VARCHAR, branch VARCHAR, context BIGINT, size INTEGER, calls INTEGER
 );
 
 CREATE TABLE calls (
@@ -28,7 +28,7 @@ CREATE TABLE calls (
 );
 
 CREATE TABLE results (
-    thread_id BIGINT, call INTEGER, line BIGINT, time TIMESTAMP,
+    thread_id BIGINT, call INTEGER, line BIGINT,
     size INTEGER, is_error BOOLEAN, front_type VARCHAR, paths VARCHAR, agent_id VARCHAR, orphan_id VARCHAR
 );
 

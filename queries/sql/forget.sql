@@ -9,8 +9,8 @@ DELETE FROM turns USING aged a WHERE turns.thread_id = a.thread_id AND (whole OR
 DELETE FROM results USING calls c
 WHERE results.thread_id = c.thread_id AND results.call = c.call AND (c.thread_id, c.turn) NOT IN (SELECT (thread_id, turn) FROM turns);
 DELETE FROM calls WHERE (thread_id, turn) NOT IN (SELECT (thread_id, turn) FROM turns);
-DELETE FROM results USING aged a WHERE results.thread_id = a.thread_id AND (whole OR time < $before::TIMESTAMP AND orphan_id <> '');
-DELETE FROM errors WHERE (thread_id, call) NOT IN (SELECT (thread_id, call) FROM results);
+DELETE FROM results WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
+DELETE FROM errors WHERE (thread_id, call) NOT IN (SELECT (thread_id, call) FROM results) OR time < $before::TIMESTAMP;
 DELETE FROM events USING aged a WHERE events.thread_id = a.thread_id AND (whole OR time < $before::TIMESTAMP);
 DELETE FROM damage WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
 DELETE FROM threads WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
