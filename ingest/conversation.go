@@ -111,7 +111,7 @@ func (d *decoder) call(t *thread, r *record, turn int, p *part) error {
 	}
 	id := keep(p.id)
 	if s == nil || s.turn > 0 { // else its result was written first
-		s = t.newSlot(id)
+		s = t.newSlot(id, s)
 	}
 	s.tool, s.turn = d.names.keep(p.name), turn
 	d.cwd = again(d.cwd, cmp.Or(r.cwd, d.state.Run.Cwd))

@@ -40,12 +40,12 @@ func (t *thread) slot(toolUseID string) *callSlot {
 	if s := t.calls[toolUseID]; s != nil {
 		return s
 	}
-	return t.newSlot(keep(toolUseID))
+	return t.newSlot(keep(toolUseID), nil)
 }
 
-func (t *thread) newSlot(toolUseID string) *callSlot {
+func (t *thread) newSlot(toolUseID string, previous *callSlot) *callSlot {
 	t.Calls++
-	s := &callSlot{call: t.Calls, previous: t.calls[toolUseID]}
+	s := &callSlot{call: t.Calls, previous: previous}
 	t.calls[toolUseID] = s
 	return s
 }

@@ -42,6 +42,19 @@ func text(s string) driver.Value {
 	return s
 }
 
+// numbers spares most numbers of a row the allocation that a driver.Value takes.
+type numbers [8192]driver.Value
+
+func (cache *numbers) of(n int) driver.Value {
+	if n < 0 || n >= len(cache) {
+		return n
+	}
+	if cache[n] == nil {
+		cache[n] = n
+	}
+	return cache[n]
+}
+
 // repeated saves allocating a driver.Value for a column that seldom changes from row to row.
 type repeated[T comparable] struct {
 	last  T
@@ -59,13 +72,14 @@ func (r *repeated[T]) of(v T) driver.Value {
 type tables struct {
 	files, threads, turns, calls, results, errs, events, damage *appender
 
+	n                                 *numbers
 	thread                            repeated[int64]
 	model, version, branch, tool, cwd repeated[string]
 }
 
-func newTables(s *Store) *tables {
+func newTables(s *Store, n *numbers) *tables {
 	to := func(table string) *appender { return &appender{store: s, table: table} }
-	return &tables{
+	return &tables{n: n,
 		files: to("files"), threads: to("threads"), turns: to("turns"), calls: to("calls"),
 		results: to("results"), errs: to("errors"), events: to("events"), damage: to("damage"),
 	}
@@ -84,15 +98,15 @@ func (to *tables) add(b *facts.Batch) {
 		if t.Context > 0 {
 			context = t.Context
 		}
-		to.turns.add(to.thread.of(int64(t.Thread)), t.Turn, t.MessageID, t.Line, orNull(t.Time),
-			to.model.of(t.Model), to.version.of(t.Version), to.branch.of(t.Branch), context, t.Size, t.Calls)
+		to.turns.add(to.thread.of(int64(t.Thread)), to.n.of(t.Turn), t.MessageID, to.n.of(t.Line), orNull(t.Time),
+			to.model.of(t.Model), to.version.of(t.Version), to.branch.of(t.Branch), context, to.n.of(t.Size), t.Calls)
 	}
 	for _, c := range b.Calls {
-		to.calls.add(to.thread.of(int64(c.Thread)), c.Call, c.Turn, c.Line, orNull(c.Time), c.ToolUseID, to.tool.of(c.Tool),
-			to.cwd.of(c.Cwd), text(c.Path), text(c.Command), text(c.Args), c.InputHash, c.InputSize, text(c.FrontType))
+		to.calls.add(to.thread.of(int64(c.Thread)), to.n.of(c.Call), to.n.of(c.Turn), to.n.of(c.Line), orNull(c.Time), c.ToolUseID, to.tool.of(c.Tool),
+			to.cwd.of(c.Cwd), text(c.Path), text(c.Command), text(c.Args), c.InputHash, to.n.of(c.InputSize), text(c.FrontType))
 	}
 	for _, r := range b.Results {
-		to.results.add(to.thread.of(int64(r.Thread)), r.Call, r.Line, r.Size, r.IsError,
+		to.results.add(to.thread.of(int64(r.Thread)), to.n.of(r.Call), to.n.of(r.Line), to.n.of(r.Size), r.IsError,
 			text(r.FrontType), text(r.Paths), text(r.AgentID), text(r.OrphanID))
 	}
 	for _, e := range b.Errors {

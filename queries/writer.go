@@ -23,6 +23,7 @@ type Writer struct {
 	tables    *tables // nil between two flushes
 	continued []int64 // files whose provisional rows the next flush replaces
 	replaced  []int64 // files all of whose rows it replaces
+	numbers   numbers
 	files     map[int64]bool
 	rows      int // since the last flush
 	flushed   int // rows in the open transaction
@@ -55,7 +56,7 @@ func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
 		return w.store.saveError(err)
 	}
 	if w.tables == nil {
-		w.tables = newTables(w.store)
+		w.tables = newTables(w.store, &w.numbers)
 	}
 	w.tables.add(b)
 	w.files[b.File.ID], w.rows = true, w.rows+b.Rows()
