@@ -27,9 +27,7 @@ func decodeInPieces(t *testing.T, data []byte, cuts ...int) facts.Batch {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d.batch = newBatch(facts.Continue); d.cursor.Offset == 0 { // as a sync does
-			d, all = newDecoder(facts.File{Path: "s.jsonl"}, facts.Replace, facts.Forgotten{}), facts.Batch{File: all.File}
-		}
+		d.batch = newBatch(facts.Continue)
 	}
 	return all
 }

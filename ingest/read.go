@@ -75,7 +75,7 @@ func (s *syncer) resume(ctx context.Context, f *os.File, file, old facts.File) (
 	}
 
 	file.ID, file.Generation = old.ID, old.Generation
-	if old.Extractor < extractor || old.Cursor.Offset == 0 {
+	if old.Extractor < extractor {
 		r, err = rewind(f)
 		return newDecoder(file, facts.Replace, s.forgotten), r, err
 	}

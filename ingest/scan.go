@@ -105,7 +105,9 @@ func (d *decoder) lastLine(line []byte) {
 		line = line[hole+1:]
 	}
 	rest := d.leading(line)
+	if d.sniffArray(rest) {
+		rest = nil
+	}
 	d.cursor.pass(line[:len(line)-len(rest)], 0)
 	d.file.Incomplete = isRecordText(rest)
-	d.sniffArray(rest)
 }

@@ -11,7 +11,7 @@ var (
 	objectStart = regexp.MustCompile(`\{\s*"`)
 	recordStart = regexp.MustCompile(`^\{\s*("|$)`)
 	recordKey   = regexp.MustCompile(`"(sessionId|session_id|parentUuid|uuid|tool_use_id)"\s*:`)
-	arrayStart  = regexp.MustCompile(`^\[\s*(\{|$)`)
+	arrayStart  = regexp.MustCompile(`^\[\s*[{\n]`)
 )
 
 // split finds the records of one line, which is nearly always one record. A crash

@@ -30,6 +30,9 @@ func mustRead(files embed.FS, name string) string {
 
 // param is the value of $name in a statement.
 func param(name string, value driver.Value) driver.NamedValue {
+	if t, ok := value.(time.Time); ok { // DuckDB would move a bound time into the local zone
+		value = t.UTC().Format("2006-01-02 15:04:05.999999")
+	}
 	return driver.NamedValue{Name: name, Value: value}
 }
 

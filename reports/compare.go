@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
@@ -22,7 +21,7 @@ func Comparison(w io.Writer, format string, c *metrics.Comparison, style Style) 
 		p.wrap(faint, "Before  ", side(c.Before))
 		p.wrap(faint, "After   ", side(c.After))
 		p.blank()
-		p.line(trendInk(c.Verdict), strings.ToUpper(string(c.Verdict)), "")
+		p.line(trendInk(c.Verdict), "Verdict: "+string(c.Verdict), "")
 		p.changes("RULE", c.Rules)
 		p.changes("GUARD", c.Guards)
 		p.tokenChanges(c.Guards)

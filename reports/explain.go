@@ -49,8 +49,8 @@ func (p *page) explain(b *metrics.Block) {
 		p.line(bold, fmt.Sprintf("Turn %d", step.Turn), fmt.Sprintf("  context %s, then +%s%s%s", words.Tokens(step.Context, false),
 			words.Tokens(step.Growth, step.Estimated), dot, tail(p.place(step.File, step.Line), 60)))
 		for _, c := range step.Calls {
-			p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-14s", roles(c)), fmt.Sprintf("%s %s%s%s tokens%sline %d", c.Tool,
-				words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
+			p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-15s", roles(c)), fmt.Sprintf("%s%s%s tokens%sline %d",
+				strings.TrimSpace(c.Tool+" "+words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200)), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
 		}
 		if len(step.Calls) == 0 {
 			p.line(faint, "  no call", "")
@@ -60,7 +60,7 @@ func (p *page) explain(b *metrics.Block) {
 		}
 	}
 	for _, r := range b.Delegated {
-		p.wrap(faint, "  delegated     ", p.read(r)+", by a subagent, so not counted")
+		p.wrap(faint, "  delegated      ", p.read(r)+", by a subagent, so not counted")
 	}
 
 	p.blank()

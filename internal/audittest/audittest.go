@@ -3,6 +3,7 @@ package audittest
 
 import (
 	"context"
+	"database/sql"
 	"os"
 	"path/filepath"
 	"time"
@@ -128,4 +129,14 @@ func Equal[V comparable](t T, what string, got, want V) {
 	if got != want {
 		t.Fatalf("%s: got %v, want %v", what, got, want)
 	}
+}
+
+// Count runs a query that gives one number, through a driver and not through the store.
+func Count(t T, driver, source, query string) (n int) {
+	t.Helper()
+	db, err := sql.Open(driver, source)
+	Check(t, err)
+	defer db.Close()
+	Check(t, db.QueryRowContext(t.Context(), query).Scan(&n))
+	return n
 }

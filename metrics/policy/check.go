@@ -83,7 +83,10 @@ func among[T ~string](c *checker, key, what string, accepted []T, values ...T) {
 
 func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern) {
 	for _, expr := range patterns {
-		re, err := compilePattern(prefix + "(?:" + expr + ")")
+		re, err := compilePattern(expr) // alone first, so that a stray ) cannot undo the anchor
+		if err == nil && prefix != "" {
+			re, err = compilePattern(prefix + "(?:" + expr + ")")
+		}
 		if err != nil {
 			c.fail(key, fmt.Errorf("%q is no regular expression: %w", expr, err))
 			continue

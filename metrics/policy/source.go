@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -28,7 +29,11 @@ func parse(name string, text []byte) (*source, error) {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		key := first.Key()
-		return nil, fmt.Errorf("%s:%d: %w", name, line, notAmong("key", key[len(key)-1], keysOf(typeAt(key[:len(key)-1]))))
+		parent := slices.Clone(key[:len(key)-1])
+		if inline := s.keyOn(line); inline != key[len(key)-1] && !slices.Contains(parent, inline) {
+			parent = append(parent, inline) // the library leaves the key of an inline table out
+		}
+		return nil, fmt.Errorf("%s:%d: %w", name, line, notAmong("key", key[len(key)-1], keysOf(typeAt(parent))))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
@@ -117,6 +122,17 @@ func (s *source) mistake(key string, err error) error {
 		}
 	}
 	return err
+}
+
+// keyOn returns the key whose value covers a line.
+func (s *source) keyOn(line int) (key string) {
+	latest := 0
+	for path, start := range s.lines() {
+		if latest < start && start <= line {
+			latest, key = start, path[strings.LastIndexByte(path, '.')+1:]
+		}
+	}
+	return key
 }
 
 // lines returns the line of each key.

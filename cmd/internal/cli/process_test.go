@@ -1,0 +1,200 @@
+package cli_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "bro-audit/fixtures"
+	. "bro-audit/internal/audittest"
+	"bro-audit/metrics"
+	"bro-audit/queries"
+)
+
+// home is a user's home folder, and the processes that run in it.
+type home struct {
+	*testing.T
+	dir string
+}
+
+func newHome(t *testing.T) home {
+	t.Parallel()
+	return home{t, t.TempDir()}
+}
+
+func (h home) path(parts ...string) string {
+	return filepath.Join(append([]string{h.dir}, parts...)...)
+}
+func (h home) store() string { return h.path(".local/share/bro-audit/audit.duckdb") }
+
+// save puts sessions where Claude Code would.
+func (h home) save(sessions ...*Session) {
+	for _, s := range sessions {
+		_, err := s.Save(h.path(".claude/projects/bakery"))
+		Check(h, err)
+	}
+}
+
+func (h home) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(h.Context(), "bro-audit", args...)
+	cmd.Dir, cmd.Env = h.dir, []string{"HOME=" + h.dir, "TZ=UTC", "PATH=" + os.Getenv("PATH"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	return cmd
+}
+
+// run returns a command's output, and its errors if want is not 0.
+func (h home) run(want int, args ...string) string {
+	h.Helper()
+	cmd := h.command(args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != want {
+		h.Fatalf("%v: %v, want exit status %d\n%s%s", args, err, want, &stdout, &stderr)
+	}
+	if want == 2 {
+		return stderr.String()
+	}
+	return stdout.String()
+}
+
+func (h home) report(want int, args ...string) (r metrics.Report) {
+	h.Helper()
+	Check(h, json.Unmarshal([]byte(h.run(want, append(args, "--format", "json")...)), &r))
+	return r
+}
+
+func (h home) files() (paths []string) {
+	Check(h, filepath.WalkDir(h.dir, func(path string, _ fs.DirEntry, err error) error {
+		paths = append(paths, path)
+		return err
+	}))
+	return paths
+}
+
+// busy returns sessions of 1,000 turns.
+func busy(name string, n int) (sessions []*Session) {
+	for i := range n {
+		s := NewSession(fmt.Sprint(name, i))
+		for turn := range 997 {
+			s.Turn(Bash(fmt.Sprint("make target-", i, "-", turn)))
+		}
+		sessions = append(sessions, s.Turn(Forbidden()).Turn(Read(Feedback)).Say("Done."))
+	}
+	return sessions
+}
+
+// findings returns the report on a store, without the store's own path.
+func (h home) findings(args ...string) string {
+	r := h.report(0, append([]string{"report"}, args...)...)
+	r.Scope.Store = ""
+	text, err := json.Marshal(r)
+	Check(h, err)
+	return string(text)
+}
+
+func TestAKillLosesNothing(t *testing.T) {
+	h := newHome(t)
+	h.save(busy("old", 4)...)
+	killAll := func() {
+		for delay, killed := time.Duration(0), true; killed; delay += 7*time.Millisecond + delay/8 {
+			cmd := h.command("ingest")
+			Check(t, cmd.Start())
+			timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
+			_ = cmd.Wait()
+			timer.Stop()
+			if killed = cmd.ProcessState.ExitCode() == -1; !killed {
+				Equal(t, "exit status after kills", cmd.ProcessState.ExitCode(), 0)
+			}
+		}
+	}
+	killAll() // while the store is created
+	Equal(t, "after the first kills", h.findings(), h.findings("--db", "undisturbed"))
+
+	Check(t, os.Remove(h.path(".claude/projects/bakery/old0.jsonl"))) // the store has its only copy now
+	h.save(busy("old", 2)[1].Turn(Classified()).Say("No."))
+	h.save(busy("new", 4)...)
+	killAll()
+	Equal(t, "after more kills", h.findings(), h.findings("--db", "undisturbed"))
+	Equal(t, "blocks", len(h.report(0, "report").Blocks), 9)
+}
+
+func TestAFullDiskLosesNothing(t *testing.T) {
+	h := newHome(t)
+	h.save(busy("old", 1)...)
+	before := h.findings()
+	info, err := os.Stat(h.store())
+	Check(t, err)
+	Equal(t, "mode", info.Mode().Perm(), 0o600)
+
+	h.save(busy("new", 12)...)
+	cmd := h.command() // a limit on file size fails a write just as a full disk does
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", fmt.Sprintf("trap '' XFSZ; ulimit -f %d; exec bro-audit ingest", info.Size()/1024)}
+	out, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "keeps what it had") {
+		t.Fatalf("exit status %d: %s", cmd.ProcessState.ExitCode(), out)
+	}
+	Equal(t, "blocks kept", len(h.report(0, "report", "--no-sync").Blocks), strings.Count(before, "tool_use_id"))
+	Equal(t, "with room again", h.findings(), h.findings("--db", "undisturbed"))
+}
+
+func TestEightReportsAtOnce(t *testing.T) {
+	h := newHome(t)
+	h.save(busy("s", 3)...)
+	outputs, errs := make([][]byte, 8), make([]error, 8)
+	var wg sync.WaitGroup
+	for i := range outputs {
+		wg.Go(func() { outputs[i], errs[i] = h.command("report").Output() })
+	}
+	wg.Wait()
+	for i := range outputs {
+		Check(t, errs[i])
+		Equal(t, "report", string(outputs[i]), h.run(0, "report"))
+	}
+	Equal(t, "turns stored", h.run(0, "query", "SELECT count(*) AS n FROM turns", "--format", "csv"), "n\n3000\n")
+}
+
+func TestALockedStoreNamesItsHolder(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("s").Turn(Forbidden()))
+	store, err := queries.Open(t.Context(), h.store(), queries.Options{Create: true})
+	Check(t, err)
+	defer store.Close()
+	Check(t, store.Acquire(t.Context()))
+	Equal(t, "names the holder", strings.Contains(h.run(2, "report", "--lock-wait", "50ms"), fmt.Sprint("PID ", os.Getpid())), true)
+
+	hook := h.command("hook")
+	hook.Stdin = strings.NewReader(`{"hook_event_name":"SessionEnd","transcript_path":".claude/projects/bakery/s.jsonl"}`)
+	Check(t, hook.Run())
+}
+
+func TestExport(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("s").Turn(Bash("deploy HUSH").Fails("Blocked by hook: HUSH")).Turn(Read(Feedback)).Say("Done."))
+	h.run(0, "export", "public")
+	h.run(0, "export", "private", "--show-text")
+	for query, want := range map[string]int{
+		"SELECT count(*) FROM 'public/blocks.parquet' b JOIN 'public/reads.parquet' r ON b.id = r.block_id":     1,
+		"SELECT count(*) FROM read_parquet('public/*', union_by_name = true) t WHERE t::VARCHAR LIKE '%HUSH%'":  0,
+		"SELECT count(*) FROM read_parquet('private/*', union_by_name = true) t WHERE t::VARCHAR LIKE '%HUSH%'": 3,
+	} {
+		Equal(t, query, Count(t, "duckdb", "", strings.NewReplacer("'public", "'"+h.path("public"), "'private", "'"+h.path("private")).Replace(query)), want)
+	}
+}
+
+func TestCompareGatesOnWorse(t *testing.T) {
+	h := newHome(t)
+	var good, bad []*Session
+	for i := range 8 {
+		good = append(good, NewSession(fmt.Sprint("good", i)).Turn(Forbidden()).Turn(Reviewer()).Say("Done."))
+		bad = append(bad, NewSession(fmt.Sprint("bad", i)).Turn(Forbidden()).Turn(Read(Feedback)).Say("Done."))
+	}
+	Equal(t, "worse", strings.Contains(h.run(1, "compare", Save(t, good...), Save(t, bad...), "--fail-if-worse"), "Verdict: worse"), true)
+	Equal(t, "better", strings.Contains(h.run(0, "compare", Save(t, bad...), Save(t, good...), "--fail-if-worse"), "Verdict: better"), true)
+}

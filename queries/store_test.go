@@ -1,0 +1,91 @@
+package queries
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bro-audit/internal/facts"
+)
+
+func must[T any](v T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	must(0, err)(t)
+}
+
+// filled returns the path of a store that has one file.
+func filled(t *testing.T, steps []string) string {
+	path := filepath.Join(t.TempDir(), "audit.duckdb")
+	s := must(open(t.Context(), path, Options{Create: true}, steps))(t)
+	check(t, s.Acquire(t.Context()))
+	w := s.NewWriter()
+	check(t, w.Add(t.Context(), &facts.Batch{File: facts.File{Path: "only-copy.jsonl", Stamp: facts.Stamp{ID: 1}}}))
+	check(t, w.Close(t.Context()))
+	check(t, s.Close())
+	return path
+}
+
+func TestAnOlderStoreIsMigratedWholeOrNotAtAll(t *testing.T) {
+	path := filled(t, migrations())
+	next := append(migrations(), "ALTER TABLE files ADD COLUMN host VARCHAR DEFAULT 'here'")
+	if _, err := open(t.Context(), path, Options{}, append(next, "SELECT broken")); err == nil {
+		t.Fatal("a broken migration succeeded")
+	}
+	check(t, must(Open(t.Context(), path, Options{}))(t).Close()) // it is still version 1
+
+	for range 2 {
+		s := must(open(t.Context(), path, Options{}, next))(t)
+		if got := must(one(t.Context(), s, "SELECT path || ' ' || host FROM files", (*row).string))(t); got != "only-copy.jsonl here" {
+			t.Errorf("got %q", got)
+		}
+		check(t, s.Close())
+	}
+}
+
+func TestOtherFilesAreRefusedUntouched(t *testing.T) {
+	dir := t.TempDir()
+	foreign, text, empty := filepath.Join(dir, "foreign.duckdb"), filepath.Join(dir, "notes.csv"), filepath.Join(dir, "empty")
+	s := must(connect())(t)
+	check(t, s.exec(t.Context(), "ATTACH "+quote(foreign)+" AS other; CREATE TABLE other.files AS SELECT 1"))
+	check(t, s.Close())
+	check(t, os.WriteFile(text, []byte("a,b\n1,2\n3,4\n5,6\n"), 0o644))
+	check(t, os.WriteFile(empty, nil, 0o644))
+
+	for path, want := range map[string]string{
+		filled(t, append(migrations(), "CREATE TABLE future (n INTEGER)")): "from a newer bro-audit",
+		foreign: "not a bro-audit store", text: "not a bro-audit store", empty: "not a bro-audit store",
+	} {
+		before := must(os.ReadFile(path))(t)
+		if _, err := Open(t.Context(), path, Options{Create: true}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+		if !bytes.Equal(before, must(os.ReadFile(path))(t)) {
+			t.Errorf("%s was changed", path)
+		}
+	}
+}
+
+func TestEveryColumnIsDocumented(t *testing.T) {
+	doc := string(must(os.ReadFile("../docs/store.md"))(t))
+	s := must(OpenMemory(t.Context()))(t)
+	defer s.Close()
+	check(t, s.each(t.Context(), "SELECT table_name, column_name FROM duckdb_columns() WHERE database_name = 'store'", func(r *row) {
+		table, column := r.string(), r.string()
+		_, entry, _ := strings.Cut(doc, "| `"+table+"` |")
+		if entry, _, _ = strings.Cut(entry, "\n"); !strings.Contains(entry, "`"+column+"`") {
+			t.Errorf("docs/store.md lacks %s.%s", table, column)
+		}
+	}))
+}
