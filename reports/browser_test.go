@@ -51,12 +51,13 @@ func TestThePageWithTwoThousandBlocks(t *testing.T) {
 	Equal(t, "scrolls sideways", js(`document.documentElement.scrollWidth > innerWidth`), "false")
 	Equal(t, "light", js(`getComputedStyle(document.body).backgroundColor`), "rgb(245, 246, 248)")
 
-	Check(t, chromedp.Do(ctx, chromedp.Click("#more")))
+	Check(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("#more"))))
 	Equal(t, "after more", js(shown), "250,2,000 of 2,000")
-	Check(t, chromedp.Do(ctx, chromedp.SendKeys("#guard", "hook")))
+	Check(t, chromedp.Do(ctx, chromedp.SendKeys(chromedp.CSS("#guard"), "hook")))
 	Equal(t, "one guard", js(shown), "50,1,000 of 2,000")
-	Check(t, chromedp.Do(ctx, chromedp.SendKeys("#search", "feedback_1234."), chromedp.Click("details:not([hidden]) summary")))
+	Check(t, chromedp.Do(ctx, chromedp.SendKeys(chromedp.CSS("#search"), "feedback_1234.")))
 	Equal(t, "one file", js(shown), "1,1 of 2,000")
+	Check(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("details:not([hidden]) summary"))))
 	Equal(t, "its window", js(`[...document.querySelectorAll("details[open] .window li")].map(turn => turn.querySelector("em")?.innerText.trim())`),
 		"refused,feedback read,,")
 }

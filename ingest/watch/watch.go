@@ -82,8 +82,8 @@ func (w *Watcher) Wait(ctx context.Context) *ingest.Listing {
 			return &ingest.Listing{}
 		case <-timer:
 			timer = nil
-		case <-overflows:
-			rescan, timer = true, nil
+		case err := <-overflows:
+			rescan, timer = err != nil, nil
 		case e := <-events:
 			if len(hinted) == 0 {
 				timer = time.After(settle)

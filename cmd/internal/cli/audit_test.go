@@ -79,7 +79,7 @@ func TestEveryShapeOfLog(t *testing.T) {
 	before := fmt.Sprint(h.files())
 	logs := []string{"earliest %#.db", "may.db", "closed/newer.db", "closed/copied.db", "rows.jsonl"}
 	for _, log := range logs {
-		r := h.report(0, "gate", ".claude", "--audit-log", log)
+		r := h.report("gate", ".claude", "--audit-log", log)
 		Equal(t, log, fmt.Sprint(matches(r.Blocks[0]), "|", matches(r.Blocks[1]), r.Audit.Unmatched, r.Audit.Invalid, r.Blocks[1].Audit[0].Summary),
 			"|hook_denied by server approximate=true;1 1")
 	}
@@ -124,11 +124,11 @@ func TestEmitWhileTheServerWrites(t *testing.T) {
 	h.run(3, strict...)
 
 	h.save(s.Say("Done."))
-	Equal(t, "with no event", auditRule(h.report(0, gate...)), metrics.Warn)
+	Equal(t, "with no event", auditRule(h.report(gate...)), metrics.Warn)
 	h.run(1, strict...)
 	h.run(0, "emit", "--into", "trajectory.db")
 	h.run(0, "emit", "--into", "trajectory.db")
-	Equal(t, "its event", matches(h.report(0, strict...).Blocks[0]), "block_recovery_cost by bro-audit approximate=false;")
+	Equal(t, "its event", matches(h.report(strict...).Blocks[0]), "block_recovery_cost by bro-audit approximate=false;")
 
 	h.save(s.Prompt("Go on.").Turn(Read(Feedback)).Turn(Read(Doctrine))) // turns 5 and 6
 	h.run(1, strict...)
@@ -152,11 +152,11 @@ func TestThePluginsOwnEventsMatchInOrder(t *testing.T) {
 			fmt.Sprintf(`{"tool":"validation_record","agent_attempted":"%s","additional_reads_in_next_5_turns":%d}`, agent, reads), "2026-05-17 "+at)
 	}
 	db := h.server("trajectory.db", audit+event("swe", 7, "09:30:03")+event("bro", 1, "09:32:00")+event("bro", 0, "09:33:00"))
-	r := h.report(0, "report", "--audit-log", "trajectory.db")
+	r := h.report("report", "--audit-log", "trajectory.db")
 	Equal(t, "rule, unmatched", fmt.Sprint(auditRule(r), r.Audit.Unmatched), "pass1")
 
 	h.exec(db, "UPDATE audit SET content_json = replace(content_json, ':1}', ':2}')")
-	r = h.report(0, "report", "--audit-log", "trajectory.db")
+	r = h.report("report", "--audit-log", "trajectory.db")
 	Equal(t, "after an update in place", fmt.Sprint(r.Blocks[0].WarnedRules, len(r.Blocks[0].Audit), r.Blocks[1].WarnedRules), "[audit-event] 1 []")
 }
 
@@ -190,7 +190,7 @@ func TestAnL6Folder(t *testing.T) {
 	log := WriteFile(t, h.path("l6/project/logs/mcp-server.log"), `{"kind":"startup"}`+"\n"+serverLog)
 
 	before := fmt.Sprint(h.files())
-	r := h.report(0, append(args, "--audit-log", log)...)
+	r := h.report(append(args, "--audit-log", log)...)
 	Equal(t, "blocks, sessions, turns, skipped, unmatched", fmt.Sprint(len(r.Blocks), r.Inputs.Sessions, r.Inputs.Turns, r.Inputs.SkippedFiles, r.Audit.Unmatched), "3 3 9 4 0")
 	for _, b := range r.Blocks {
 		Equal(t, "native copy, matches", fmt.Sprint(strings.Contains(b.File, "_home"), " ", matches(b)), "true tool_error by mcp-server approximate=true;")

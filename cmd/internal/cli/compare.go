@@ -93,7 +93,7 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*met
 // savedReport returns nil if path is anything but the output of --format json.
 func savedReport(path string) (*metrics.Report, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, nil //nolint:nilerr // reading it as a transcript says what is wrong
+		return nil, nil // reading it as a transcript says what is wrong
 	}
 	f, err := os.Open(path)
 	if err != nil {

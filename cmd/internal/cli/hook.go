@@ -117,7 +117,7 @@ func (a *app) hookPolicyDir() string {
 }
 
 func (a *app) guardWrite(j *job, e hookEvent) error {
-	p, err := j.policyFlags.load(a.hookPolicyDir())
+	p, err := j.policyIn(a.hookPolicyDir())
 	if err != nil {
 		return err
 	}
@@ -179,7 +179,7 @@ func (a *app) archiveSession(ctx context.Context, j *job, e hookEvent) (err erro
 }
 
 func (a *app) hookConfig(j *job) error {
-	if _, err := j.policyFlags.load(a.dir); err != nil {
+	if _, err := j.policyIn(a.dir); err != nil {
 		return err
 	}
 	// With "|| true", a command that is not found would go unnoticed.

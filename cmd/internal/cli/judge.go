@@ -36,8 +36,8 @@ func (f *policyFlags) windowFlag(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.window, "window", "look at this many turns after a block (default 3)")
 }
 
-// load returns the policy that holds in dir.
-func (f *policyFlags) load(dir string) (*policy.Policy, error) {
+// policyIn returns the policy that holds in dir.
+func (f *policyFlags) policyIn(dir string) (*policy.Policy, error) {
 	file := f.file
 	if file == "" && dir != "" {
 		file = policy.Find(dir)
@@ -106,7 +106,7 @@ func (j *job) flags(a *app, cmd *cobra.Command) {
 
 // prepare checks the flags before any work is done, and returns the policy.
 func (a *app) prepare(j *job) (*policy.Policy, error) {
-	p, err := j.policyFlags.load(a.dir)
+	p, err := j.policyIn(a.dir)
 	if err != nil {
 		return nil, err
 	}

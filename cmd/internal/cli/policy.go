@@ -26,7 +26,7 @@ func (a *app) policyCommand() *cobra.Command {
 		sub := &cobra.Command{
 			Use: use, Short: short, Example: "  " + example, Args: cobra.NoArgs,
 			RunE: func(*cobra.Command, []string) error {
-				p, err := flags.load(a.dir)
+				p, err := flags.policyIn(a.dir)
 				if err != nil {
 					return err
 				}

@@ -64,9 +64,9 @@ func (h home) run(want int, args ...string) string {
 	return stdout.String()
 }
 
-func (h home) report(want int, args ...string) (r metrics.Report) {
+func (h home) report(args ...string) (r metrics.Report) {
 	h.Helper()
-	Check(h, json.Unmarshal([]byte(h.run(want, append(args, "--format", "json")...)), &r))
+	Check(h, json.Unmarshal([]byte(h.run(0, append(args, "--format", "json")...)), &r))
 	return r
 }
 
@@ -92,7 +92,7 @@ func busy(name string, n int) (sessions []*Session) {
 
 // findings returns the report on a store, without the store's own path.
 func (h home) findings(args ...string) string {
-	r := h.report(0, append([]string{"report"}, args...)...)
+	r := h.report(append([]string{"report"}, args...)...)
 	r.Scope.Store = ""
 	text, err := json.Marshal(r)
 	Check(h, err)
@@ -122,7 +122,7 @@ func TestAKillLosesNothing(t *testing.T) {
 	h.save(busy("new", 4)...)
 	killAll()
 	Equal(t, "after more kills", h.findings(), h.findings("--db", "undisturbed"))
-	Equal(t, "blocks", len(h.report(0, "report").Blocks), 9)
+	Equal(t, "blocks", len(h.report("report").Blocks), 9)
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {
@@ -140,7 +140,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "keeps what it had") {
 		t.Fatalf("exit status %d: %s", cmd.ProcessState.ExitCode(), out)
 	}
-	Equal(t, "blocks kept", len(h.report(0, "report", "--no-sync").Blocks), strings.Count(before, "tool_use_id"))
+	Equal(t, "blocks kept", len(h.report("report", "--no-sync").Blocks), strings.Count(before, "tool_use_id"))
 	Equal(t, "with room again", h.findings(), h.findings("--db", "undisturbed"))
 }
 

@@ -108,32 +108,37 @@ func (w *watching) close() error {
 }
 
 func (w *watching) run(ctx context.Context, files *watch.Watcher) error {
-	for changed, last := files.Scan(), false; ; changed = files.Wait(ctx) {
-		if last = ctx.Err() != nil; last && w.told != nil {
+	for changed := files.Scan(); ; changed = files.Wait(ctx) {
+		last := ctx.Err() != nil
+		if last && w.told != nil {
 			changed.Sources = append(changed.Sources, files.Scan().Sources...)
 		}
-		w.complain(changed.Problems)
-		for _, src := range changed.Sources {
-			w.pending[src.Path] = src
+		if err := w.take(context.WithoutCancel(ctx), changed); err != nil || last {
+			return err
 		}
-		if logs := w.statLogs(); len(w.pending) > 0 || w.told == nil || !slices.EqualFunc(logs, w.logs, facts.AuditLog.SameAs) {
-			r, err := w.batch(context.WithoutCancel(ctx), logs)
-			switch {
-			case err == nil:
-				clear(w.pending)
-				w.logs = logs
-				if err := w.tell(r); err != nil {
-					return err
-				}
-			case w.told == nil && !errors.Is(err, queries.ErrLocked):
-				return err
-			default:
-				w.warnOnce("%v; trying again", err)
-			}
-		}
-		if last {
-			return nil
-		}
+	}
+}
+
+// take judges what has changed. Once it has a history, only a failure to print ends the watch.
+func (w *watching) take(ctx context.Context, changed *ingest.Listing) error {
+	w.complain(changed.Problems)
+	for _, src := range changed.Sources {
+		w.pending[src.Path] = src
+	}
+	logs := w.statLogs()
+	if len(w.pending) == 0 && w.told != nil && slices.EqualFunc(logs, w.logs, facts.AuditLog.SameAs) {
+		return nil
+	}
+	switch r, err := w.batch(ctx, logs); {
+	case err == nil:
+		clear(w.pending)
+		w.logs = logs
+		return w.tell(r)
+	case w.told == nil && !errors.Is(err, queries.ErrLocked):
+		return err
+	default:
+		w.warnOnce("%v; trying again", err)
+		return nil
 	}
 }
 

@@ -127,6 +127,6 @@ func resampledVariance(sessions []Session) float64 {
 
 // student approximates the 97.5% point of Student's t, to within 1% at whole degrees of freedom.
 func student(df float64) float64 {
-	df = max(1, df)
-	return z + 2.372/df + 2.823/(df*df) + 2.556/math.Pow(df, 3) + 2.995/math.Pow(df, 5)
+	x := 1 / max(1, df)
+	return z + x*(2.372+x*(2.823+x*(2.556+x*x*2.995)))
 }
