@@ -151,7 +151,7 @@ func (d *decoder) said(t *thread, r *record, body raw, besideResult bool) {
 	}
 	said := ""
 	if len(body) > 1 && strings.IndexByte(`[<\`, body[1]) >= 0 { // what the CLI itself says starts so, perhaps escaped
-		said = body.Text()
+		said = body.Start(512).TextIn(&d.text)
 	}
 	switch task := notifiedTask.FindStringSubmatch(said); {
 	case strings.HasPrefix(said, "[Request interrupted by user"):

@@ -31,13 +31,17 @@ type decoder struct {
 	batch     *facts.Batch
 	names     names
 	line      int
+	cwd       string // of the last call
+	*scratch         // while it scans
+}
 
-	// Scratch space, reused from record to record.
+// scratch is a decoder's working space, reused from record to record and from file to file.
+type scratch struct {
+	buffer        []byte
+	scanner       jsonscan.Scanner
 	record, inner record
-	mismatch      bool // a field of record has an unexpected type
 	args          []byte
 	text          []byte // see jsonscan.Raw.TextIn
-	cwd           string // of the last call
 }
 
 // state is what the decoder carries between batches, beyond what the stored
@@ -101,10 +105,9 @@ func (d *decoder) parse(data []byte) (n int, whole bool) {
 	if len(data) == 0 || data[0] != '{' {
 		return 0, false
 	}
-	s := jsonscan.New(data)
-	d.record.read(&s, &d.inner)
-	d.mismatch = s.Mismatch
-	return s.End()
+	d.scanner = jsonscan.New(data)
+	d.record.read(&d.scanner, &d.inner)
+	return d.scanner.End()
 }
 
 // accept takes the facts of the record that was parsed from data.
@@ -142,7 +145,7 @@ func (d *decoder) accept(data []byte) {
 		d.other(r)
 		return
 	}
-	if d.mismatch || err != nil {
+	if d.scanner.Mismatch || err != nil {
 		d.lose(fmt.Sprintf("a field of this %s record is missing or has an unexpected type", r.kind))
 	}
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"bro-audit/ingest/internal/jsonscan"
@@ -39,6 +40,34 @@ type record struct {
 	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
 	progress, progressAgent, progressOf string
 	nested                              *record
+
+	echoes echoes
+}
+
+// echoes has what a record is likely to share with the one before it.
+type echoes struct {
+	setting jsonscan.Echo[setting]
+	context jsonscan.Echo[int] // each line of a response repeats its usage
+}
+
+// setting is the run of members that the CLI writes after userType.
+type setting struct{ cwd, session, version, branch string }
+
+func readSetting(s *jsonscan.Scanner) setting {
+	next := func(name string) string {
+		if s.Follows(name) {
+			return strings.Clone(s.String())
+		}
+		return ""
+	}
+	if s.Raw(); s.Follows("entrypoint") {
+		s.Raw()
+	}
+	found := setting{next("cwd"), next("sessionId"), next("version"), next("gitBranch")}
+	if s.Follows("slug") {
+		s.Raw()
+	}
+	return found
 }
 
 // part is one content block of a message.
@@ -54,7 +83,7 @@ type part struct {
 
 // read fills in r. inner, which may be nil, is where a nested record goes.
 func (r *record) read(s *jsonscan.Scanner, inner *record) {
-	*r = record{parts: r.parts[:0]}
+	*r = record{parts: r.parts[:0], echoes: r.echoes}
 	for key := range s.Members() {
 		switch key {
 		case "type":
@@ -75,6 +104,10 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 			r.fromHarness = s.Bool() || r.fromHarness
 
 		// Native transcripts.
+		case "userType":
+			set := r.echoes.setting.Read(s, readSetting)
+			r.cwd, r.nativeSession = cmp.Or(set.cwd, r.cwd), cmp.Or(set.session, r.nativeSession)
+			r.version, r.branch = cmp.Or(set.version, r.version), cmp.Or(set.branch, r.branch)
 		case "sessionId":
 			r.nativeSession = s.String()
 		case "parentUuid":
@@ -137,7 +170,10 @@ func (r *record) readMessage(s *jsonscan.Scanner) {
 		case "stop_reason":
 			r.stopReason = s.String()
 		case "usage":
-			r.context, _ = readUsage(s)
+			r.context = r.echoes.context.Read(s, func(s *jsonscan.Scanner) int {
+				context, _ := readUsage(s)
+				return context
+			})
 		case "content":
 			r.hasContent = s.Peek() != 'n'
 			r.parts = readContent(s, r.parts[:0])

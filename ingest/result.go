@@ -26,7 +26,7 @@ func (d *decoder) result(t *thread, r *record, p *part) error {
 	}
 	s.answered = true
 
-	out, err := outputOf(p.content)
+	out, err := appendOutput(make(output, 0, 2), p.content)
 	res := facts.Result{CallKey: t.key(s), Line: d.line, Size: out.size(), IsError: p.isError}
 	if s.turn == 0 {
 		res.OrphanID = keep(p.toolUseID)
@@ -120,16 +120,16 @@ func (d *decoder) subagent(t *thread, r *record, p *part) string {
 // output is the text of a result, as undecoded JSON strings.
 type output []raw
 
-func outputOf(content raw) (output, error) {
+// appendOutput appends the texts of a result's content.
+func appendOutput(out output, content raw) (output, error) {
 	if content.IsNull() {
-		return nil, nil
+		return out, nil
 	}
 	if content.IsString() {
-		return output{content}, nil
+		return append(out, content), nil
 	}
 	s := jsonscan.New(content)
-	var out output
-	for _, p := range readContent(&s, nil) {
+	for _, p := range readContent(&s, make([]part, 0, 2)) {
 		if p.text.IsString() {
 			out = append(out, p.text)
 		}
@@ -166,7 +166,7 @@ func (o output) frontTypes(buf *[]byte, oneFile bool) string {
 	}
 	v := []byte(o[0])
 	if oneFile {
-		v = v[:min(len(v), frontMatterReach)]
+		v = o[0].Start(frontMatterReach)
 	}
 	if _, after, ok := bytes.Cut(v, []byte(`---\`)); !ok || !bytes.Contains(after, []byte("type:")) {
 		return ""

@@ -17,20 +17,22 @@ const (
 	batchBytes = 32 << 20  // of a large file, read between two batches
 )
 
-var buffers = sync.Pool{New: func() any { return new(make([]byte, 4*readSize)) }}
+var scratches = sync.Pool{New: func() any { return &scratch{buffer: make([]byte, 4*readSize)} }}
 
 // scan feeds the lines of r to d, and hands what it finds to emit: once at the
 // end, and on the way if r is long.
 func (d *decoder) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch) error) error {
-	pooled := buffers.Get().(*[]byte)
-	defer buffers.Put(pooled)
-	buf := (*pooled)[:0]
+	d.scratch = scratches.Get().(*scratch)
+	buf := d.buffer[:0]
+	defer func() {
+		if cap(buf) <= keptBuffer {
+			d.buffer = buf
+			scratches.Put(d.scratch)
+		}
+	}()
 	for ctx.Err() == nil {
 		if len(buf) == cap(buf) {
 			buf = append(make([]byte, 0, min(4*cap(buf), maxLine+1)), buf...)
-			if cap(buf) <= keptBuffer {
-				*pooled = buf
-			}
 		}
 		old := len(buf)
 		n, err := r.Read(buf[old:min(cap(buf), old+readSize)])

@@ -75,7 +75,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		},
 	}
 	j.report.Policy.File = j.display(p.File)
-	for _, step := range []func(context.Context) error{j.selectScope, j.gather, j.findBlocks, j.applyRules} {
+	for _, step := range []func(context.Context) error{j.selectScope, j.gather, j.measure, j.applyRules} {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("judging: %w", err)
 		}
@@ -113,12 +113,10 @@ func (j *judge) selectScope(ctx context.Context) error {
 	return j.store.Select(ctx, j.Scope)
 }
 
-// gather asks, side by side, the questions that need only the scope.
+// gather asks, side by side, the questions that finding the blocks needs.
 func (j *judge) gather(ctx context.Context) error {
 	var (
 		threads []queries.Thread
-		totals  queries.Totals
-		damage  []queries.Damage
 		events  []facts.Event
 		g       errgroup.Group
 	)
@@ -128,8 +126,6 @@ func (j *judge) gather(ctx context.Context) error {
 	}
 	g.Go(func() (err error) { j.errors, err = j.store.Errors(ctx); return err })
 	g.Go(func() (err error) { threads, err = j.store.Threads(ctx); return err })
-	g.Go(func() (err error) { totals, err = j.store.Totals(ctx); return err })
-	g.Go(func() (err error) { damage, err = j.store.Damage(ctx); return err })
 	g.Go(func() (err error) { events, err = j.store.Events(ctx, kinds...); return err })
 	if err := g.Wait(); err != nil {
 		return err
@@ -142,8 +138,26 @@ func (j *judge) gather(ctx context.Context) error {
 	for _, e := range events {
 		j.events[e.Kind] = append(j.events[e.Kind], e)
 	}
-	j.countInputs(totals, damage)
 	return nil
+}
+
+// measure finds the blocks, while a spare core counts what is in scope.
+func (j *judge) measure(ctx context.Context) error {
+	var (
+		totals queries.Totals
+		damage []queries.Damage
+		g      errgroup.Group
+	)
+	g.Go(func() (err error) {
+		if totals, err = j.store.Totals(ctx); err == nil {
+			damage, err = j.store.Damage(ctx)
+		}
+		return err
+	})
+	g.Go(func() error { return j.findBlocks(ctx) })
+	err := g.Wait()
+	j.countInputs(totals, damage)
+	return err
 }
 
 func (j *judge) countInputs(totals queries.Totals, damage []queries.Damage) {

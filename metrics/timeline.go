@@ -108,11 +108,14 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 			fresh[key] = j.turns[key]
 		}
 	}
+	var calls []*call
 	for _, row := range stretch.Calls {
 		if t := fresh[turnKey{row.Thread, row.Turn}]; t != nil {
-			t.calls = append(t.calls, &call{Call: row, turn: t})
+			c := &call{Call: row, turn: t}
+			t.calls, calls = append(t.calls, c), append(calls, c)
 		}
 	}
+	analyse(calls)
 	for _, e := range stretch.Events {
 		switch t := fresh[turnKey{e.Thread, e.Turn}]; {
 		case t == nil:
@@ -125,6 +128,19 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 		}
 	}
 	return err
+}
+
+// analyse parses the calls' commands on every core.
+func analyse(calls []*call) {
+	var wg sync.WaitGroup
+	for part := range slices.Chunk(calls, 256) {
+		wg.Go(func() {
+			for _, c := range part {
+				c.does()
+			}
+		})
+	}
+	wg.Wait()
 }
 
 // call returns the call with a number, or nil. t may be nil.

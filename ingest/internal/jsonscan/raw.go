@@ -46,6 +46,10 @@ func (v Raw) TextIn(buf *[]byte) string {
 	return view(*buf)
 }
 
+// Start returns a string that starts as v does, and has at most n bytes as written.
+// Its last characters may differ from those of v.
+func (v Raw) Start(n int) Raw { return v[:min(len(v), n)] }
+
 // TextSize returns the length of v.Text() without its backslashes: a size that is
 // quick to get, and does not depend on what a writer chose to escape.
 func (v Raw) TextSize() int {
