@@ -2,10 +2,10 @@ package queries
 
 import (
 	"context"
-	"database/sql/driver"
 	"fmt"
 
 	"bro-audit/internal/facts"
+	"bro-audit/queries/internal/bulk"
 )
 
 // AuditLogs returns the logs that have been loaded, without their rows.
@@ -21,16 +21,7 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 		return err
 	}
 	err := s.transaction(ctx, func() error {
-		rows := &appender{store: s, table: "audit_rows"}
-		for _, r := range log.Rows {
-			var reads driver.Value
-			if r.Reads != nil {
-				reads = *r.Reads
-			}
-			rows.add(r.Key, log.Path, log.Modified.UTC(), orNull(r.Time), r.EventType, r.FromNode, r.Summary, r.Content, r.Valid,
-				r.Tool, r.Agent, r.ToolUseID, r.SessionID, reads)
-		}
-		if err := rows.close(); err != nil {
+		if err := s.appendAuditRows(log); err != nil {
 			return err
 		}
 		return s.script(ctx, sql("merge_audit_rows"), param("path", log.Path), param("size", log.Size), param("modified", log.Modified.UTC()))
@@ -39,6 +30,24 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 		return fmt.Errorf("loading %s: %w", log.Path, err)
 	}
 	return s.saveError(s.checkpoint(ctx))
+}
+
+func (s *Store) appendAuditRows(log facts.AuditLog) error {
+	to, err := bulk.New(s.conn, "store", "audit_rows")
+	if err != nil {
+		return err
+	}
+	for _, r := range log.Rows {
+		to.Row().Text(r.Key).Text(log.Path).Time(log.Modified).Time(r.Time).Text(r.EventType).
+			Text(r.FromNode).Text(r.Summary).Text(r.Content).Bool(r.Valid).
+			Text(r.Tool).Text(r.Agent).Text(r.ToolUseID).Text(r.SessionID)
+		if r.Reads != nil {
+			to.Int(*r.Reads)
+		} else {
+			to.Null()
+		}
+	}
+	return to.Close()
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that

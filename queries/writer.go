@@ -23,7 +23,6 @@ type Writer struct {
 	tables    *tables // nil between two flushes
 	continued []int64 // files whose provisional rows the next flush replaces
 	replaced  []int64 // files all of whose rows it replaces
-	numbers   numbers
 	files     map[int64]bool
 	rows      int // since the last flush
 	flushed   int // rows in the open transaction
@@ -52,11 +51,11 @@ func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
 	if err == nil && b.Rows() > flushRows { // an appender may flush so many by itself
 		err = w.makeRoom(ctx)
 	}
+	if err == nil && w.tables == nil {
+		w.tables, err = newTables(w.store)
+	}
 	if err != nil {
 		return w.store.saveError(err)
-	}
-	if w.tables == nil {
-		w.tables = newTables(w.store, &w.numbers)
 	}
 	w.tables.add(b)
 	w.files[b.File.ID], w.rows = true, w.rows+b.Rows()
