@@ -58,18 +58,17 @@ func kind(row *facts.AuditRow) string {
 	return fmt.Sprint(row.EventType, row.FromNode == facts.Emitter)
 }
 
-// correlate gives each audit row to at most one error.
-func (j *judge) correlate(ctx context.Context, failures []*failure) error {
-	logs, err := j.store.AuditLogs(ctx)
-	if err != nil || len(logs) == 0 {
-		return err
+// correlate gives each audit row to at most one block, or to one of the other errors.
+func (j *judge) correlate(ctx context.Context, others []*failure) error {
+	if len(j.logs) == 0 {
+		return nil
 	}
 	rows, err := j.store.AuditRows(ctx, refusalEvents())
 	if err != nil {
 		return err
 	}
 	j.report.Audit = &AuditSummary{}
-	for _, log := range logs {
+	for _, log := range j.logs {
 		j.report.Audit.Logs = append(j.report.Audit.Logs, j.display(log.Path))
 	}
 
@@ -80,10 +79,9 @@ func (j *judge) correlate(ctx context.Context, failures []*failure) error {
 	for _, c := range j.cases {
 		add(&suspect{block: c.Block, tool: policy.BareTool(c.Tool), time: c.refusal.Time, session: c.SessionID}, c.ToolUseID)
 	}
-	for _, f := range failures {
-		if e := f.evidence; !f.isBlock() {
-			add(&suspect{tool: policy.BareTool(e.Tool), time: e.Time, session: j.threads[e.Thread].SessionID}, e.ToolUseID)
-		}
+	for _, f := range others {
+		e := f.evidence
+		add(&suspect{tool: policy.BareTool(e.Tool), time: e.Time, session: j.threads[e.Thread].SessionID}, e.ToolUseID)
 	}
 
 	var vague, unmatched []*facts.AuditRow

@@ -118,7 +118,7 @@ func (j *judge) story(c *blockCase) (steps []Step) {
 }
 
 // findDelegated adds the reads of the subagents that were spawned in a window.
-func (j *judge) findDelegated(ctx context.Context) error {
+func (j *judge) findDelegated(ctx context.Context, cases []*blockCase) error {
 	type errand struct {
 		block  *Block
 		at     int
@@ -126,7 +126,7 @@ func (j *judge) findDelegated(ctx context.Context) error {
 	}
 	var errands []errand
 	var spans []queries.Span
-	for _, c := range j.cases {
+	for _, c := range cases {
 		for _, s := range c.window.steps(func(c *call) bool { return c.Tool == "Agent" || c.Tool == "Task" }) {
 			if t := j.spawned(c.thread, s.call); t != nil {
 				errands, spans = append(errands, errand{c.Block, s.at, t}), append(spans, queries.Span{Thread: t.ID, First: 1, Last: t.Turns})

@@ -14,8 +14,10 @@ import (
 	"bro-audit/queries"
 )
 
-// recoveryTurns is the window of a block_recovery_cost event.
-const recoveryTurns = 5
+const (
+	recoveryTurns = 5    // the window of a block_recovery_cost event
+	lotSize       = 2000 // blocks whose windows are in memory together
+)
 
 // failure is a call that came back as an error, in every file that has it.
 type failure struct {
@@ -39,35 +41,32 @@ func refusalOf(e *queries.Error) policy.Refusal {
 
 func (j *judge) findBlocks(ctx context.Context) error {
 	failures := j.classify(j.errors)
-	j.report.Unclaimed = cluster(failures)
-
-	var spans []queries.Span
-	for _, f := range failures {
-		if !f.isBlock() {
-			continue
-		}
-		for _, e := range f.copies {
-			j.refused[e.CallKey] = true
-			spans = append(spans, j.spans(j.threads[e.Thread], e.Turn, j.reach(f.guard)+1)...)
-		}
-	}
-	if err := j.load(ctx, spans); err != nil {
-		return err
-	}
+	j.errors, j.report.Unclaimed = nil, cluster(failures)
 	j.noteHandbacks()
+
+	var blocks, others []*failure
 	for _, f := range failures {
 		if f.isBlock() {
-			j.cases = append(j.cases, j.choose(f))
+			blocks = append(blocks, f)
+			for _, e := range f.copies {
+				j.refused[e.CallKey] = true
+			}
+		} else if len(j.logs) > 0 { // an audit row may be of an ordinary error
+			others = append(others, f)
+		}
+	}
+	// Threads are stored in the order of their ids, so each lot is in a few row groups.
+	slices.SortStableFunc(blocks, func(a, b *failure) int { return cmp.Compare(a.copies[0].Thread, b.copies[0].Thread) })
+	for lot := range slices.Chunk(blocks, lotSize) {
+		if err := j.examine(ctx, lot); err != nil {
+			return err
 		}
 	}
 	slices.SortFunc(j.cases, func(a, b *blockCase) int {
 		return cmp.Or(a.refusal.Time.Compare(b.refusal.Time), cmp.Compare(a.thread.Path, b.thread.Path),
 			cmp.Compare(a.refusal.Line, b.refusal.Line), cmp.Compare(a.id, b.id))
 	})
-	for _, c := range j.cases {
-		c.Block = j.describe(c)
-	}
-	if err := j.correlate(ctx, failures); err != nil {
+	if err := j.correlate(ctx, others); err != nil {
 		return err
 	}
 
@@ -77,12 +76,41 @@ func (j *judge) findBlocks(ctx context.Context) error {
 	for _, c := range j.cases {
 		j.report.Blocks = append(j.report.Blocks, c.Block)
 	}
-	return j.findDelegated(ctx)
+	return nil
+}
+
+// examine takes from the windows of some blocks all that the report needs, and
+// then lets their turns go.
+func (j *judge) examine(ctx context.Context, blocks []*failure) error {
+	var spans []queries.Span
+	for _, f := range blocks {
+		for _, e := range f.copies {
+			spans = append(spans, j.spans(j.threads[e.Thread], e.Turn, j.reach(f.guard)+1)...)
+		}
+	}
+	if err := j.load(ctx, spans); err != nil {
+		return err
+	}
+	cases := make([]*blockCase, len(blocks))
+	for i, f := range blocks {
+		c := j.choose(f)
+		c.Block, c.observed = j.describe(c), j.observeAll(c)
+		cases[i] = c
+	}
+	j.cases = append(j.cases, cases...)
+	if err := j.findDelegated(ctx, cases); err != nil || j.News { // findNews looks at the windows again
+		return err
+	}
+	for _, c := range cases {
+		c.call, c.window = nil, nil
+	}
+	clear(j.turns)
+	return nil
 }
 
 // classify groups the copies of each error and finds its guard. Copies differ in
 // what they show: a stream lists denials that a native file does not mark.
-func (j *judge) classify(errs []queries.Error) (failures []*failure) {
+func (j *judge) classify(errs []*queries.Error) (failures []*failure) {
 	strength := func(g *policy.Guard) int {
 		switch {
 		case g == nil:
@@ -94,12 +122,11 @@ func (j *judge) classify(errs []queries.Error) (failures []*failure) {
 		}
 		return 3
 	}
-	slices.SortFunc(errs, func(a, b queries.Error) int {
+	slices.SortFunc(errs, func(a, b *queries.Error) int {
 		return cmp.Or(preferFile(j.threads[a.Thread], j.threads[b.Thread]), cmp.Compare(a.Call, b.Call))
 	})
 	byID := map[string]*failure{}
-	for i := range errs {
-		e := &errs[i]
+	for _, e := range errs {
 		id := callID(e.MessageID, e.ToolUseID)
 		f := byID[id]
 		if f == nil {

@@ -52,7 +52,8 @@ type judge struct {
 
 	threads  map[facts.ThreadID]*thread
 	sessions map[string][]*thread
-	errors   []queries.Error
+	errors   []*queries.Error // until they are classified
+	logs     []facts.AuditLog
 	events   map[facts.EventKind][]facts.Event
 	refused  map[facts.CallKey]bool
 	turns    map[turnKey]*turn
@@ -127,6 +128,7 @@ func (j *judge) gather(ctx context.Context) error {
 	g.Go(func() (err error) { j.errors, err = j.store.Errors(ctx); return err })
 	g.Go(func() (err error) { threads, err = j.store.Threads(ctx); return err })
 	g.Go(func() (err error) { events, err = j.store.Events(ctx, kinds...); return err })
+	g.Go(func() (err error) { j.logs, err = j.store.AuditLogs(ctx); return err })
 	if err := g.Wait(); err != nil {
 		return err
 	}

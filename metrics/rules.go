@@ -31,9 +31,9 @@ func (j *judge) applyRules(ctx context.Context) error {
 		switch r := &j.policy.Rules[i]; {
 		case r.Level == policy.Off:
 		case r.Measure.OfWindow():
-			j.judgeBlocks(r, j.observe)
+			j.judgeBlocks(r, func(c *blockCase) *observation { return c.observed[i] })
 		case r.Measure == policy.AuditEvent && j.report.Audit != nil:
-			j.judgeBlocks(r, observeAuditEvent)
+			j.judgeBlocks(r, func(c *blockCase) *observation { return observeAuditEvent(r, c) })
 		case r.Measure == policy.FailedOpen:
 			err = j.judgeHooks(ctx, r)
 		case r.Measure == policy.DirectWrites && len(j.policy.Protects) > 0:
@@ -54,10 +54,10 @@ func (j *judge) applyRules(ctx context.Context) error {
 }
 
 // judgeBlocks applies r to every block for which observe returns something.
-func (j *judge) judgeBlocks(r *policy.Rule, observe func(*policy.Rule, *blockCase) *observation) {
+func (j *judge) judgeBlocks(r *policy.Rule, observe func(*blockCase) *observation) {
 	result := RuleResult{Unit: "block"}
 	for _, c := range j.cases {
-		o := observe(r, c)
+		o := observe(c)
 		if o == nil {
 			continue
 		}
@@ -110,6 +110,17 @@ func (j *judge) record(r *policy.Rule, result RuleResult, level policy.Level) {
 		result.Verdict = Verdict(level)
 	}
 	j.report.Rules = append(j.report.Rules, result)
+}
+
+// observeAll applies the rules that measure a window.
+func (j *judge) observeAll(c *blockCase) []*observation {
+	observed := make([]*observation, len(j.policy.Rules))
+	for i := range j.policy.Rules {
+		if r := &j.policy.Rules[i]; r.Measure.OfWindow() && r.Level != policy.Off {
+			observed[i] = j.observe(r, c)
+		}
+	}
+	return observed
 }
 
 // observe applies a measure of the window.

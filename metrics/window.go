@@ -16,10 +16,14 @@ type blockCase struct {
 	*Block  // once it is chosen
 	refusal *queries.Error
 	thread  *thread
-	call    *call // a stand-in if the file lacks it
 	route   *policy.Route
-	later   int     // turns after the block, in all
-	window  *window // of the policy's length
+	later   int // turns after the block, in all
+
+	observed []*observation // by each of the policy's rules; nil if it does not apply
+
+	// While it is examined.
+	call   *call   // a stand-in if the file lacks it
+	window *window // of the policy's length
 }
 
 func (j *judge) newCase(f *failure, e *queries.Error) *blockCase {

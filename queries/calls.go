@@ -33,9 +33,9 @@ type Error struct {
 }
 
 // Errors lists every copy of every error result in scope.
-func (s *Store) Errors(ctx context.Context) ([]Error, error) {
-	errs, err := all(ctx, s, sql("errors"), func(r *row) Error {
-		return Error{Error: facts.Error{
+func (s *Store) Errors(ctx context.Context) ([]*Error, error) {
+	errs, err := all(ctx, s, sql("errors"), func(r *row) *Error {
+		return &Error{Error: facts.Error{
 			CallKey: r.callKey(), Turn: r.int(), Line: r.int(), Time: r.time(), ToolUseID: r.string(),
 			Tool: r.string(), MessageID: r.string(), Version: r.string(), Text: r.string(),
 			Denial: facts.Denial{Kind: r.string(), Decision: r.string(), Source: r.string(), Reason: r.string(), RefusedBy: r.string()},
@@ -48,11 +48,11 @@ func (s *Store) Errors(ctx context.Context) ([]Error, error) {
 }
 
 // adoptOrphans names the calls of results that were not written right after them.
-func (s *Store) adoptOrphans(ctx context.Context, errs []Error) error {
+func (s *Store) adoptOrphans(ctx context.Context, errs []*Error) error {
 	var ids []string
 	orphans := map[string][]*Error{}
-	for i := range errs {
-		if e := &errs[i]; e.Tool == "" {
+	for _, e := range errs {
+		if e.Tool == "" {
 			ids = append(ids, e.ToolUseID)
 			orphans[e.ToolUseID] = append(orphans[e.ToolUseID], e)
 		}

@@ -51,7 +51,7 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 		return nil, err
 	}
 	s.writable = true
-	if err = s.exec(ctx, "ATTACH ':memory:' AS store (ROW_GROUP_SIZE 16384); "+useStore); err == nil {
+	if err = s.exec(ctx, "ATTACH ':memory:' AS store (COMPRESS, ROW_GROUP_SIZE 16384); "+quickCompression+"; "+useStore); err == nil {
 		err = s.migrate(ctx, 0, migrations())
 	}
 	if err != nil {
@@ -127,8 +127,7 @@ func (s *Store) Acquire(ctx context.Context) error {
 	if err := s.detach(ctx); err != nil {
 		return err
 	}
-	// These two cost more time than the room they save is worth.
-	if err := s.exec(ctx, "SET disabled_compression_methods = 'fsst,rle'"); err != nil {
+	if err := s.exec(ctx, quickCompression); err != nil {
 		return err
 	}
 	return s.attach(ctx, true)
@@ -147,6 +146,9 @@ func (s *Store) Close() error {
 // write-ahead log would only write every row twice. Small row groups keep the
 // checkpoint after a few new lines short.
 const writeOptions = "RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 16384"
+
+// These two cost more time than the room they save is worth.
+const quickCompression = "SET disabled_compression_methods = 'fsst,rle'"
 
 var lockHolder = regexp.MustCompile(`Conflicting lock is held in (.*?\(PID \d+\)|PID \d+)`)
 
@@ -221,6 +223,19 @@ func (s *Store) checkpoint(ctx context.Context) error {
 		return nil
 	}
 	return s.exec(ctx, "CHECKPOINT store")
+}
+
+// shrink is a checkpoint that gives memory back, which keeps a long ingest flat.
+// It compresses the new rows. Setting a limit makes DuckDB drop the cached blocks
+// above it, and return all that is free to the system.
+func (s *Store) shrink(ctx context.Context) error {
+	if err := s.exec(ctx, "CHECKPOINT store; SET VARIABLE usual = current_setting('memory_limit')"); err != nil {
+		return err
+	}
+	if s.path != "" {
+		_ = s.exec(ctx, "SET memory_limit = '16MB'") // refused if more is in use, which costs only memory
+	}
+	return s.exec(ctx, "SET memory_limit = getvariable('usual')")
 }
 
 func (s *Store) saveError(err error) error {

@@ -89,3 +89,35 @@ func TestEveryColumnIsDocumented(t *testing.T) {
 		}
 	}))
 }
+
+// A long ingest commits and compresses on its way, and then goes on in the compressed rows.
+func TestALongIngestKeepsEveryRow(t *testing.T) {
+	const files, turns = 5, commitRows / 4
+	ctx := t.Context()
+	for _, s := range []*Store{must(OpenMemory(ctx))(t), must(Open(ctx, filepath.Join(t.TempDir(), "s.duckdb"), Options{Create: true}))(t)} {
+		check(t, s.Acquire(ctx))
+		const limit = "SELECT current_setting('memory_limit')"
+		before, w := must(one(ctx, s, limit, (*row).string))(t), s.NewWriter()
+		add := func(file int64, mode facts.Mode, first, last int) {
+			thread := facts.NewThreadID(file, 0)
+			b := &facts.Batch{File: facts.File{Stamp: facts.Stamp{ID: file}}, Mode: mode, Threads: []facts.Thread{{ID: thread, Turns: last}}}
+			for n := first; n <= last; n++ {
+				b.Turns = append(b.Turns, facts.Turn{Thread: thread, Turn: n})
+			}
+			check(t, w.Add(ctx, b))
+		}
+		for file := range int64(files) {
+			add(file+1, facts.Create, 1, turns)
+		}
+		add(1, facts.Continue, turns, turns+1) // a batch brings the last turn again
+		check(t, w.Close(ctx))
+
+		if got := must(one(ctx, s, "SELECT count(*) FROM turns", (*row).int))(t); got != files*turns+1 {
+			t.Errorf("%d turns, want %d", got, files*turns+1)
+		}
+		if after := must(one(ctx, s, limit, (*row).string))(t); strings.Fields(after)[1] != strings.Fields(before)[1] {
+			t.Errorf("the memory limit went from %s to %s", before, after)
+		}
+		check(t, s.Close())
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 const (
 	flushRows  = 32 << 10  // appended between two flushes, each of which has a price of its own
-	commitRows = 400 << 10 // in one transaction: what a crash can cost, from about 1.5 GB of transcripts
+	commitRows = 300 << 10 // in one transaction, not yet compressed or durable: from about 1.1 GB of transcripts
 )
 
 // Writer saves batches. The rows of a batch and its cursor are saved together
@@ -81,9 +81,13 @@ func (w *Writer) flush(ctx context.Context, commitAt int) error {
 	if w.tables, w.rows, w.flushed = nil, 0, w.flushed+w.rows; w.flushed < commitAt {
 		return nil
 	}
+	full := w.flushed >= commitRows
 	w.flushed = 0
 	if err := w.store.exec(ctx, "COMMIT"); err != nil {
 		return err
+	}
+	if full {
+		return w.store.shrink(ctx)
 	}
 	return w.store.checkpoint(ctx)
 }
