@@ -21,9 +21,11 @@ func examples(t *testing.T, doc, language string) (blocks []string) {
 
 func TestTheOutputInTheDocsIsReal(t *testing.T) {
 	h := newHome(t)
-	for _, block := range append(examples(t, "README.md", "console"), examples(t, "docs/reports.md", "console")...) {
-		command, want, _ := strings.Cut(block, "\n")
-		Equal(t, command, h.run(0, strings.Fields(command)[2:]...), want)
+	for _, doc := range []string{"README.md", "docs/reports.md", "docs/tmb.md"} {
+		for _, block := range examples(t, doc, "console") {
+			command, want, _ := strings.Cut(block, "\n")
+			Equal(t, command, h.run(0, strings.Fields(command)[2:]...), want)
+		}
 	}
 }
 
