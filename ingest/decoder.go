@@ -40,6 +40,7 @@ type scratch struct {
 	buffer        []byte
 	scanner       jsonscan.Scanner
 	record, inner record
+	echoes        echoes
 	args          []byte
 	text          []byte // see jsonscan.Raw.TextIn
 }
@@ -106,7 +107,7 @@ func (d *decoder) parse(data []byte) (n int, whole bool) {
 		return 0, false
 	}
 	d.scanner = jsonscan.New(data)
-	d.record.read(&d.scanner, &d.inner)
+	d.record.read(&d.scanner, &d.echoes, &d.inner)
 	return d.scanner.End()
 }
 
@@ -140,7 +141,7 @@ func (d *decoder) accept(data []byte) {
 		}
 		err = d.system(r, data)
 	case "result":
-		err = d.endOfRun(r)
+		d.endOfRun(r)
 	default:
 		d.other(r)
 		return

@@ -101,6 +101,10 @@ func TestWithoutHeredocs(t *testing.T) {
 		"bash <<'E'\ncat a <<F\nbody\nF\nE":               "bash <<'E'\ncat a <<F\nF\nE",
 		"cat > a <<E\nnever closed":                       "cat > a <<E",
 		"cat <<E\nE\nls":                                  "cat <<E\nE\nls",
+		"cat << 'E'\nEE\n E\nE":                           "cat << 'E'\nE",
+		"sh <<'E'\ncat a\nE":                              "sh <<'E'\ncat a\nE",
+		"echo \"<<'E'\n\"; cat a; echo \"\nE\n\"":         "echo \"<<'E'\n\"; cat a; echo \"\nE\n\"",
+		"ls # <<'E'\ncat a\nE":                            "ls # <<'E'\ncat a\nE",
 	} {
 		if got := withoutHeredocs(command); got != want {
 			t.Errorf("%q: got %q, want %q", command, got, want)

@@ -114,14 +114,7 @@ func (d *decoder) attachment(r *record) error {
 }
 
 // endOfRun reads the record that closes a run of stream-json.
-func (d *decoder) endOfRun(r *record) error {
-	var denials []struct {
-		ToolUseID string `json:"tool_use_id"`
-	}
-	var err error
-	if !r.denials.IsNull() {
-		err = json.Unmarshal(r.denials, &denials)
-	}
+func (d *decoder) endOfRun(r *record) {
 	for _, t := range slices.Backward(d.threads) {
 		if t == nil || t.SessionID != r.session() {
 			continue
@@ -129,11 +122,10 @@ func (d *decoder) endOfRun(r *record) error {
 		if t.AgentID == "" && !t.Interrupted {
 			t.Ending = facts.EndingWhole
 		}
-		for _, denial := range denials {
-			if s := t.calls[denial.ToolUseID]; s != nil {
+		for _, id := range r.denied {
+			if s := t.calls[id]; s != nil {
 				d.event(t, r, facts.Event{Kind: facts.Denied, CallKey: t.key(s)})
 			}
 		}
 	}
-	return err
 }

@@ -1,13 +1,18 @@
 package ingest
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-var shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+var (
+	shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+	plainHeredoc = regexp.MustCompile(`^<< ?'(\w+)'$`)
+)
 
 // withoutHeredocs removes the bodies of here-documents, which are written
 // contents. A body that is fed to a shell is more commands, and stays.
@@ -16,9 +21,10 @@ func withoutHeredocs(command string) string {
 	if first < 0 {
 		return command
 	}
-	parser := shellParsers.Get().(*syntax.Parser)
-	file, err := parser.Parse(strings.NewReader(command), "")
-	shellParsers.Put(parser)
+	if short, ok := withoutPlainHeredoc(command, first); ok {
+		return short
+	}
+	file, err := parseShell(command)
 	if err != nil { // no telling where the body ends
 		line, _, _ := strings.Cut(command[first:], "\n")
 		return command[:first+len(line)]
@@ -45,6 +51,38 @@ func withoutHeredocs(command string) string {
 		}
 	}
 	return out.String() + command[done:]
+}
+
+// withoutPlainHeredoc spares the parser the body of the usual kind of command, whose
+// only here-document starts with <<'WORD' at the end of a line. It cuts the body
+// out first, and then has the parser confirm that it was one.
+func withoutPlainHeredoc(command string, at int) (short string, ok bool) {
+	operator, body, _ := strings.Cut(command[at:], "\n")
+	word := plainHeredoc.FindStringSubmatch(operator)
+	if word == nil {
+		return "", false
+	}
+	end := strings.Index("\n"+body+"\n", "\n"+word[1]+"\n")
+	if end < 0 || strings.Contains(body, "<<") || strings.ContainsAny(body[:end], "\r\x00") {
+		return "", false
+	}
+	short = command[:len(command)-len(body)] + body[end:]
+	file, err := parseShell(short)
+	if err != nil {
+		return "", false
+	}
+	for node := range syntax.Preorder(file) {
+		if stmt, isStmt := node.(*syntax.Stmt); isStmt && !feedsShell(stmt) {
+			ok = ok || slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc })
+		}
+	}
+	return short, ok
+}
+
+func parseShell(command string) (*syntax.File, error) {
+	parser := shellParsers.Get().(*syntax.Parser)
+	defer shellParsers.Put(parser)
+	return parser.Parse(strings.NewReader(command), "")
 }
 
 func feedsShell(stmt *syntax.Stmt) bool {

@@ -49,7 +49,8 @@ func (d *decoder) readInput(c *facts.Call, input raw) error {
 		}
 	}
 	if d.args = args; len(args) > 0 {
-		c.Args = keep("{" + string(args[1:]) + "}")
+		args[0] = '{'
+		c.Args = keep(string(args) + "}")
 	}
 	if s.Mismatch {
 		return errShape

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"syscall"
 	"time"
 
 	"bro-audit/internal/facts"
@@ -24,7 +25,11 @@ func (s *syncer) read(ctx context.Context, src Source, emit func(*facts.Batch) e
 		return s.readPipe(ctx, src.reader, file, old, emit)
 	}
 
-	f, err := os.Open(src.Path)
+	flag := os.O_RDONLY
+	if !src.pipe {
+		flag |= syscall.O_NONBLOCK // means nothing to a regular file, and spares Go four system calls
+	}
+	f, err := os.OpenFile(src.Path, flag, 0)
 	if err != nil {
 		return err
 	}

@@ -34,14 +34,12 @@ type record struct {
 	denialKind  string
 	decision    raw
 	resultMeta  raw
-	denials     raw
+	denied      []string // tool_use_ids
 	attachment  raw
 
 	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
 	progress, progressAgent, progressOf string
 	nested                              *record
-
-	echoes echoes
 }
 
 // echoes has what a record is likely to share with the one before it.
@@ -82,8 +80,10 @@ type part struct {
 }
 
 // read fills in r. inner, which may be nil, is where a nested record goes.
-func (r *record) read(s *jsonscan.Scanner, inner *record) {
-	*r = record{parts: r.parts[:0], echoes: r.echoes}
+func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
+	parts := r.parts[:0]
+	*r = record{}
+	r.parts = parts
 	for key := range s.Members() {
 		switch key {
 		case "type":
@@ -97,7 +97,7 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 		case "cwd":
 			r.cwd = s.String()
 		case "message":
-			r.readMessage(s)
+			r.readMessage(s, seen)
 		case "toolUseResult", "tool_use_result":
 			r.toolResult = s.Raw()
 		case "isMeta", "isSynthetic", "isCompactSummary":
@@ -105,7 +105,7 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 
 		// Native transcripts.
 		case "userType":
-			set := r.echoes.setting.Read(s, readSetting)
+			set := seen.setting.Read(s, readSetting)
 			r.cwd, r.nativeSession = cmp.Or(set.cwd, r.cwd), cmp.Or(set.session, r.nativeSession)
 			r.version, r.branch = cmp.Or(set.version, r.version), cmp.Or(set.branch, r.branch)
 		case "sessionId":
@@ -129,7 +129,7 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 		case "attachment":
 			r.attachment = s.Raw()
 		case "data":
-			r.readProgress(s, inner)
+			r.readProgress(s, seen, inner)
 		case "parentToolUseID":
 			r.progressOf = s.String()
 
@@ -141,12 +141,12 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 		case "tool_result_meta":
 			r.resultMeta = s.Raw()
 		case "permission_denials":
-			r.denials = s.Raw()
+			r.readDenials(s)
 		}
 	}
 }
 
-func (r *record) readProgress(s *jsonscan.Scanner, inner *record) {
+func (r *record) readProgress(s *jsonscan.Scanner, seen *echoes, inner *record) {
 	for key := range s.Members() {
 		switch {
 		case key == "type":
@@ -154,13 +154,23 @@ func (r *record) readProgress(s *jsonscan.Scanner, inner *record) {
 		case key == "agentId":
 			r.progressAgent = s.String()
 		case key == "message" && inner != nil:
-			inner.read(s, nil)
+			inner.read(s, seen, nil)
 			r.nested = inner
 		}
 	}
 }
 
-func (r *record) readMessage(s *jsonscan.Scanner) {
+func (r *record) readDenials(s *jsonscan.Scanner) {
+	for range s.Items() {
+		for key := range s.Members() {
+			if key == "tool_use_id" {
+				r.denied = append(r.denied, s.String())
+			}
+		}
+	}
+}
+
+func (r *record) readMessage(s *jsonscan.Scanner, seen *echoes) {
 	for key := range s.Members() {
 		switch key {
 		case "id":
@@ -170,7 +180,7 @@ func (r *record) readMessage(s *jsonscan.Scanner) {
 		case "stop_reason":
 			r.stopReason = s.String()
 		case "usage":
-			r.context = r.echoes.context.Read(s, func(s *jsonscan.Scanner) int {
+			r.context = seen.context.Read(s, func(s *jsonscan.Scanner) int {
 				context, _ := readUsage(s)
 				return context
 			})

@@ -28,9 +28,10 @@ type callSlot struct {
 	previous *callSlot // with the same id, which gateways reuse
 }
 
-func newThread(row facts.Thread) *thread {
+// newThread makes room for about so many turns.
+func newThread(row facts.Thread, turns int) *thread {
 	return &thread{
-		Thread: row, turns: map[string]int{}, calls: map[string]*callSlot{},
+		Thread: row, turns: make(map[string]int, turns), calls: make(map[string]*callSlot, turns),
 		records: map[int64]bool{},
 	}
 }
@@ -114,9 +115,13 @@ func (d *decoder) switchTo(session, agent, spawn string) *thread {
 		d.threads = append(d.threads, nil)
 	}
 	if d.threads[n] == nil { // new, or forgotten
+		turns := 0
+		if n == 0 { // it is likely to have most of the file, and a turn takes about 8 KiB
+			turns = int(min(d.file.Size>>13, 4096))
+		}
 		d.threads[n] = newThread(facts.Thread{
 			ID: facts.NewThreadID(d.file.ID, n), SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
-		})
+		}, turns)
 	}
 	d.state.Last = n
 	return d.threads[n]
@@ -150,7 +155,7 @@ func (d *decoder) recall(m facts.Memory) error {
 	d.threads = make([]*thread, d.state.Next)
 	of := func(id facts.ThreadID) *thread { return d.threads[id-facts.NewThreadID(d.file.ID, 0)] }
 	for _, row := range m.Threads {
-		d.threads[row.ID-facts.NewThreadID(d.file.ID, 0)] = newThread(row)
+		d.threads[row.ID-facts.NewThreadID(d.file.ID, 0)] = newThread(row, row.Turns)
 	}
 	for _, turn := range m.Turns {
 		t := of(turn.Thread)

@@ -41,7 +41,9 @@ func refusalOf(e *queries.Error) policy.Refusal {
 
 func (j *judge) findBlocks(ctx context.Context) error {
 	failures := j.classify(j.errors)
-	j.errors, j.report.Unclaimed = nil, cluster(failures)
+	if j.errors = nil; j.Unclaimed {
+		j.report.Unclaimed = cluster(failures)
+	}
 	j.noteHandbacks()
 
 	var blocks, others []*failure

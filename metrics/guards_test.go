@@ -110,7 +110,7 @@ func TestStreamEvidence(t *testing.T) {
 	meta := Object{"tool_result_meta": []Object{{"id": s.CallID(1), "non_execution_kind": "automode-blocked"}}}
 	s.Turn(Write("/a").Fails("No.").With(meta)).Turn(Write("/b").Fails("No.")).Turn(Write("/c").Fails("No.")).
 		Record("result", Object{"permission_denials": []Object{{"tool_use_id": s.CallID(2)}}})
-	r := Judge(t, s)
+	r := JudgeDir(t, Save(t, s), nil, metrics.Options{Unclaimed: true})
 	Equal(t, "blocks", len(r.Blocks), 2)
 	Equal(t, "guards", fmt.Sprint(r.Blocks[0].Guard, " ", r.Blocks[1].Guard), "classifier unknown")
 	Equal(t, "unclaimed", fmt.Sprint(r.Unclaimed), "[{Write No. 1}]")

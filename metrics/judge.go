@@ -28,6 +28,7 @@ type Options struct {
 	Skill        *Skill // the recovery skill to check
 	News         bool   // fill in Report.News
 	Stories      bool   // fill in each Block's Steps
+	Unclaimed    bool   // fill in Report.Unclaimed
 
 	// These are only reported.
 	Sources    []string

@@ -115,7 +115,7 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 			t.calls, calls = append(t.calls, c), append(calls, c)
 		}
 	}
-	analyse(calls)
+	j.analyse(calls)
 	for _, e := range stretch.Events {
 		switch t := fresh[turnKey{e.Thread, e.Turn}]; {
 		case t == nil:
@@ -130,13 +130,13 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 	return err
 }
 
-// analyse parses the calls' commands on every core.
-func analyse(calls []*call) {
+// analyse works out on every core what the calls read.
+func (j *judge) analyse(calls []*call) {
 	var wg sync.WaitGroup
 	for part := range slices.Chunk(calls, 256) {
 		wg.Go(func() {
 			for _, c := range part {
-				c.does()
+				j.touches(c)
 			}
 		})
 	}

@@ -90,19 +90,18 @@ func (s *Store) Damage(ctx context.Context) ([]Damage, error) {
 	}, param("incomplete", IncompleteLine))
 }
 
-// Tally is how often something was seen, and when.
+// Tally is how often something was seen.
 type Tally struct {
-	Kind        string // cli_version, model or record_type
-	Name        string
-	Count       int
-	First, Last time.Time
+	Kind  string // cli_version, model or record_type
+	Name  string
+	Count int
 }
 
 // Census tallies the CLI versions and models in scope, and the record types that
 // the decoder does not know.
 func (s *Store) Census(ctx context.Context) ([]Tally, error) {
 	return all(ctx, s, sql("census"), func(r *row) Tally {
-		return Tally{Kind: r.string(), Name: r.string(), Count: r.int(), First: r.time(), Last: r.time()}
+		return Tally{Kind: r.string(), Name: r.string(), Count: r.int()}
 	})
 }
 

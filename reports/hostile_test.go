@@ -42,7 +42,7 @@ func hostileReport(t *testing.T) *metrics.Report {
 		Turn(Read("/"+hostile+"/feedback_a.md"), open).Say("Done.").Raw("{\"cut\n")
 	dir := t.TempDir()
 	WriteFile(t, filepath.Join(dir, "::"+strings.ReplaceAll(hostile, "/", "")+".jsonl"), s.Bytes())
-	return JudgeDir(t, dir, Policy(t, `extends = ["tmb", "blue"]`), metrics.Options{Stories: true})
+	return JudgeDir(t, dir, Policy(t, `extends = ["tmb", "blue"]`), metrics.Options{Stories: true, Unclaimed: true})
 }
 
 func render(t *testing.T, format string, r *metrics.Report) string {

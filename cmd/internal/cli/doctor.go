@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	j := job{input: input{inMemory: true}, filters: filters{all: true}}
+	j := job{input: input{inMemory: true}, filters: filters{all: true}, options: metrics.Options{Unclaimed: true}}
 	limit := number{value: new(5)}
 	cmd := &cobra.Command{
 		Use:   "doctor [PATH...]",

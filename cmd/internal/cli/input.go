@@ -2,12 +2,14 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -122,22 +124,51 @@ type loaded struct {
 	files   []int64 // what the report covers; nil for all that the store has
 }
 
-// load syncs in. The caller closes the store.
-func (a *app) load(ctx context.Context, in *input) (_ *loaded, err error) {
-	l := &loaded{}
-	if l.path, err = a.storeFor(in); err != nil {
+// Close releases the store. One in memory has nothing to save and nobody waiting for it.
+func (l *loaded) Close() error {
+	if l.path != "" {
+		return l.Store.Close()
+	}
+	go l.Store.Close()
+	return nil
+}
+
+// open lists the transcripts of in while it opens their store. A new store is made
+// only once they have been found.
+func (a *app) open(ctx context.Context, in *input) (*loaded, error) {
+	path, err := a.storeFor(in)
+	if err != nil {
 		return nil, err
 	}
-	if l.list, l.sources, err = a.discover(in, l.path); err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(l.path); errors.Is(err, fs.ErrNotExist) && in.db == "" && !in.noSync && len(l.list.Sources)+len(in.auditLogs) == 0 {
-		l.path = "" // there is nothing to keep yet
+	l := &loaded{path: path}
+	listed := sync.OnceValue(func() (err error) {
+		l.list, l.sources, err = a.discover(in, path)
+		return err
+	})
+	go listed() //nolint:errcheck // it is called again below
+	if _, err := os.Stat(path); path != "" && errors.Is(err, fs.ErrNotExist) {
+		if err := listed(); err != nil {
+			return nil, err
+		}
+		if in.db == "" && !in.noSync && len(l.list.Sources)+len(in.auditLogs) == 0 {
+			l.path = "" // there is nothing to keep yet
+		}
 	}
 	if l.Store, err = a.openStore(ctx, l.path, in.lockWait, !in.noSync); err != nil {
+		return nil, cmp.Or(listed(), err)
+	}
+	if err := listed(); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// load syncs in. The caller closes the store.
+func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
+	l, err := a.open(ctx, in)
+	if err != nil {
 		return nil, err
 	}
-
 	if !in.noSync {
 		show, finish := a.progress()
 		var summary *ingest.Summary

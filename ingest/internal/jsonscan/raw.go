@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -57,21 +56,37 @@ func (v Raw) TextSize() int {
 		return 0
 	}
 	slashes := bytes.Count(v, []byte{'\\'})
-	if slashes == 0 || !hasCodeEscape(v) {
-		return len(v) - 2 - slashes
+	size := len(v) - 2 - slashes
+	for rest := v[1 : len(v)-1]; slashes > 0; {
+		i := indexCode(rest)
+		if i < 0 {
+			break
+		}
+		r, n := escape(rest[i:])
+		if before := i - len(bytes.TrimRight(rest[:i], `\`)); before%2 == 1 { // its backslash is itself escaped
+			r, n = 'u', 2
+		}
+		if size -= n - bytes.Count(rest[i:i+n], []byte{'\\'}); r != '\\' {
+			size += utf8.RuneLen(r)
+		}
+		rest = rest[i+n:]
 	}
-	text := v.Text()
-	return len(text) - strings.Count(text, `\`)
+	return size
 }
 
-// hasCodeEscape is bytes.Contains(b, `\u`), which is slow where backslashes are many.
-func hasCodeEscape(b []byte) bool {
-	var found uint64
-	for ; len(b) > 16; b = b[16:] {
-		found |= zeroBytes((binary.LittleEndian.Uint64(b)^(ones*'\\'))|(binary.LittleEndian.Uint64(b[1:])^(ones*'u'))) |
-			zeroBytes((binary.LittleEndian.Uint64(b[8:])^(ones*'\\'))|(binary.LittleEndian.Uint64(b[9:])^(ones*'u')))
+// indexCode is bytes.Index(b, `\u`), which is slow where backslashes are many.
+func indexCode(b []byte) int {
+	pair := func(b []byte) uint64 {
+		return zeroBytes((binary.LittleEndian.Uint64(b) ^ (ones * '\\')) | (binary.LittleEndian.Uint64(b[1:]) ^ (ones * 'u')))
 	}
-	return found != 0 || bytes.Contains(b, []byte(`\u`))
+	rest := b
+	for len(rest) > 32 && pair(rest)|pair(rest[8:])|pair(rest[16:])|pair(rest[24:]) == 0 {
+		rest = rest[32:]
+	}
+	if i := bytes.Index(rest, []byte(`\u`)); i >= 0 {
+		return len(b) - len(rest) + i
+	}
+	return -1
 }
 
 // escape decodes the escape that b starts with, and returns its length. Half of

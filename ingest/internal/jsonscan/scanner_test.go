@@ -38,6 +38,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		`{}`, `[]`, `{"a":[1,-2.5e+3,true,null,{"b":"c"}]}`, ` { "a" : 1 , "b" : [ ] } `, `{"a":1,}`, `[1,]`, `{"a" 1}`, `{"a":}`,
 		`{a:1}`, `[01]`, `[1.]`, `[-]`, `[tru]`, `{"a":1]`, `{"a":"b`, `{"a":"b\"}`, `{"a":"b\\"}`, `{"t\u0079pe":"a long enough value"}`,
 		`"\ud83d\ude00 \ud83d \u00e9\u0000\n\/\\u0041"`, `"a text of more than sixteen bytes\n, with \"quotes\", a \\ and \u2192"`, `{"a":1}{`,
+		`"\\\u005c\\\\u00e9\\\ud83d\\ude00, and then some more than thirty-two plain bytes \ud83d\u0041"`,
 	} {
 		f.Add([]byte(seed))
 	}
