@@ -59,12 +59,12 @@ func namedPaths(s string) string {
 			break
 		}
 		start := sep
-		for start > 0 && s[start-1] != ' ' && !endsPath(s[start-1]) {
+		for start > 0 && !endsWord[s[start-1]] {
 			start--
 		}
 		end, firstWord := sep, 0
 		for spaces := 0; ; spaces++ {
-			for end < len(s) && s[end] != ' ' && !endsPath(s[end]) {
+			for end < len(s) && !endsWord[s[end]] {
 				end++
 			}
 			if spaces == 0 {
@@ -86,13 +86,13 @@ func namedPaths(s string) string {
 	return keep(strings.Join(paths, "\n"))
 }
 
-func endsPath(c byte) bool {
-	switch c {
-	case '"', '\'', '`', '(', ')', '[', ']', '{', '}', '<', '>', ',', ';', '=', '|', '*':
-		return true
+// endsWord marks the bytes that no word of a path has.
+var endsWord = func() (ends [256]bool) {
+	for c := range ends {
+		ends[c] = c <= ' ' || strings.ContainsRune("\"'`()[]{}<>,;=|*", rune(c))
 	}
-	return c < ' '
-}
+	return ends
+}()
 
 func hasExtension(path string) bool {
 	for i := len(path) - 1; i > 0 && i >= len(path)-9; i-- {

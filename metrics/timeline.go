@@ -99,6 +99,11 @@ func (j *judge) after(id facts.ThreadID, n int) *turn {
 func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 	if j.frontTypes == nil {
 		j.frontTypes = sync.OnceValue(func() map[string]string { return j.loadFrontTypes(ctx) })
+		if len(spans) > 100 { // one of so many will ask, and a core is free now
+			var early sync.WaitGroup
+			defer early.Wait()
+			early.Go(func() { j.frontTypes() })
+		}
 	}
 	stretch, err := j.store.Stretch(ctx, spans)
 	fresh := make(map[turnKey]*turn, len(stretch.Turns))

@@ -1,7 +1,9 @@
 package queries
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -104,6 +106,10 @@ func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err err
 	g.Go(func() (err error) { out.Turns, err = all(ctx, s, sql("wanted_turns"), scanTurn); return err })
 	g.Go(func() (err error) { out.Events, err = all(ctx, s, sql("wanted_events"), scanEvent); return err })
 	err = g.Wait()
+	// DuckDB would copy the texts twice to sort them.
+	slices.SortFunc(out.Calls, func(a, b Call) int {
+		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn, a.Line-b.Line, a.CallKey.Call-b.CallKey.Call)
+	})
 	return out, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -106,7 +107,9 @@ func (a *Appender) Close() error {
 	mapping.AppenderClear(a.to) // or destroying it would try again
 	mapping.AppenderDestroy(&a.to)
 	mapping.DestroyDataChunk(&a.chunk)
-	a.pinner.Unpin()
+	if a.pinner.Unpin(); cap(a.texts) > 0 {
+		textBlocks.Put(new(a.texts[:0]))
+	}
 	return a.err
 }
 
@@ -179,12 +182,22 @@ func (a *Appender) Text(s string) *Appender {
 		return a
 	}
 	if len(s) > cap(a.texts)-len(a.texts) { // the old block stays pinned for the cells that point into it
-		a.texts = make([]byte, 0, max(len(s), 2*cap(a.texts), 16<<10))
+		a.texts = textBlock(max(len(s), 2*cap(a.texts), 16<<10))
 		a.pinner.Pin(unsafe.SliceData(a.texts))
 	}
 	a.texts = append(a.texts, s...)
 	v.rest = uintptr(unsafe.Pointer(&a.texts[len(a.texts)-len(s)]))
 	return a
+}
+
+// textBlocks has the last block of each closed Appender, for the next ones.
+var textBlocks sync.Pool
+
+func textBlock(size int) []byte {
+	if block, ok := textBlocks.Get().(*[]byte); ok && cap(*block) >= size {
+		return *block
+	}
+	return make([]byte, 0, size)
 }
 
 // TextOrNull is Text, but adds NULL for an empty one.
