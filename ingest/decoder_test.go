@@ -58,6 +58,7 @@ func FuzzDecoder(f *testing.F) {
 	for _, s := range []*fixtures.Session{
 		fixtures.NewSession("s").Prompt("Go.").Turn(fixtures.Forbidden()).Interrupt(),
 		fixtures.NewSession("s").Turn(hooked).Compact(9),
+		fixtures.NewSession("s").Raw(asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/b", "100")),
 		fixtures.NewStream("s").Turn(fixtures.Bash("cat <<E\nx\nE\nsh <<'F'\nls\nF").Prints("---\ntype: a\n---\nmade a/b.md")),
 		fixtures.NewSession("s").Raw(`{"type":"user","mess`).Turn(fixtures.Skill("x")).Raw("\x00\x00noise\n"),
 		fixtures.NewSession("s").Raw(`{"type":"progress","sessionId":"s","data":{"type":"agent_progress","agentId":"a","message":` +
@@ -73,6 +74,28 @@ func FuzzDecoder(f *testing.F) {
 			t.Fatalf("in two pieces:\n%+v\nwhole:\n%+v", pieces, whole)
 		}
 	})
+}
+
+// asTheCLIWrites returns a response whose members are in the order that the decoder's echoes expect.
+func asTheCLIWrites(id, cwd, tokens string) string {
+	return `{"type":"assistant","userType":"external","entrypoint":"cli","cwd":"` + cwd + `","sessionId":"s","version":"2.1.5","gitBranch":"main",` +
+		`"message":{"id":"` + id + `","usage":{"input_tokens":` + tokens + `},"content":[{"type":"tool_use","id":"t` + id + `","name":"Read"}]}}` + "\n"
+}
+
+func TestARecordThatNearlyRepeatsTheLastIsReadForItself(t *testing.T) {
+	text := asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/a/b", "100") +
+		strings.Replace(asTheCLIWrites("m4", "/a/b", "10"), `"gitBranch":"main"`, `"slug":"x","gitBranch":"fix"`, 1)
+	var got []string
+	d := newDecoder(facts.File{}, facts.Create, facts.Forgotten{})
+	err := d.scan(t.Context(), strings.NewReader(text), func(b *facts.Batch) error {
+		for i, turn := range b.Turns {
+			got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))
+		}
+		return nil
+	})
+	if want := []string{"/a 10 main 2.1.5", "/a 10 main 2.1.5", "/a/b 100 main 2.1.5", "/a/b 10 fix 2.1.5"}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
 }
 
 func TestNothingPrivateIsKept(t *testing.T) {
