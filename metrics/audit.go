@@ -89,10 +89,9 @@ func (j *judge) correlate(ctx context.Context, others []*failure) error {
 		row := &rows[i]
 		isRefusal := slices.Contains(refusalEvents(), row.EventType)
 		switch candidates := byID[row.ToolUseID]; {
-		case !row.Valid:
+		case row.Flaw != "":
 			j.report.Audit.Invalid++
-			j.report.Diagnostics = append(j.report.Diagnostics, Diagnostic{File: j.display(row.Source),
-				Message: fmt.Sprintf("the content_json of the %s row of %s is invalid", row.EventType, row.Time.Format(time.RFC3339))})
+			j.report.Diagnostics = append(j.report.Diagnostics, Diagnostic{File: j.display(row.Source), Message: row.Flaw})
 		case row.ToolUseID == "":
 			vague = append(vague, row)
 		case len(candidates) > 0: // more than one where a gateway reuses ids

@@ -39,7 +39,7 @@ func (s *Store) appendAuditRows(log facts.AuditLog) error {
 	}
 	for _, r := range log.Rows {
 		to.Row().Text(r.Key).Text(log.Path).Time(log.Modified).Time(r.Time).Text(r.EventType).
-			Text(r.FromNode).Text(r.Summary).Text(r.Content).Bool(r.Valid).
+			Text(r.FromNode).Text(r.Summary).Text(r.Content).TextOrNull(r.Flaw).
 			Text(r.Tool).Text(r.Agent).Text(r.ToolUseID).Text(r.SessionID)
 		if r.Reads != nil {
 			to.Int(*r.Reads)
@@ -56,7 +56,7 @@ func (s *Store) AuditRows(ctx context.Context, eventTypes []string) ([]facts.Aud
 	return all(ctx, s, sql("audit_rows"), func(r *row) facts.AuditRow {
 		a := facts.AuditRow{
 			Key: r.string(), Source: r.string(), Time: r.time(), EventType: r.string(), FromNode: r.string(),
-			Summary: r.string(), Content: r.string(), Valid: r.bool(),
+			Summary: r.string(), Content: r.string(), Flaw: r.string(),
 			Tool: r.string(), Agent: r.string(), ToolUseID: r.string(), SessionID: r.string(),
 		}
 		if !r.isNull() {

@@ -101,7 +101,7 @@ func (s Style) templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"safe": Safe, "text": SafeText, "number": words.Number, "tokens": words.Tokens, "count": words.Count,
 		"mark": mark, "shown": shown, "tally": tally, "standing": standing, "check": checkVerdict, "strength": strength,
-		"refused": refused, "outcome": outcome, "cost": cost, "broken": broken, "directions": directions, "roles": roles,
+		"refused": refused, "outcome": outcome, "directions": directions, "roles": roles,
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit, "auditMatch": auditMatch,
 		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding, "tool": policy.BareTool,
 		"notes":    func(r *metrics.Report) []string { return capped(s.notes(r), 100) },

@@ -142,6 +142,20 @@ func cost(b *metrics.Block) string {
 	return strings.Join(parts, ", ")
 }
 
+// aftermath is a block's cost or, if that does not show why it broke a rule, the rules' own words.
+func aftermath(b *metrics.Block) string {
+	var whys []string
+	for _, c := range b.Checks {
+		if c.Result == metrics.CheckFailed || c.Result == metrics.CheckWarned {
+			whys = append(whys, c.Why)
+		}
+	}
+	if len(whys) == 0 || len(b.Reads) > 0 || b.Route != "" {
+		return cost(b)
+	}
+	return strings.Join(whys, dot)
+}
+
 func directions(b *metrics.Block) string {
 	var parts []string
 	if b.NextAction != "" {
@@ -163,7 +177,7 @@ func (s Style) story(b *metrics.Block) string {
 	for _, r := range capped(b.Reads, 5) {
 		parts = append(parts, s.read(r))
 	}
-	return strings.Join(append(parts, cost(b), outcome(b)), "; ")
+	return strings.Join(append(parts, aftermath(b), outcome(b)), "; ")
 }
 
 func (s Style) finding(f metrics.Finding) string {

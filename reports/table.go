@@ -94,6 +94,9 @@ func (p *page) blocks(blocks []*metrics.Block) {
 	for _, b := range capped(blocks, p.Limit) {
 		p.wrap(inkOf(standing(b)), mark(standing(b))+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
 		p.line(faint, "  "+tail(p.place(b.File, b.Line), width-2), "")
+		if b.Path != "" {
+			p.line(plain, "  file    ", tail(p.path(b.Path), width-10))
+		}
 		if text := directions(b); text != "" {
 			p.wrap(plain, "  ", text)
 		}
@@ -107,7 +110,7 @@ func (p *page) blocks(blocks []*metrics.Block) {
 		for _, m := range capped(b.Audit, p.Limit) {
 			p.wrap(plain, "  audit   ", auditMatch(m))
 		}
-		p.wrap(plain, "  ", broken(b)+": "+cost(b))
+		p.wrap(plain, "  ", broken(b)+": "+aftermath(b))
 	}
 	hint := strings.TrimSpace("bro-audit explain " + blocks[0].ID + " " + p.Input)
 	if len(hint) > width-14 {

@@ -7,8 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"bro-audit/internal/facts"
@@ -99,7 +95,7 @@ type entry struct {
 	Summary     string          `json:"summary"`
 	ContentJSON json.RawMessage `json:"content_json"` // an object, or a string that holds one
 	Content     json.RawMessage `json:"content"`      // the earliest name of it
-	CreatedAt   string          `json:"created_at"`
+	CreatedAt   json.RawMessage `json:"created_at"`
 
 	Kind    string          `json:"kind"`
 	TS      json.RawMessage `json:"ts"`
@@ -112,22 +108,31 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	recognised, blank := false, true
-	for lines.Scan() {
+	cut := "" // the last line, if it may still be being written
+	for n := 1; lines.Scan(); n++ {
+		if cut != "" {
+			rows.addUnreadable(n-1, cut)
+		}
+		cut = ""
 		line := bytes.TrimSpace(lines.Bytes())
 		blank = blank && len(line) == 0
 		var e entry
 		err := json.Unmarshal(line, &e)
 		switch {
 		case e.EventType != "":
-			content := cmp.Or(unquote(e.ContentJSON), unquote(e.Content))
-			rows.add(unquote(e.ID), e, content)
+			rows.add(unquote(e.ID), unquote(e.CreatedAt), facts.AuditRow{
+				EventType: e.EventType, FromNode: e.FromNode, Summary: e.Summary, Content: cmp.Or(unquote(e.ContentJSON), unquote(e.Content)),
+			})
 		case e.Kind == "tool_exit" && e.IsError:
-			rows.add("", entry{EventType: facts.ToolError, FromNode: "mcp-server", CreatedAt: unquote(e.TS)}, string(line))
+			rows.add("", unquote(e.TS), facts.AuditRow{EventType: facts.ToolError, FromNode: "mcp-server", Content: string(line)})
 		case slices.Contains([]string{"tool_exit", "tool_entry", "startup", "shutdown"}, e.Kind):
-		case err != nil && bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")):
-			rows.add("", entry{EventType: "unreadable"}, string(line))
+		case err == nil || !bytes.HasPrefix(line, []byte("{")):
+			continue
+		case bytes.HasSuffix(bytes.TrimSuffix(line, []byte(",")), []byte("}")):
+			rows.addUnreadable(n, string(line))
 			continue
 		default:
+			cut = string(line)
 			continue
 		}
 		recognised = true
@@ -151,55 +156,4 @@ func unquote(value json.RawMessage) string {
 		return s
 	}
 	return string(value)
-}
-
-// collector gives rows the keys by which their copies are known.
-type collector struct {
-	rows []facts.AuditRow
-	seen map[string]int
-}
-
-func newCollector() *collector { return &collector{seen: map[string]int{}} }
-
-func (c *collector) add(id string, e entry, content string) {
-	clean := func(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
-	row := facts.AuditRow{
-		Time: parseTime(e.CreatedAt), EventType: clean(e.EventType), FromNode: clean(e.FromNode),
-		Summary: clean(e.Summary), Content: clean(content), Valid: content == "" || json.Valid([]byte(content)),
-	}
-	var fields struct {
-		facts.CostContent
-		Reads     *int   `json:"additional_reads_in_next_5_turns"`
-		Agent     string `json:"agent"`
-		AgentType string `json:"agent_type"`
-	}
-	_ = json.Unmarshal([]byte(content), &fields) // a field of another type is as good as absent
-	row.Tool, row.ToolUseID, row.SessionID, row.Reads = fields.Tool, fields.ToolUseID, fields.SessionID, fields.Reads
-	row.Agent = cmp.Or(fields.CostContent.Agent, fields.Agent, fields.AgentType)
-
-	// Summary and content can be updated in place, so they identify only a row that has no id.
-	identity := fmt.Sprintf("%q %q %d %q", row.EventType, row.FromNode, row.Time.UnixMilli(), id)
-	if block := blockOf(row.Summary); row.FromNode == facts.Emitter && block != "" {
-		identity = block
-	} else if id == "" {
-		identity += row.Summary + row.Content
-		c.seen[identity]++
-		identity += strconv.Itoa(c.seen[identity])
-	}
-	sum := sha256.Sum256([]byte(identity))
-	row.Key = hex.EncodeToString(sum[:12])
-	c.rows = append(c.rows, row)
-}
-
-// parseTime takes UTC text in any of the forms that TMB has written, or Unix milliseconds.
-func parseTime(s string) time.Time {
-	for _, layout := range []string{time.RFC3339Nano, time.DateTime, "2006-01-02T15:04:05"} {
-		if t, err := time.Parse(layout, s); err == nil {
-			return t.UTC()
-		}
-	}
-	if ms, err := strconv.ParseInt(s, 10, 64); err == nil && ms > 1e11 && ms < 1e14 {
-		return time.UnixMilli(ms).UTC()
-	}
-	return time.Time{}
 }

@@ -127,12 +127,12 @@ func readTable(ctx context.Context, db *sql.DB, table, contentColumn string, int
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var id, content string
-		var e entry
-		if err := rows.Scan(&id, &e.EventType, &e.FromNode, &e.Summary, &content, &e.CreatedAt); err != nil {
+		var id, createdAt string
+		var row facts.AuditRow
+		if err := rows.Scan(&id, &row.EventType, &row.FromNode, &row.Summary, &row.Content, &createdAt); err != nil {
 			return err
 		}
-		into.add(id, e, content)
+		into.add(id, createdAt, row)
 	}
 	return rows.Err()
 }

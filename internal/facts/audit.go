@@ -32,7 +32,7 @@ type AuditRow struct {
 	FromNode  string
 	Summary   string
 	Content   string
-	Valid     bool // Content is JSON
+	Flaw      string // why it cannot be trusted, if so
 
 	// These come from Content, where it has them.
 	Tool      string

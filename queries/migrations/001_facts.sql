@@ -51,6 +51,6 @@ CREATE TABLE audit_logs (path VARCHAR, size BIGINT, modified TIMESTAMP);
 
 CREATE TABLE audit_rows (
     key VARCHAR, source VARCHAR, source_modified TIMESTAMP, time TIMESTAMP, event_type VARCHAR,
-    from_node VARCHAR, summary VARCHAR, content VARCHAR, valid BOOLEAN,
+    from_node VARCHAR, summary VARCHAR, content VARCHAR, flaw VARCHAR,
     tool VARCHAR, agent VARCHAR, tool_use_id VARCHAR, session_id VARCHAR, reads BIGINT
 );

@@ -95,6 +95,19 @@ func TestEveryShapeOfLog(t *testing.T) {
 	Equal(t, "refused", strings.Contains(h.run(2, "emit", "--into", "earliest %#.db"), "nothing was written"), true)
 }
 
+func TestARowThatCannotBeReadIsNamedAndMatchesNothing(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("s").Turn(Write("/a").Hooked()).Say("No."))
+	const denied = `{"event_type":"hook_denied","content_json":{"tool":"Write"},"created_at":`
+	WriteFile(t, h.path("rows.jsonl"), denied+`"17.05.2026 09:30"}`+"\n"+denied+"\n"+denied+`"2026-05-17T09:30:03Z"},`+"\n"+denied) // the last is being written
+	r := h.report("gate", ".claude", "--audit-log", "rows.jsonl")
+	Equal(t, "matches", matches(r.Blocks[0]), "")
+	Equal(t, "rows", r.Audit.Invalid, 3)
+	for _, want := range []string{"the time of a hook_denied row is in no known form", "line 2 is not a JSON object", "line 3 is not a JSON object"} {
+		Equal(t, want, strings.Contains(fmt.Sprint(r.Diagnostics), want), true)
+	}
+}
+
 func TestEmitWhileTheServerWrites(t *testing.T) {
 	h := newHome(t)
 	db := h.server("trajectory.db", audit)

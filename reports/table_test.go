@@ -1,0 +1,19 @@
+package reports_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	. "bro-audit/fixtures"
+	. "bro-audit/internal/audittest"
+	"bro-audit/reports"
+)
+
+func TestAFailureWithNoCostSaysWhatFailed(t *testing.T) {
+	r := Judge(t, NewSession("s").Turn(Write("/a.md").Hooked()).Turn(Bash("echo x > /a.md")).Say("Done."))
+	var table strings.Builder
+	Check(t, reports.Write(&table, "table", r, reports.Style{Zone: time.UTC}))
+	const want = "  file    /a.md\n  failed no-bypass: 1 bypassing write in 2 turns; at most 0 allowed\n"
+	Equal(t, table.String(), strings.Contains(table.String(), want), true)
+}
