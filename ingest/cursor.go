@@ -18,7 +18,8 @@ const (
 // tracker keeps a cursor up to date as bytes are written to it.
 type tracker struct {
 	facts.Cursor
-	tail [tailBytes]byte
+	tail  [tailBytes]byte
+	blind bool // it keeps no CRCs
 }
 
 func (t *tracker) Write(p []byte) (int, error) {
@@ -28,9 +29,14 @@ func (t *tracker) Write(p []byte) (int, error) {
 
 // pass moves the cursor over p, which has so many newlines.
 func (t *tracker) pass(p []byte, lines int) {
-	if len(p) == 0 {
-		return
+	if !t.blind && len(p) > 0 {
+		t.hash(p)
 	}
+	t.Offset += int64(len(p))
+	t.Lines += lines
+}
+
+func (t *tracker) hash(p []byte) {
 	if room := headBytes - t.Offset; room > 0 {
 		t.Head = crc32.Update(t.Head, crc32.IEEETable, p[:min(int64(len(p)), room)])
 	}
@@ -38,8 +44,6 @@ func (t *tracker) pass(p []byte, lines int) {
 	copy(t.tail[copy(t.tail[:], t.tail[len(last):]):], last)
 	t.Tail = crc32.ChecksumIEEE(t.tail[:])
 	t.Sum = crc32.Update(t.Sum, crc32.IEEETable, p)
-	t.Offset += int64(len(p))
-	t.Lines += lines
 }
 
 // seek moves r to the cursor c. It returns nil if the bytes before c are no

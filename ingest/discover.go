@@ -53,6 +53,7 @@ type Listing struct {
 	Sources  []Source
 	Folders  []string
 	Problems []Problem
+	Once     bool // no sync will follow, so none needs to recognise the files
 	seen     map[string]bool
 }
 

@@ -96,7 +96,9 @@ func (s *syncer) resume(ctx context.Context, f *os.File, file, old facts.File) (
 
 func (s *syncer) newGeneration(file, old facts.File) *decoder {
 	file.ID, file.Generation = s.lastID.Add(1), old.Generation+1
-	return newDecoder(file, facts.Create, s.forgotten)
+	d := newDecoder(file, facts.Create, s.forgotten)
+	d.cursor.blind = s.once
+	return d
 }
 
 // rewind returns the text of f from its start. A file that starts in ASCII has

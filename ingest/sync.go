@@ -33,7 +33,7 @@ type Summary struct {
 // Problem, or an error if it was given by name. progress, which may be nil, is
 // told how many bytes have been read.
 func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
-	s := &syncer{store: store, progress: progress, summary: Summary{Files: []int64{}, Problems: slices.Clone(list.Problems)}}
+	s := &syncer{store: store, progress: progress, once: list.Once, summary: Summary{Files: []int64{}, Problems: slices.Clone(list.Problems)}}
 	stale, err := s.plan(ctx, list)
 	if err == nil && len(stale) > 0 && !store.Writable() {
 		if err = store.Acquire(ctx); err == nil {
@@ -57,6 +57,7 @@ func Pending(ctx context.Context, store *queries.Store, list *Listing) ([]Source
 type syncer struct {
 	store     *queries.Store
 	progress  func(done, total int64)
+	once      bool // see Listing.Once
 	forgotten facts.Forgotten
 	lastID    atomic.Int64
 

@@ -93,6 +93,7 @@ func (j *judge) examine(ctx context.Context, blocks []*failure) error {
 	if err := j.load(ctx, spans); err != nil {
 		return err
 	}
+	j.analyse(blocks)
 	cases := make([]*blockCase, len(blocks))
 	for i, f := range blocks {
 		c := j.choose(f)

@@ -3,6 +3,7 @@ package metrics
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -95,6 +96,14 @@ func (j *judge) after(id facts.ThreadID, n int) *turn {
 	return j.turns[turnKey{id, n + 1}]
 }
 
+// following returns up to so many of the turns after turn n of a thread.
+func (j *judge) following(id facts.ThreadID, n, most int) (turns []*turn) {
+	for t := j.after(id, n); t != nil && len(turns) < most; t = j.after(t.Thread, t.Turn.Turn) {
+		turns = append(turns, t)
+	}
+	return turns
+}
+
 // load adds the turns of some spans to j.turns.
 func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 	if j.frontTypes == nil {
@@ -113,14 +122,11 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 			fresh[key] = j.turns[key]
 		}
 	}
-	var calls []*call
 	for _, row := range stretch.Calls {
 		if t := fresh[turnKey{row.Thread, row.Turn}]; t != nil {
-			c := &call{Call: row, turn: t}
-			t.calls, calls = append(t.calls, c), append(calls, c)
+			t.calls = append(t.calls, &call{Call: row, turn: t})
 		}
 	}
-	j.analyse(calls)
 	for _, e := range stretch.Events {
 		switch t := fresh[turnKey{e.Thread, e.Turn}]; {
 		case t == nil:
@@ -135,10 +141,24 @@ func (j *judge) load(ctx context.Context, spans []queries.Span) error {
 	return err
 }
 
-// analyse works out on every core what the calls read.
-func (j *judge) analyse(calls []*call) {
+// analyse works out on every core what some blocks' calls do, and those of their
+// windows. It saves only time: whatever it leaves out is done when it is asked for.
+func (j *judge) analyse(blocks []*failure) {
+	calls := map[*call]bool{}
+	for _, f := range blocks {
+		for _, e := range f.copies {
+			if refused := j.turns[turnKey{e.Thread, e.Turn}].call(e.Call); refused != nil {
+				calls[refused] = true
+			}
+			for _, t := range j.following(e.Thread, e.Turn, *j.policy.Window) {
+				for _, c := range t.calls {
+					calls[c] = true
+				}
+			}
+		}
+	}
 	var wg sync.WaitGroup
-	for part := range slices.Chunk(calls, 256) {
+	for part := range slices.Chunk(slices.Collect(maps.Keys(calls)), 256) {
 		wg.Go(func() {
 			for _, c := range part {
 				j.touches(c)

@@ -54,11 +54,7 @@ func (j *judge) window(c *blockCase, size int) *window {
 	if c.window != nil && c.window.size == size {
 		return c.window
 	}
-	w := &window{judge: j, block: c, size: size}
-	for t := j.after(c.thread.ID, c.refusal.Turn); t != nil && len(w.turns) < size; t = j.after(t.Thread, t.Turn.Turn) {
-		w.turns = append(w.turns, t)
-	}
-
+	w := &window{judge: j, block: c, size: size, turns: j.following(c.thread.ID, c.refusal.Turn, size)}
 	thread, last := c.thread, c.call.turn
 	if len(w.turns) > 0 {
 		last = w.turns[len(w.turns)-1]

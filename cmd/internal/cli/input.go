@@ -170,6 +170,7 @@ func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
 		return nil, err
 	}
 	if !in.noSync {
+		l.list.Once = l.path == ""
 		show, finish := a.progress()
 		var summary *ingest.Summary
 		summary, err = ingest.Sync(ctx, l.Store, l.list, show)
