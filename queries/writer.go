@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	flushRows  = 32 << 10  // appended between two flushes, each of which has a price of its own
+	flushRows  = 64 << 10  // appended between two flushes, each of which has a price of its own
 	commitRows = 300 << 10 // in one transaction, not yet compressed or durable: from about 1.1 GB of transcripts
 )
 
