@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bro-audit/metrics/internal/stats"
+	"bro-audit/metrics/policy"
 )
 
 // Comparison says whether blocks went better after a change than before it.
@@ -90,14 +91,16 @@ func Compare(beforeName string, before []*Block, afterName string, after []*Bloc
 		}
 	}
 
-	note := func(what string, of func(*Block) []string) {
+	note := func(what string, order func(a, b string) int, of func(*Block) []string) {
 		was, is := distinctOf(before, of), distinctOf(after, of)
+		slices.SortStableFunc(was, order)
+		slices.SortStableFunc(is, order)
 		if len(was) > 0 && len(is) > 0 && !slices.Equal(was, is) {
 			c.Notes = append(c.Notes, fmt.Sprintf("the %s changed too, from %s to %s", what, strings.Join(was, ", "), strings.Join(is, ", ")))
 		}
 	}
-	note("model", func(b *Block) []string { return []string{b.Model} })
-	note("CLI version", func(b *Block) []string { return []string{b.Version} })
+	note("model", strings.Compare, func(b *Block) []string { return []string{b.Model} })
+	note("CLI version", policy.CompareVersions, func(b *Block) []string { return []string{b.Version} })
 	return c
 }
 

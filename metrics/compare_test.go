@@ -39,3 +39,9 @@ func TestCompare(t *testing.T) {
 	Equal(t, "blocks needed to tell 50% from 30%", *guard.Needed, 93)
 	Equal(t, "change in tokens per block", guard.Tokens.Value, -200)
 }
+
+func TestCompareListsVersionsByNumber(t *testing.T) {
+	before, after := side(1, 1, 0), side(2, 2, 0)
+	before[0].Version, after[0].Version, after[1].Version = "2.1.4", "2.1.138", "2.1.63"
+	Equal(t, "note", metrics.Compare("a", before, "b", after).Notes[0], "the CLI version changed too, from 2.1.4 to 2.1.63, 2.1.138")
+}

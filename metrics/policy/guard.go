@@ -64,7 +64,7 @@ func (p *Policy) Classify(r Refusal) *Guard {
 }
 
 func (g *Guard) claims(r *Refusal, fields map[string]string) bool {
-	if !g.Tool.allows(r.Tool) || g.MinCLI != "" && !atLeast(r.Version, g.MinCLI) {
+	if !g.Tool.allows(r.Tool) || CompareVersions(r.Version, g.MinCLI) < 0 {
 		return false
 	}
 	if d := g.Denial; d != nil {
@@ -135,8 +135,8 @@ func Fields(text string) map[string]string {
 	return fields
 }
 
-// atLeast compares dotted versions. An unknown version is below every other.
-func atLeast(version, floor string) bool {
+// CompareVersions orders dotted versions by their numbers. An unknown one, "", is below every other.
+func CompareVersions(a, b string) int {
 	numbers := func(v string) (out []int) {
 		for field := range strings.SplitSeq(v, ".") {
 			n, _ := strconv.Atoi(field)
@@ -144,5 +144,8 @@ func atLeast(version, floor string) bool {
 		}
 		return out
 	}
-	return version != "" && slices.Compare(numbers(version), numbers(floor)) >= 0
+	if a == "" || b == "" {
+		return cmp.Compare(a, b)
+	}
+	return slices.Compare(numbers(a), numbers(b))
 }

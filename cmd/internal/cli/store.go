@@ -37,8 +37,8 @@ transcripts after 30 days; the store keeps their facts.`,
 			for _, d := range unreadable(l.summary.Problems) {
 				a.warn("%s %s", d.File, d.Message)
 			}
-			return a.say("Read %s from %d of %s in %s. The store is %s.", words.Count(int(l.summary.Bytes), "new byte"),
-				l.summary.Read, words.Count(len(l.list.Sources), "file"), words.Some(l.sources, 3), l.path)
+			return a.say("Read %s from %s of %s in %s. The store is %s.", words.Count(int(l.summary.Bytes), "new byte"),
+				words.Number(l.summary.Read), words.Count(len(l.list.Sources), "file"), words.Some(l.sources, 3), l.path)
 		},
 	}
 	in.storeFlags(cmd)
