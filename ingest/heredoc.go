@@ -1,21 +1,26 @@
 package ingest
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"bro-audit/internal/snippet"
 )
 
 var (
 	shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 	plainHeredoc = regexp.MustCompile(`^<< ?'(\w+)'$`)
+	shells       = []string{"sh", "bash", "zsh", "dash"}
+	launchers    = []string{"env", "exec", "nice", "nohup", "sudo", "timeout"}
 )
 
 // withoutHeredocs removes the bodies of here-documents, which are written
-// contents. A body that is fed to a shell is more commands, and stays.
+// contents, but for what remains of them.
 func withoutHeredocs(command string) string {
 	first := strings.Index(command, "<<")
 	if first < 0 {
@@ -44,9 +49,7 @@ func withoutHeredocs(command string) string {
 			start, end := int(r.Hdoc.Pos().Offset()), min(int(r.Hdoc.End().Offset()), len(command))
 			end = start + strings.LastIndexByte(command[start:max(start, end)], '\n') + 1
 			out.WriteString(command[done:start])
-			if feedsShell(stmt) {
-				out.WriteString(withoutHeredocs(command[start:end]))
-			}
+			out.WriteString(remains(stmt, command[start:end]))
 			done = end
 		}
 	}
@@ -66,17 +69,18 @@ func withoutPlainHeredoc(command string, at int) (short string, ok bool) {
 	if end < 0 || strings.Contains(body, "<<") || strings.ContainsAny(body[:end], "\r\x00") {
 		return "", false
 	}
-	short = command[:len(command)-len(body)] + body[end:]
-	file, err := parseShell(short)
+	head := command[:len(command)-len(body)]
+	file, err := parseShell(head + body[end:])
 	if err != nil {
 		return "", false
 	}
 	for node := range syntax.Preorder(file) {
-		if stmt, isStmt := node.(*syntax.Stmt); isStmt && !feedsShell(stmt) {
-			ok = ok || slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc })
+		stmt, isStmt := node.(*syntax.Stmt)
+		if isStmt && slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc }) {
+			return head + remains(stmt, body[:end]) + body[end:], true
 		}
 	}
-	return short, ok
+	return "", false
 }
 
 func parseShell(command string) (*syntax.File, error) {
@@ -85,12 +89,20 @@ func parseShell(command string) (*syntax.File, error) {
 	return parser.Parse(strings.NewReader(command), "")
 }
 
-func feedsShell(stmt *syntax.Stmt) bool {
+// remains returns what is kept of a body that is fed to stmt. For a shell it is more
+// commands. For an interpreter it is the files that it opens, and otherwise nothing.
+func remains(stmt *syntax.Stmt, body string) string {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return false
+	if !ok {
+		return ""
 	}
-	program := call.Args[0].Lit()
-	program = program[strings.LastIndexByte(program, '/')+1:]
-	return program == "bash" || program == "sh" || program == "zsh"
+	for i, arg := range call.Args {
+		switch program := path.Base(arg.Lit()); {
+		case snippet.IsInterpreter(program):
+			return snippet.Outline(body)
+		case slices.Contains(shells, program) && (i == 0 || slices.Contains(launchers, call.Args[0].Lit())):
+			return withoutHeredocs(body)
+		}
+	}
+	return ""
 }

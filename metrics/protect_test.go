@@ -30,6 +30,7 @@ func TestDirectWrites(t *testing.T) {
 		{[]Call{Write(rfc)}, "false"},
 		{[]Call{Bash("cd .blue && echo x >> docs/a.md"), sync}, "true"},
 		{[]Call{sync, Write(rfc), sync.Fails("Exit code 1")}, "false"},
+		{[]Call{Bash("python3 - <<'E'\np = Path('" + rfc + "')\np.write_text('x')\nE")}, "false"},
 		{[]Call{created, Write(rfc)}, ""},
 		{[]Call{Use("mcp__blue__blue_adr_create", nil).Prints(`{"file":"` + rfc + `"}`), Bash("sed -i s/a/b/ " + rfc)}, ""},
 		{[]Call{Write(rfc), created}, "false"},

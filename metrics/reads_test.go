@@ -31,6 +31,9 @@ func TestWaysOfReading(t *testing.T) {
 			bash(`ls @M | while read f; do cat "$f"; done`), bash("sudo -u a timeout 5 /bin/cat @F"), bash("sh -c 'cat @F'"), bash("bash <<'E'\ncat @F\nE"),
 			bash("cat ~/.claude/projects/*/memory/*.md"), bash(`cat "C:\Users\a\feedback_x.md"`), bash("cat @F >&2"), bash("cat @F; if then ((("),
 			bash(`python3 -c "print(open('@F').read())"`), bash("cat > a <<E\nx\nE\ncat @F"),
+			bash("python3 - <<'E'\np = '@F'\nprint(open(p).read())\nE"), bash("cd @M && uv run python3.13 <<E\nprint(Path('feedback_a.md').read_text())\nE"),
+			bash("sudo bash <<E\ncat @F\nE"), bash(`show() { head "$1"; }; show @F`), bash(`cat() { cat "$@"; }; cat a @F`),
+			bash("cp @F /tmp/a && cat /tmp/a"), bash("dd if=@F"), bash("curl -s file://@F"),
 			Use("PowerShell", Object{"command": `Get-Content C:\memory\feedback_x.md`}),
 		},
 		"doctrine": {
@@ -46,7 +49,9 @@ func TestWaysOfReading(t *testing.T) {
 			bash("ls @F"), bash("echo 'cat @F'"), bash("# cat @F"), bash("wc -l @F"), bash("cat @F | wc -l"), bash("grep -l x @F"), bash("grep -rc x @M"),
 			bash("grep feedback_a.md notes.txt"), bash("grep -r --exclude=CLAUDE.md x ."), bash("sed -i s/a/b/ @F"), bash("cat @F > /tmp/copy"),
 			bash("cat > @F <<E\ncat @F\nE"), bash("echo a | tee -a @F"), bash("cp @F /tmp"), bash("cat *.md"), bash("(cd @M); cat *.md"),
-			bash("find @M -name 'feedback_*'"), bash("cat @M/*.json"),
+			bash("find @M -name 'feedback_*'"), bash("cat @M/*.json"), bash("dd if=@F of=/tmp/a"), bash("curl -o a file://@F"),
+			bash("python3 - <<'E'\np = '@F'\nopen(p, 'w').write(open(p).read().upper())\nE"), bash("cat > a.py <<'E'\nopen('@F')\nE"),
+			bash(`size() { wc -c "$1"; }; size @F`), bash("cp @F /tmp/a && cat /tmp/b"),
 		},
 	}
 	s, want, calls := NewSession("s"), []string{}, []Call{}

@@ -98,14 +98,15 @@ func (w *walker) writer(program string, args []string, f *frame) {
 		files = parse(args, "", false).operands
 		files = files[:min(1, len(files))]
 	case "curl", "pandoc":
-		files = parse(args, "o output H d X", false).values("o output")
+		a := parse(args, "o output H d X", false)
+		if files = a.values("o output"); len(files) == 0 {
+			w.readAll(f, after("file://", a.operands))
+		}
 	case "wget":
 		files = parse(args, "O output-document", false).values("O output-document")
 	case "dd":
-		for _, arg := range args {
-			if name, ok := strings.CutPrefix(arg, "of="); ok {
-				files = append(files, name)
-			}
+		if files = after("of=", args); len(files) == 0 {
+			w.readAll(f, after("if=", args))
 		}
 	case "cp", "mv", "ln", "install":
 		w.copy(parse(args, "t target-directory m o g S", false), f)
@@ -115,6 +116,16 @@ func (w *walker) writer(program string, args []string, f *frame) {
 	for _, file := range files {
 		w.write(f, Write{Path: file})
 	}
+}
+
+// after returns the rest of each word that starts with prefix.
+func after(prefix string, words []string) (rests []string) {
+	for _, word := range words {
+		if rest, ok := strings.CutPrefix(word, prefix); ok {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
 }
 
 // copy takes a program whose last operand is a file, or a folder to copy into.

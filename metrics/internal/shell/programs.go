@@ -2,9 +2,12 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"bro-audit/internal/snippet"
 )
 
 // run takes one simple command, and returns the file names that it lists.
@@ -17,8 +20,15 @@ func (w *walker) run(words []string, f *frame) []string {
 		return w.unwrap(program, parse(args, valued, true), f)
 	}
 	w.Commands = append(w.Commands, Command{Words: append([]string{program}, args...), Fed: f.fed})
+	if body, ok := w.functions[words[0]]; ok {
+		return w.invoke(words[0], body, args, f)
+	}
 	if p, ok := printers[program]; ok {
 		return w.print(p, parse(args, p.valued, false), f)
+	}
+	if snippet.IsInterpreter(program) {
+		w.inline(parse(args, "c e p eval", true), f)
+		return nil
 	}
 
 	switch program {
@@ -40,8 +50,10 @@ func (w *walker) run(words []string, f *frame) []string {
 		return w.source(strings.Join(args, " "), f)
 	case "sh", "bash", "zsh", "dash":
 		return w.shell(parse(args, "o", true), f)
-	case "python", "python3", "node", "ruby":
-		w.inline(strings.Join(append(parse(args, "c e p eval", true).values("c e p eval"), f.text), "\n"), f)
+	case "uv", "poetry":
+		if len(args) > 0 && args[0] == "run" {
+			return w.run(parse(args[1:], "with python", true).operands, f)
+		}
 	case "git":
 		w.git(parse(args, "C c", true), f)
 	default:
@@ -109,10 +121,20 @@ func (w *walker) shell(a arguments, f *frame) []string {
 		sub.text = ""
 		return w.source(f.text, sub)
 	}
-	for i, value := range a.operands[1:min(len(a.operands), 10)] {
-		sub.set(string(rune('0'+i)), []string{value})
-	}
+	sub.setParameters(a.operands[1:])
 	return w.source(a.operands[0], sub)
+}
+
+// invoke runs a shell function. Its own name means the program again inside it, which ends any recursion.
+func (w *walker) invoke(name string, body *syntax.Stmt, args []string, f *frame) []string {
+	if w.invoked++; w.invoked > maxValues {
+		return nil
+	}
+	delete(w.functions, name)
+	defer func() { w.functions[name] = body }()
+	sub := f.subshell()
+	sub.setParameters(append([]string{name}, args...))
+	return w.stmt(body, sub)
 }
 
 // listing returns what ls prints: each operand, or if that looks like a folder, all in it.
@@ -181,20 +203,13 @@ func (w *walker) git(a arguments, f *frame) {
 	}
 }
 
-// fileCall finds a file opened by a literal name in Python, JavaScript or Ruby.
-var fileCall = regexp.MustCompile(`\b(open|Path|File\.read|File\.write|(?:read|write|append)File(?:Sync)?)\(\s*["']([^"'\n]+)["']` +
-	`(?:\s*,\s*(?:mode\s*=\s*)?["']([rwax])[bt+]*["']|\s*\)\s*\.(read|write|touch))?`)
-
-// inline takes a program that is given on the command line.
-func (w *walker) inline(code string, f *frame) {
-	for _, m := range fileCall.FindAllStringSubmatch(code, -1) {
-		switch function, name, mode, method := m[1], m[2], m[3], m[4]; {
-		case function == "Path" && method == "":
-		case function == "open" && mode != "" && mode != "r", method == "write", method == "touch",
-			strings.Contains(function, "write"), strings.HasPrefix(function, "append"):
-			w.write(f, Write{Path: name})
-		default:
-			w.read(f, Read{Path: name})
+// inline takes a program that is given on the command line, or in a here-document.
+func (w *walker) inline(a arguments, f *frame) {
+	for _, file := range snippet.Files(strings.Join(append(a.values("c e p eval"), f.text), "\n")) {
+		if file.Written {
+			w.write(f, Write{Path: file.Path})
+		} else {
+			w.read(f, Read{Path: file.Path})
 		}
 	}
 }

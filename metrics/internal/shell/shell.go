@@ -1,9 +1,9 @@
 // Package shell works out, without running it, which files a shell command
 // prints and which it writes.
 //
-// It follows cd, pipes, subshells, variables, loops and nested shells. It cannot
-// see into scripts on disk, and a value that only running would give stays in a
-// path as $name.
+// It follows cd, pipes, subshells, variables, loops, functions and nested shells.
+// It cannot see into scripts on disk, and a value that only running would give
+// stays in a path as $name.
 package shell
 
 import (
@@ -44,15 +44,17 @@ type Write struct {
 // Analyze reads a command that starts in cwd. env gives the variables that are
 // known, and may be nil.
 func Analyze(command, cwd string, env func(string) string) Script {
-	w := &walker{env: env}
+	w := &walker{env: env, functions: map[string]*syntax.Stmt{}}
 	w.source(command, &frame{cwd: Resolve("", cwd), shown: true})
 	return w.Script
 }
 
 type walker struct {
 	Script
-	env   func(string) string
-	depth int // of nested shells
+	env       func(string) string
+	depth     int // of nested shells
+	functions map[string]*syntax.Stmt
+	invoked   int // how often one of those was run
 }
 
 // frame is what a statement inherits.
@@ -76,6 +78,16 @@ func (f *frame) set(name string, values []string) {
 		f.vars = map[string][]string{}
 	}
 	f.vars[name] = values
+}
+
+// setParameters sets $0 to $9, $@ and $*.
+func (f *frame) setParameters(values []string) {
+	for i, value := range values[:min(len(values), 10)] {
+		f.set(string(rune('0'+i)), []string{value})
+	}
+	args := values[min(len(values), 1):]
+	f.set("@", args)
+	f.set("*", args)
 }
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.RecoverErrors(4)) }}
@@ -151,8 +163,9 @@ func (w *walker) stmt(s *syntax.Stmt, f *frame) (names []string) {
 	case *syntax.DeclClause:
 		w.assign(cmd.Args, f)
 	case *syntax.FuncDecl:
-		if cmd.Body != nil {
-			w.stmt(cmd.Body, f.subshell())
+		if cmd.Name != nil && cmd.Body != nil {
+			w.stmt(cmd.Body, f.subshell()) // it may be called in a way that cannot be seen
+			w.functions[cmd.Name.Value] = cmd.Body
 		}
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
@@ -185,9 +198,7 @@ func (w *walker) redirect(s *syntax.Stmt, f *frame) {
 	}
 	f.shown = f.shown && !diverted(s)
 	if !swallows(s) {
-		for _, input := range inputs {
-			w.read(f, Read{Path: input})
-		}
+		w.readAll(f, inputs)
 	}
 }
 
@@ -245,9 +256,21 @@ func (w *walker) assign(assigns []*syntax.Assign, f *frame) {
 }
 
 func (w *walker) read(f *frame, r Read) {
-	if f.shown && r.Path != "" && r.Path != "-" {
-		r.Path = Resolve(f.cwd, r.Path)
-		w.Reads = append(w.Reads, r)
+	if !f.shown || r.Path == "" || r.Path == "-" {
+		return
+	}
+	r.Path = Resolve(f.cwd, r.Path)
+	w.Reads = append(w.Reads, r)
+	for _, copied := range w.Writes[max(0, len(w.Writes)-maxValues):] {
+		if copied.From != "" && copied.Path == r.Path {
+			w.Reads = append(w.Reads, Read{Path: copied.From, Search: r.Search, Only: r.Only})
+		}
+	}
+}
+
+func (w *walker) readAll(f *frame, paths []string) {
+	for _, path := range paths {
+		w.read(f, Read{Path: path})
 	}
 }
 
