@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics/policy"
@@ -65,12 +66,14 @@ func (j *judge) read(r reading) Read {
 	peers := slices.DeleteFunc(slices.Clone(r.touches), func(t touch) bool { return t.exempt != r.exempt })
 	i := slices.Index(peers, r.touch)
 	cost.n = cost.n*(i+1)/len(peers) - cost.n*i/len(peers)
-	path := r.path
-	if r.Tool == "Read" {
+	path, via := r.path, r.Tool
+	if via == "Read" {
 		path = r.Path // as the agent spelled it
+	} else if strings.HasPrefix(via, "mcp__") {
+		via = "MCP"
 	}
 	return Read{
-		Turn: r.at, Set: r.set, Via: r.Tool, Path: path, Tokens: cost.value(), Estimated: cost.estimated, Line: r.Line, CallID: r.id(),
+		Turn: r.at, Set: r.set, Via: via, Path: path, Tokens: cost.value(), Estimated: cost.estimated, Line: r.Line, CallID: r.id(),
 	}
 }
 

@@ -34,6 +34,9 @@ func TestWaysOfReading(t *testing.T) {
 			bash("python3 - <<'E'\np = '@F'\nprint(open(p).read())\nE"), bash("cd @M && uv run python3.13 <<E\nprint(Path('feedback_a.md').read_text())\nE"),
 			bash("sudo bash <<E\ncat @F\nE"), bash(`show() { head "$1"; }; show @F`), bash(`cat() { cat "$@"; }; cat a @F`),
 			bash("cp @F /tmp/a && cat /tmp/a"), bash("dd if=@F"), bash("curl -s file://@F"),
+			bash(`find @M -exec sh -c 'for f; do cat "$f"; done' _ {} +`), bash(`printf '%s\n' @F | xargs cat`), bash("git grep x -- @M"),
+			bash("git blame -L 1,5 @F"), bash("iconv -f utf8 @F"), bash("pandoc -t plain @F"),
+			Use("mcp__filesystem__read_text_file", Object{"path": Feedback}), Use("mcp__files__read_file", Object{"path": Feedback}),
 			Use("PowerShell", Object{"command": `Get-Content C:\memory\feedback_x.md`}),
 		},
 		"doctrine": {
@@ -51,7 +54,7 @@ func TestWaysOfReading(t *testing.T) {
 			bash("cat > @F <<E\ncat @F\nE"), bash("echo a | tee -a @F"), bash("cp @F /tmp"), bash("cat *.md"), bash("(cd @M); cat *.md"),
 			bash("find @M -name 'feedback_*'"), bash("cat @M/*.json"), bash("dd if=@F of=/tmp/a"), bash("curl -o a file://@F"),
 			bash("python3 - <<'E'\np = '@F'\nopen(p, 'w').write(open(p).read().upper())\nE"), bash("cat > a.py <<'E'\nopen('@F')\nE"),
-			bash(`size() { wc -c "$1"; }; size @F`), bash("cp @F /tmp/a && cat /tmp/b"),
+			Use("mcp__filesystem__get_file_info", Object{"path": Feedback}), bash("git grep -l x @M"), bash("pandoc @F -o a.pdf"), bash(`size() { wc -c "$1"; }; size @F`), bash("cp @F /tmp/a && cat /tmp/b"),
 		},
 	}
 	s, want, calls := NewSession("s"), []string{}, []Call{}

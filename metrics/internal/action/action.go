@@ -32,7 +32,7 @@ func Of(c *facts.Call, env func(string) string) *Action {
 	case c.Tool == "Grep" && a.Input("output_mode") == "content":
 		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path), Search: true, Only: a.Input("glob")}}
 	case c.Path == "":
-	case c.Tool == "Read":
+	case c.Tool == "Read" || strings.HasSuffix(c.Tool, "__read_file") || strings.HasSuffix(c.Tool, "__read_text_file"):
 		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path)}}
 	case Family(c.Tool) == "Write" || strings.HasSuffix(c.Tool, "__write_file") || strings.HasSuffix(c.Tool, "__edit_file"):
 		a.Writes = []shell.Write{{Path: shell.Resolve(c.Cwd, c.Path)}}

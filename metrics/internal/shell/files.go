@@ -40,6 +40,7 @@ var printers = map[string]printer{
 	"perl": {valued: "e E", script: "e E", inPlace: "i"},
 	"jq":   {script: "f"}, "yq": {script: "f", inPlace: "i inplace"},
 	"awk": awk, "gawk": awk, "mawk": awk, "grep": grep, "egrep": grep, "fgrep": grep, "rg": ripgrep, "ag": ripgrep,
+	"expand": {valued: "t"}, "iconv": {valued: "f t o output", output: "o output"}, "pandoc": {valued: "f t o output", output: "o output"},
 	"get-content": plain, "gc": plain, "select-string": plain,
 }
 
@@ -97,7 +98,7 @@ func (w *walker) writer(program string, args []string, f *frame) {
 	case "set-content", "add-content", "out-file":
 		files = parse(args, "", false).operands
 		files = files[:min(1, len(files))]
-	case "curl", "pandoc":
+	case "curl":
 		a := parse(args, "o output H d X", false)
 		if files = a.values("o output"); len(files) == 0 {
 			w.readAll(f, after("file://", a.operands))

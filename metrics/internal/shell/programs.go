@@ -36,7 +36,7 @@ func (w *walker) run(words []string, f *frame) []string {
 		f.cwd = Resolve(f.cwd, append(parse(args, "", true).operands, w.lookup("HOME", f)[0])[0])
 	case "pwd":
 		return []string{f.cwd}
-	case "echo", "realpath", "readlink":
+	case "echo", "printf", "realpath", "readlink":
 		return parse(args, "", true).operands
 	case "ls":
 		return listing(parse(args, "", false).operands, f)
@@ -194,6 +194,10 @@ func (w *walker) git(a arguments, f *frame) {
 	switch verb, args := a.operands[0], a.operands[1:]; verb {
 	case "mv":
 		w.writer(verb, args, f)
+	case "grep":
+		w.print(grep, parse(append([]string{"-r"}, args...), grep.valued, false), f)
+	case "blame":
+		w.readAll(f, parse(args, "L", false).operands)
 	case "show":
 		for _, arg := range args {
 			if _, name, ok := strings.Cut(arg, ":"); ok && !strings.HasPrefix(arg, "-") {

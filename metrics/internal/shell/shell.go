@@ -153,7 +153,11 @@ func (w *walker) stmt(s *syntax.Stmt, f *frame) (names []string) {
 		return w.stmts(cmd.Do, f)
 	case *syntax.ForClause:
 		if loop, ok := cmd.Loop.(*syntax.WordIter); ok && loop.Name != nil {
-			f.set(loop.Name.Value, w.words(loop.Items, f))
+			values := f.vars["@"]
+			if loop.InPos.IsValid() {
+				values = w.words(loop.Items, f)
+			}
+			f.set(loop.Name.Value, values)
 		}
 		return w.stmts(cmd.Do, f)
 	case *syntax.CaseClause:
