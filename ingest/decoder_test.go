@@ -114,8 +114,17 @@ func TestNothingPrivateIsKept(t *testing.T) {
 	}
 }
 
+func checkEach(t *testing.T, f func(string) string, cases map[string]string) {
+	t.Helper()
+	for text, want := range cases {
+		if got := f(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestWithoutHeredocs(t *testing.T) {
-	for command, want := range map[string]string{
+	checkEach(t, withoutHeredocs, map[string]string{
 		"echo $((1 << 2))":                                "echo $((1 << 2))",
 		"cat > a <<'E'\nbody\nE\nls":                      "cat > a <<'E'\nE\nls",
 		"cat <<-E | wc\n\t$body\n\tE":                     "cat <<-E | wc\n\tE",
@@ -131,36 +140,24 @@ func TestWithoutHeredocs(t *testing.T) {
 		"sh <<'E'\ncat a\nE":                              "sh <<'E'\ncat a\nE",
 		"echo \"<<'E'\n\"; cat a; echo \"\nE\n\"":         "echo \"<<'E'\n\"; cat a; echo \"\nE\n\"",
 		"ls # <<'E'\ncat a\nE":                            "ls # <<'E'\ncat a\nE",
-	} {
-		if got := withoutHeredocs(command); got != want {
-			t.Errorf("%q: got %q, want %q", command, got, want)
-		}
-	}
+	})
 }
 
 func TestNamedPaths(t *testing.T) {
-	for output, want := range map[string]string{
+	checkEach(t, namedPaths, map[string]string{
 		"Created .blue/docs/rfcs/plan.md.":                 ".blue/docs/rfcs/plan.md",
 		`{"file":"/srv/my shop/docs/a.md","ok":true}`:      "/srv/my shop/docs/a.md\nshop/docs/a.md",
 		`{"file":"C:\\shop\\docs\\a.md"}`:                  `C:\shop\docs\a.md`,
 		"see https://example.org/a.html, 1/2 done, v1/2.0": "",
-	} {
-		if got := namedPaths(output); got != want {
-			t.Errorf("%q: got %q, want %q", output, got, want)
-		}
-	}
+	})
 }
 
 func TestFrontTypes(t *testing.T) {
-	for output, want := range map[string]string{
+	checkEach(t, func(output string) string { return frontTypes(output, true) }, map[string]string{
 		"1\t---\n2\tname: a\n3\ttype: feedback\n4\t---\n":                                   "feedback",
 		"     1→---\r\n     2→metadata:\r\n     3→  type: \"feedback\"\r\n     4→---":       "feedback",
 		"<system-reminder>It is old.</system-reminder>\n1\t---\n2\ttype: project\n3\t---\n": "project",
 		"1\t---\n2\tname: a\n3\t---\n4\ttype: feedback\n":                                   "",
 		"1\t# Notes\n2\t---\n3\ttype: feedback\n4\t---\n":                                   "",
-	} {
-		if got := frontTypes(output, true); got != want {
-			t.Errorf("%q: got %q, want %q", output, got, want)
-		}
-	}
+	})
 }

@@ -15,12 +15,11 @@ import (
 var (
 	shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 	plainHeredoc = regexp.MustCompile(`^<< ?'(\w+)'$`)
-	shells       = []string{"sh", "bash", "zsh", "dash"}
 	launchers    = []string{"env", "exec", "nice", "nohup", "sudo", "timeout"}
 )
 
 // withoutHeredocs removes the bodies of here-documents, which are written
-// contents, but for what remains of them.
+// contents. Of a body that is run, it keeps what remains returns.
 func withoutHeredocs(command string) string {
 	first := strings.Index(command, "<<")
 	if first < 0 {
@@ -100,7 +99,7 @@ func remains(stmt *syntax.Stmt, body string) string {
 		switch program := path.Base(arg.Lit()); {
 		case snippet.IsInterpreter(program):
 			return snippet.Outline(body)
-		case slices.Contains(shells, program) && (i == 0 || slices.Contains(launchers, call.Args[0].Lit())):
+		case snippet.IsShell(program) && (i == 0 || slices.Contains(launchers, call.Args[0].Lit())):
 			return withoutHeredocs(body)
 		}
 	}

@@ -136,9 +136,7 @@ func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
 			end  int
 		}
 		files, writes := story(t, "one"), []write{}
-		for name, data := range story(t, "two") {
-			files[name] = data
-		}
+		maps.Copy(files, story(t, "two"))
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			for _, end := range rapid.SliceOfN(rapid.IntRange(0, 997), 1, 3).Draw(t, "cuts") {
 				writes = append(writes, write{name, end * len(files[name]) / 997})

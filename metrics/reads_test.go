@@ -54,7 +54,8 @@ func TestWaysOfReading(t *testing.T) {
 			bash("cat > @F <<E\ncat @F\nE"), bash("echo a | tee -a @F"), bash("cp @F /tmp"), bash("cat *.md"), bash("(cd @M); cat *.md"),
 			bash("find @M -name 'feedback_*'"), bash("cat @M/*.json"), bash("dd if=@F of=/tmp/a"), bash("curl -o a file://@F"),
 			bash("python3 - <<'E'\np = '@F'\nopen(p, 'w').write(open(p).read().upper())\nE"), bash("cat > a.py <<'E'\nopen('@F')\nE"),
-			Use("mcp__filesystem__get_file_info", Object{"path": Feedback}), bash("git grep -l x @M"), bash("pandoc @F -o a.pdf"), bash(`size() { wc -c "$1"; }; size @F`), bash("cp @F /tmp/a && cat /tmp/b"),
+			Use("mcp__filesystem__get_file_info", Object{"path": Feedback}), bash("git grep -l x @M"), bash("pandoc @F -o a.pdf"),
+			bash(`size() { wc -c "$1"; }; size @F`), bash("cp @F /tmp/a && cat /tmp/b"),
 		},
 	}
 	s, want, calls := NewSession("s"), []string{}, []Call{}

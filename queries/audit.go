@@ -24,7 +24,7 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 		if err := s.appendAuditRows(log); err != nil {
 			return err
 		}
-		return s.script(ctx, sql("merge_audit_rows"), param("path", log.Path), param("size", log.Size), param("modified", log.Modified.UTC()))
+		return s.script(ctx, sql("merge_audit_rows"), param("path", log.Path), param("size", log.Size), param("modified", log.Modified))
 	})
 	if err != nil {
 		return fmt.Errorf("loading %s: %w", log.Path, err)
@@ -51,7 +51,7 @@ func (s *Store) appendAuditRows(log facts.AuditLog) error {
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that
-// name a call, and those whose content is not JSON.
+// name a call, and those that have a flaw.
 func (s *Store) AuditRows(ctx context.Context, eventTypes []string) ([]facts.AuditRow, error) {
 	return all(ctx, s, sql("audit_rows"), func(r *row) facts.AuditRow {
 		a := facts.AuditRow{

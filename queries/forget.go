@@ -34,7 +34,7 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, er
 		return 0, err
 	}
 	err = s.transaction(ctx, func() error {
-		return s.script(ctx, sql("forget"), param("sessions", orEmpty(what.Sessions)), param("before", orNull(what.Before)))
+		return s.script(ctx, sql("forget"), param("sessions", orEmpty(what.Sessions)), param("before", what.Before))
 	})
 	if err != nil {
 		return 0, fmt.Errorf("forgetting: %w", err)

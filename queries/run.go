@@ -28,9 +28,11 @@ func mustRead(files embed.FS, name string) string {
 	return string(text)
 }
 
-// param is the value of $name in a statement.
+// param is the value of $name in a statement. The zero time is NULL.
 func param(name string, value driver.Value) driver.NamedValue {
-	if t, ok := value.(time.Time); ok { // DuckDB would move a bound time into the local zone
+	if t, ok := value.(time.Time); ok && t.IsZero() {
+		value = nil
+	} else if ok { // DuckDB would move a bound time into the local zone
 		value = t.UTC().Format("2006-01-02 15:04:05.999999")
 	}
 	return driver.NamedValue{Name: name, Value: value}
@@ -187,11 +189,3 @@ func (r *row) int64() int64 {
 func (r *row) int() int               { return int(r.int64()) }
 func (r *row) thread() facts.ThreadID { return facts.ThreadID(r.int64()) }
 func (r *row) callKey() facts.CallKey { return facts.CallKey{Thread: r.thread(), Call: r.int()} }
-
-// orNull stores an unknown time as NULL.
-func orNull(t time.Time) driver.Value {
-	if t.IsZero() {
-		return nil
-	}
-	return t.UTC()
-}

@@ -32,7 +32,7 @@ func (s *Store) Select(ctx context.Context, scope Scope) error {
 	return s.script(ctx, sql("scope"),
 		param("every_file", scope.Files == nil), param("files", orEmpty(scope.Files)),
 		param("sessions", orEmpty(scope.Sessions)), param("projects", orEmpty(scope.Projects)),
-		param("since", orNull(scope.Since)), param("until", orNull(scope.Until)), param("last", scope.Last))
+		param("since", scope.Since), param("until", scope.Until), param("last", scope.Last))
 }
 
 // HasProject reports whether a session started in one of some folders.

@@ -33,6 +33,11 @@ func IsInterpreter(program string) bool {
 	return name == "python" || name == "node" || name == "ruby"
 }
 
+// IsShell reports whether a program, by its base name, runs shell commands instead.
+func IsShell(program string) bool {
+	return program == "sh" || program == "bash" || program == "zsh" || program == "dash"
+}
+
 // Files returns each file that code opens, once.
 func Files(code string) []File {
 	s := scan{variables: map[string]string{}, index: map[string]int{}}

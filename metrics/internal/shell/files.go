@@ -87,7 +87,7 @@ func isSilent(words []string) bool {
 	return listed("wc cksum md5 md5sum shasum sha1sum sha256sum pbcopy sponge true", program)
 }
 
-// writer takes a program that may write the files it is given.
+// writer takes a program that may write the files it is given. With none to write, curl and dd print their input.
 func (w *walker) writer(program string, args []string, f *frame) {
 	var files []string
 	switch program {

@@ -26,6 +26,9 @@ func (w *walker) run(words []string, f *frame) []string {
 	if p, ok := printers[program]; ok {
 		return w.print(p, parse(args, p.valued, false), f)
 	}
+	if snippet.IsShell(program) {
+		return w.shell(parse(args, "o", true), f)
+	}
 	if snippet.IsInterpreter(program) {
 		w.inline(parse(args, "c e p eval", true), f)
 		return nil
@@ -48,8 +51,6 @@ func (w *walker) run(words []string, f *frame) []string {
 		}
 	case "eval":
 		return w.source(strings.Join(args, " "), f)
-	case "sh", "bash", "zsh", "dash":
-		return w.shell(parse(args, "o", true), f)
 	case "uv", "poetry":
 		if len(args) > 0 && args[0] == "run" {
 			return w.run(parse(args[1:], "with python", true).operands, f)
