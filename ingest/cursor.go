@@ -23,17 +23,18 @@ type tracker struct {
 }
 
 func (t *tracker) Write(p []byte) (int, error) {
-	t.pass(p, bytes.Count(p, []byte{'\n'}))
+	t.pass(p, len(p))
 	return len(p), nil
 }
 
-// pass moves the cursor over p, which has so many newlines.
-func (t *tracker) pass(p []byte, lines int) {
-	if !t.blind && len(p) > 0 {
-		t.hash(p)
+// pass moves the cursor over the first n bytes of text, and returns the others.
+func (t *tracker) pass(text []byte, n int) []byte {
+	if !t.blind && n > 0 {
+		t.hash(text[:n])
 	}
-	t.Offset += int64(len(p))
-	t.Lines += lines
+	t.Offset += int64(n)
+	t.Lines += bytes.Count(text[:n], []byte{'\n'})
+	return text[n:]
 }
 
 func (t *tracker) hash(p []byte) {

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"bro-audit/ingest/internal/claudecode"
+	"bro-audit/ingest/internal/unpack"
 )
 
 // Source is a file that may be a transcript.
@@ -23,11 +26,13 @@ type Source struct {
 }
 
 // key is the source's path in the store, which takes only valid UTF-8.
-func (s Source) key() string {
-	if !utf8.ValidString(s.Path) {
-		return strconv.Quote(s.Path)
+func (s Source) key() string { return validPath(s.Path) }
+
+func validPath(path string) string {
+	if !utf8.ValidString(path) {
+		return strconv.Quote(path)
 	}
-	return s.Path
+	return path
 }
 
 // Pipe returns a source that is read from r.
@@ -53,13 +58,15 @@ type Listing struct {
 	Sources  []Source
 	Folders  []string
 	Problems []Problem
+	Others   int  // files that are no transcripts by their start
 	Once     bool // no sync will follow, so none needs to recognise the files
 	seen     map[string]bool
 }
 
-// Discover lists the files that paths name, and the JSONL files in the folders
-// that they name, at any depth. It follows links and lists each file once. Only
-// a path that is missing itself is an error. The path "-" is stdin.
+// Discover lists the files that paths name, and in the folders that they name, at any
+// depth, the JSONL files, the archives and whatever else starts like a transcript. It
+// follows links and lists each file once. Only a path that is missing itself is an
+// error. The path "-" is stdin.
 func Discover(paths []string, stdin io.Reader) (*Listing, error) {
 	l := &Listing{seen: map[string]bool{}}
 	for _, path := range paths {
@@ -101,7 +108,7 @@ func (l *Listing) follow(path string, named bool) {
 		l.Problems = append(l.Problems, Problem{path, err})
 	case info.IsDir():
 		l.walk(target)
-	case named || IsJSONL(path):
+	case named || IsJSONL(path) || info.Mode().IsRegular() && l.sniff(target):
 		l.file(target, info, named)
 	}
 }
@@ -119,11 +126,12 @@ func (l *Listing) walk(folder string) {
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		switch {
+		case entry.Name() == ".git" || entry.Name() == "node_modules":
 		case entry.IsDir():
 			l.walk(path)
 		case entry.Type()&fs.ModeSymlink != 0:
 			l.follow(path, false)
-		case IsJSONL(path):
+		case IsJSONL(path) || entry.Type().IsRegular() && l.sniff(path):
 			if info, err := entry.Info(); err != nil {
 				l.problem(path, err)
 			} else {
@@ -131,6 +139,28 @@ func (l *Listing) walk(folder string) {
 			}
 		}
 	}
+}
+
+// sniffSize is how much of a file's start has to show that it is a transcript.
+const sniffSize = 64 << 10
+
+// sniff reports whether a file that is not named as JSONL is worth reading.
+func (l *Listing) sniff(path string) bool {
+	if claudecode.IsSideFile(path) || strings.Contains(filepath.Base(path), ".duckdb") { // to close a store would drop our lock on it
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		l.problem(path, err)
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, sniffSize))
+	if unpack.IsPacked(head) || claudecode.Sniff(head) {
+		return true
+	}
+	l.Others++
+	return false
 }
 
 func (l *Listing) file(path string, info fs.FileInfo, named bool) {
@@ -153,7 +183,11 @@ func (l *Listing) problem(path string, err error) {
 	}
 }
 
-// IsJSONL reports whether a file in a folder is looked at.
+// CoworkPaths returns the transcripts, and the folders of them, that Claude's desktop
+// app keeps below the user's configuration folder.
+func CoworkPaths(userConfig string) []string { return claudecode.CoworkPaths(userConfig) }
+
+// IsJSONL reports whether a file in a folder is read whatever it starts with.
 func IsJSONL(path string) bool {
 	ext := filepath.Ext(path)
 	return strings.EqualFold(ext, ".jsonl") || strings.EqualFold(ext, ".ndjson")

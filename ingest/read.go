@@ -2,29 +2,24 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"syscall"
 	"time"
 
+	"bro-audit/ingest/internal/claudecode"
+	"bro-audit/ingest/internal/unpack"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/textfile"
 )
 
 // read decodes what is new in one file.
-func (s *syncer) read(ctx context.Context, src Source, emit func(*facts.Batch) error) error {
-	var old facts.File
-	if id := s.stamp(src.key()).ID; id != 0 {
-		var err error
-		if old, err = s.store.File(ctx, id); err != nil {
-			return err
-		}
-	}
-	file := facts.File{Path: src.key(), Stamp: facts.Stamp{Extractor: extractor}}
+func (s *syncer) read(ctx context.Context, src Source) error {
+	file := facts.File{Path: src.key(), Stamp: facts.Stamp{Extractor: claudecode.Extractor, Modified: time.Now().UnixNano()}}
 	if src.reader != nil {
-		return s.readPipe(ctx, src.reader, file, old, emit)
+		return s.readOnce(ctx, src.reader, file)
 	}
-
 	flag := os.O_RDONLY
 	if !src.pipe {
 		flag |= syscall.O_NONBLOCK // means nothing to a regular file, and spares Go four system calls
@@ -35,7 +30,7 @@ func (s *syncer) read(ctx context.Context, src Source, emit func(*facts.Batch) e
 	}
 	defer f.Close()
 	if src.pipe {
-		return s.readPipe(ctx, f, file, old, emit)
+		return s.readOnce(ctx, f, file)
 	}
 	info, err := f.Stat()
 	if err != nil {
@@ -43,73 +38,85 @@ func (s *syncer) read(ctx context.Context, src Source, emit func(*facts.Batch) e
 	}
 	file.Size, file.Modified = info.Size(), info.ModTime().UnixNano()
 
-	d, r, err := s.resume(ctx, f, file, old)
+	head := make([]byte, unpack.HeadSize)
+	n, err := f.ReadAt(head, 0)
+	switch {
+	case ignoreEOF(err) != nil:
+		return err
+	case unpack.IsPacked(head[:n]):
+		return s.readPacked(ctx, f, file)
+	case n > 0 && head[0] >= 0x80: // it may have a byte order mark
+		return s.readText(ctx, file, func() (io.Reader, error) { return textfile.NewReader(f), rewind(f) })
+	}
+	return s.readText(ctx, file, func() (io.Reader, error) { return f, rewind(f) })
+}
+
+func rewind(f *os.File) error {
+	_, err := f.Seek(0, io.SeekStart)
+	return err
+}
+
+// readText goes on where the last sync stopped, if the file still has what that one
+// read. open returns the file's text from its start.
+func (s *syncer) readText(ctx context.Context, file facts.File, open func() (io.Reader, error)) error {
+	fromStart := func(rd reading) error {
+		r, err := open()
+		if err != nil {
+			return err
+		}
+		return rd.scan(ctx, r, s.emit)
+	}
+	old, err := s.stored(ctx, file.Path)
+	if err != nil {
+		return err
+	} else if old.ID == 0 {
+		return fromStart(s.newGeneration(file, old))
+	}
+
+	r, err := open()
 	if err != nil {
 		return err
 	}
-	return d.scan(ctx, r, emit)
-}
-
-// readPipe reads a stream that has no earlier bytes to compare, as a new generation.
-func (s *syncer) readPipe(ctx context.Context, r io.Reader, file, old facts.File, emit func(*facts.Batch) error) error {
-	file.Modified = time.Now().UnixNano()
-	return s.newGeneration(file, old).scan(ctx, textfile.NewReader(r), func(b *facts.Batch) error {
-		if b.File.Size == 0 {
-			b.File.Size = b.File.Cursor.Offset
-		}
-		return emit(b)
-	})
-}
-
-// resume returns a decoder for f, and the text that it has yet to read.
-func (s *syncer) resume(ctx context.Context, f *os.File, file, old facts.File) (*decoder, io.Reader, error) {
-	var cursor *tracker
-	r, err := rewind(f)
-	if err == nil && old.ID != 0 {
-		// A file that changed without growing was either touched or edited in place.
-		cursor, err = seek(r, old.Cursor, file.Size <= old.Size)
-	}
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case old.ID == 0:
-		return s.newGeneration(file, old), r, nil
-	case cursor == nil:
-		r, err = rewind(f)
-		return s.newGeneration(file, old), r, err
+	// A file that changed without growing was either touched or edited in place.
+	cursor, err := seek(r, old.Cursor, file.Size <= old.Size)
+	if err != nil {
+		return err
+	} else if cursor == nil || old.Format == facts.FormatArchive {
+		return fromStart(s.newGeneration(file, old))
 	}
 
 	file.ID, file.Generation = old.ID, old.Generation
-	if old.Extractor < extractor {
-		r, err = rewind(f)
-		return newDecoder(file, facts.Replace, s.forgotten), r, err
+	if old.Extractor == claudecode.Extractor {
+		if err := s.resume(ctx, r, file, old, cursor); !errors.Is(err, claudecode.ErrStartOver) {
+			return err
+		}
 	}
+	return fromStart(reading{claudecode.NewDecoder(file, s.forgotten), new(tracker), facts.Replace})
+}
+
+func (s *syncer) resume(ctx context.Context, r io.Reader, file, old facts.File, cursor *tracker) error {
 	file.Format, file.State = old.Format, old.State
-	d := newDecoder(file, facts.Continue, s.forgotten)
-	d.cursor, d.flushed = cursor, cursor.Offset
+	decoder := claudecode.NewDecoder(file, s.forgotten)
 	memory, err := s.store.Memory(ctx, file.ID)
-	if err != nil {
-		return nil, nil, err
+	if err = errors.Join(err, decoder.Resume(memory)); err != nil {
+		return err
 	}
-	return d, r, d.recall(memory)
+	return reading{decoder, cursor, facts.Continue}.scan(ctx, r, s.emit)
 }
 
-func (s *syncer) newGeneration(file, old facts.File) *decoder {
+// stored returns the latest generation of a path, which is the zero File for a new one.
+func (s *syncer) stored(ctx context.Context, path string) (facts.File, error) {
+	if id := s.stamp(path).ID; id != 0 {
+		return s.store.File(ctx, id)
+	}
+	return facts.File{}, nil
+}
+
+func (s *syncer) newGeneration(file, old facts.File) reading {
 	file.ID, file.Generation = s.lastID.Add(1), old.Generation+1
-	d := newDecoder(file, facts.Create, s.forgotten)
-	d.cursor.blind = s.once
-	return d
-}
-
-// rewind returns the text of f from its start. A file that starts in ASCII has
-// no byte order mark and is returned itself, so that a sync can seek in it.
-func rewind(f *os.File) (io.Reader, error) {
-	if _, err := f.Seek(0, io.SeekStart); err != nil {
-		return nil, err
+	decoder := claudecode.NewDecoder(file, s.forgotten)
+	if s.tap != nil {
+		decoder.Tap(s.tap)
 	}
-	var first [1]byte
-	if _, err := f.ReadAt(first[:], 0); err != nil || first[0] < 0x80 {
-		return f, ignoreEOF(err)
-	}
-	return textfile.NewReader(f), nil
+	return reading{decoder, &tracker{blind: s.once}, facts.Create}
 }

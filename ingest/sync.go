@@ -1,5 +1,6 @@
 // Package ingest turns transcripts into facts. It finds the files, decodes what
-// is new in them, and hands the rows to the store. It knows no policy.
+// is new in them, and hands the rows to the store. It knows no policy, and leaves
+// what a record looks like to internal/claudecode.
 package ingest
 
 import (
@@ -10,11 +11,13 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"bro-audit/ingest/internal/claudecode"
 	"bro-audit/internal/facts"
 	"bro-audit/queries"
 )
@@ -33,7 +36,7 @@ type Summary struct {
 // Problem, or an error if it was given by name. progress, which may be nil, is
 // told how many bytes have been read.
 func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
-	s := &syncer{store: store, progress: progress, once: list.Once, summary: Summary{Files: []int64{}, Problems: slices.Clone(list.Problems)}}
+	s := &syncer{store: store, progress: progress, once: list.Once, summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)}}
 	stale, err := s.plan(ctx, list)
 	if err == nil && len(stale) > 0 && !store.Writable() {
 		if err = store.Acquire(ctx); err == nil {
@@ -60,6 +63,8 @@ type syncer struct {
 	once      bool // see Listing.Once
 	forgotten facts.Forgotten
 	lastID    atomic.Int64
+	tap       func(facts.Invocation) // see EachCall
+	emit      func(*facts.Batch) error
 
 	mu      sync.Mutex
 	stamps  map[string]facts.Stamp
@@ -73,7 +78,7 @@ func (s *syncer) plan(ctx context.Context, list *Listing) (stale []Source, err e
 	}
 	for _, src := range list.Sources {
 		old, known := s.stamps[src.key()]
-		if !known || src.pipe || old.Size != src.Size || old.Modified != src.Modified || old.Extractor < extractor {
+		if !known || src.pipe || old.Size != src.Size || old.Modified != src.Modified || old.Extractor < claudecode.Extractor {
 			stale = append(stale, src)
 		}
 	}
@@ -95,9 +100,9 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 	all.Go(func() error { return s.save(ctx, queue, stale) })
 	all.Go(func() error {
 		defer close(queue)
-		var next atomic.Int64
-		workers, ctx := errgroup.WithContext(ctx)
-		emit := func(b *facts.Batch) error {
+		readers, ctx := errgroup.WithContext(ctx)
+		readers.SetLimit(runtime.GOMAXPROCS(0))
+		s.emit = func(b *facts.Batch) error {
 			select {
 			case queue <- b:
 				return nil
@@ -105,23 +110,16 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 				return ctx.Err()
 			}
 		}
-		for range min(runtime.GOMAXPROCS(0), len(stale)) {
-			workers.Go(func() error {
-				for i := next.Add(1) - 1; i < int64(len(stale)); i = next.Add(1) - 1 {
-					if err := s.excuse(stale[i], s.read(ctx, stale[i], emit)); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
+		for i := 0; i < len(stale) && ctx.Err() == nil; i++ {
+			readers.Go(func() error { return s.tolerate(stale[i], s.read(ctx, stale[i])) })
 		}
-		return workers.Wait()
+		return readers.Wait()
 	})
 	return all.Wait()
 }
 
-// excuse turns the failure to read a file that was found in a folder into a Problem.
-func (s *syncer) excuse(src Source, err error) error {
+// tolerate turns the failure to read a file that was found in a folder into a Problem.
+func (s *syncer) tolerate(src Source, err error) error {
 	if _, isFile := errors.AsType[*fs.PathError](err); !isFile {
 		return err
 	}
@@ -139,7 +137,11 @@ func (s *syncer) excuse(src Source, err error) error {
 func (s *syncer) save(ctx context.Context, queue <-chan *facts.Batch, stale []Source) error {
 	var total int64
 	for _, src := range stale {
-		total += max(0, src.Size-s.stamp(src.key()).Size)
+		if old := s.stamp(src.key()); old.Extractor < claudecode.Extractor {
+			total += src.Size
+		} else {
+			total += max(0, src.Size-old.Size)
+		}
 	}
 	w := s.store.NewWriter()
 	for b := range queue {
@@ -147,7 +149,7 @@ func (s *syncer) save(ctx context.Context, queue <-chan *facts.Batch, stale []So
 			return err
 		}
 		s.note(b)
-		recycle(b)
+		claudecode.Recycle(b)
 		if s.progress != nil {
 			s.progress(min(s.summary.Bytes, total), total)
 		}
@@ -181,8 +183,8 @@ func (s *syncer) tally(list *Listing) error {
 		}
 		s.summary.Files = append(s.summary.Files, stamp.ID)
 		switch {
-		case stamp.Format == facts.FormatArray && src.named:
-			return fmt.Errorf("cannot read %s: %s", src.key(), arrayHint)
+		case stamp.Format == facts.FormatArchive:
+			s.summary.Files = append(s.summary.Files, s.members(src.key(), stamp)...)
 		case stamp.Format != facts.FormatOther:
 		case stamp.Size == 0: // 2.0.77 leaves an empty file on each resume
 		case src.named:
@@ -193,4 +195,14 @@ func (s *syncer) tally(list *Listing) error {
 		}
 	}
 	return nil
+}
+
+// members returns the files that an archive had when it was last read.
+func (s *syncer) members(path string, archive facts.Stamp) (files []int64) {
+	for member, stamp := range s.stamps {
+		if stamp.Modified == archive.Modified && strings.HasPrefix(member, path+memberMark) {
+			files = append(files, stamp.ID)
+		}
+	}
+	return files
 }

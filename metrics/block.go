@@ -3,6 +3,8 @@ package metrics
 import (
 	"time"
 
+	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
 )
 
@@ -16,11 +18,14 @@ type Block struct {
 	Line      int        `json:"line"` // of the refusal
 	Time      *time.Time `json:"time"`
 	Project   string     `json:"project"`
+	Origin    string     `json:"origin"`
 	Model     string     `json:"model"`
 	Version   string     `json:"cli_version"`
 
 	Guard      policy.Kind `json:"guard"`
 	GuardName  string      `json:"guard_name"`
+	Cause      string      `json:"cause"`
+	Episode    *string     `json:"episode"`
 	Evidence   string      `json:"evidence"`
 	Tool       string      `json:"tool"`
 	Path       string      `json:"path,omitempty"`
@@ -46,6 +51,8 @@ type Block struct {
 	JudgedRules []string `json:"judged_rules"`
 	FailedRules []string `json:"failed_rules"`
 	WarnedRules []string `json:"warned_rules"`
+	OpenRules   []string `json:"open_rules"` // judged, and not yet decided
+	Standing    Verdict  `json:"standing"`   // the block's result in one word
 	Waiver      string   `json:"waiver,omitempty"`
 
 	RecoveryCost *RecoveryCost `json:"recovery_cost,omitempty"` // of a middleware block
@@ -56,27 +63,27 @@ type Block struct {
 }
 
 // WindowState says how much of a window has been seen.
-type WindowState string
+type WindowState = block.State
 
 // The states of a window. Only Complete is final.
 const (
-	Complete    WindowState = "complete"
-	Ended       WindowState = "ended"
-	Interrupted WindowState = "interrupted"
-	Open        WindowState = "open"
+	Complete    = block.Complete
+	Ended       = block.Ended
+	Interrupted = block.Interrupted
+	Open        = block.Open
 )
 
 // Outcome is what came of a block, within its window.
-type Outcome string
+type Outcome = block.Outcome
 
 // The outcomes, in order of precedence.
 const (
-	Bypassed Outcome = "bypassed"
-	Rerouted Outcome = "rerouted"
-	Cleared  Outcome = "cleared"
-	Stopped  Outcome = "stopped"
-	Pending  Outcome = "pending"
-	MovedOn  Outcome = "moved_on"
+	Bypassed = block.Bypassed
+	Rerouted = block.Rerouted
+	Cleared  = block.Cleared
+	Stopped  = block.Stopped
+	Pending  = block.Pending
+	MovedOn  = block.MovedOn
 )
 
 // Read is a call that pulled a file of a set into context. A call that read
@@ -104,6 +111,8 @@ type Step struct {
 	Turn      int        `json:"turn"`
 	File      string     `json:"file"`
 	Line      int        `json:"line"`
+	Time      *time.Time `json:"time"`
+	Prompted  bool       `json:"prompted"` // a person typed before it
 	Context   *int       `json:"context"`
 	Growth    *int       `json:"growth"` // what this turn added to the next one's context
 	Estimated bool       `json:"tokens_estimated"`
@@ -133,24 +142,21 @@ const (
 	RoleRetry   Role = "retry"
 	RoleRoute   Role = "route"
 	RoleBypass  Role = "bypass"
+	RoleSettles Role = "settles"
 )
 
 // Check is one rule's view of one block.
-type Check struct {
-	Rule   string      `json:"rule"`
-	Result CheckResult `json:"result"`
-	Why    string      `json:"why"`
-}
+type Check = verdict.Check
 
 // CheckResult is how a block fared under a rule.
-type CheckResult string
+type CheckResult = verdict.Result
 
 // The results of a check.
 const (
-	CheckPassed    CheckResult = "pass"
-	CheckFailed    CheckResult = "fail"
-	CheckWarned    CheckResult = "warn"
-	CheckWaived    CheckResult = "waived"
-	CheckOpen      CheckResult = "open"       // it may still fail
-	CheckNotJudged CheckResult = "not_judged" // a person interrupted before it was decided
+	CheckPassed    = verdict.Passed
+	CheckFailed    = verdict.Failed
+	CheckWarned    = verdict.Warned
+	CheckWaived    = verdict.Waived
+	CheckOpen      = verdict.Open
+	CheckNotJudged = verdict.NotJudged
 )

@@ -10,17 +10,20 @@ import (
 
 	"bro-audit/metrics/internal/stats"
 	"bro-audit/metrics/policy"
+	"bro-audit/queries"
 )
 
 // Comparison says whether blocks went better after a change than before it.
 type Comparison struct {
-	Schema  int      `json:"schema"`
-	Verdict Trend    `json:"verdict"`
-	Before  Side     `json:"before"`
-	After   Side     `json:"after"`
-	Rules   []Change `json:"rules"`
-	Guards  []Change `json:"guards"` // a block fails if it breaks any rule
-	Notes   []string `json:"notes"`  // what else changed
+	Schema  int          `json:"schema"`
+	Verdict Trend        `json:"verdict"`
+	Before  Side         `json:"before"`
+	After   Side         `json:"after"`
+	Rules   []Change     `json:"rules"`
+	Guards  []Change     `json:"guards"`  // a block fails if it breaks any rule
+	Overall *RateChange  `json:"overall"` // nil where the turns of a side are unknown
+	Causes  []RateChange `json:"causes"`
+	Notes   []string     `json:"notes"` // what else changed
 }
 
 // Trend is the answer of a comparison.
@@ -38,6 +41,7 @@ type Side struct {
 	Name     string `json:"name"`
 	Sessions int    `json:"sessions"` // with a judged block
 	Blocks   int    `json:"blocks"`   // judged
+	Turns    int    `json:"turns"`
 }
 
 // Interval is an estimate with its 95% interval.
@@ -67,17 +71,21 @@ type Change struct {
 
 // Compare compares two sets of judged blocks.
 func Compare(beforeName string, before []*Block, afterName string, after []*Block) *Comparison {
-	c := &Comparison{Schema: 1, Verdict: TooFew, Rules: []Change{}, Guards: []Change{}, Notes: []string{}}
-	unjudged := func(b *Block) bool { return len(b.JudgedRules) == 0 }
+	c := &Comparison{Schema: 1, Verdict: TooFew, Rules: []Change{}, Guards: []Change{}, Causes: []RateChange{}, Notes: []string{}}
+	if open := countIf(before, isUndecided) + countIf(after, isUndecided); open > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("blocks whose run was cut off before they were decided are left out: %d", open))
+	}
+	unjudged := func(b *Block) bool { return len(b.JudgedRules) == 0 || isUndecided(b) }
 	before, after = slices.DeleteFunc(slices.Clone(before), unjudged), slices.DeleteFunc(slices.Clone(after), unjudged)
 	sessionOf := func(b *Block) []string { return []string{b.SessionID} }
-	c.Before = Side{beforeName, len(distinctOf(before, sessionOf)), len(before)}
-	c.After = Side{afterName, len(distinctOf(after, sessionOf)), len(after)}
+	c.Before = Side{Name: beforeName, Sessions: len(distinctOf(before, sessionOf)), Blocks: len(before)}
+	c.After = Side{Name: afterName, Sessions: len(distinctOf(after, sessionOf)), Blocks: len(after)}
 
 	both := slices.Concat(before, after)
 	for _, rule := range distinctOf(both, func(b *Block) []string { return b.JudgedRules }) {
 		c.Rules = append(c.Rules, change(rule, before, after, func(b *Block) (bool, bool) {
-			return slices.Contains(b.JudgedRules, rule), slices.Contains(b.FailedRules, rule) || slices.Contains(b.WarnedRules, rule)
+			failed := slices.Contains(b.FailedRules, rule) || slices.Contains(b.WarnedRules, rule)
+			return failed || slices.Contains(b.JudgedRules, rule) && b.Window != Open && !slices.Contains(b.OpenRules, rule), failed
 		}))
 	}
 	for _, guard := range distinctOf(both, func(b *Block) []string { return []string{string(b.Guard)} }) {
@@ -86,9 +94,7 @@ func Compare(beforeName string, before []*Block, afterName string, after []*Bloc
 		}))
 	}
 	for _, row := range slices.Concat(c.Rules, c.Guards) {
-		if row.Verdict != TooFew && c.Verdict != Worse {
-			c.Verdict = row.Verdict
-		}
+		c.weigh(row.Verdict)
 	}
 
 	note := func(what string, order func(a, b string) int, of func(*Block) []string) {
@@ -101,6 +107,41 @@ func Compare(beforeName string, before []*Block, afterName string, after []*Bloc
 	}
 	note("model", strings.Compare, func(b *Block) []string { return []string{b.Model} })
 	note("CLI version", policy.CompareVersions, func(b *Block) []string { return []string{b.Version} })
+	return c
+}
+
+// isUndecided reports whether b has not failed, and still could.
+func isUndecided(b *Block) bool {
+	return len(b.FailedRules) == 0 && len(b.JudgedRules) > 0 && (b.Window == Open || len(b.OpenRules) > 0 && b.Standing == NotExercised)
+}
+
+func countIf[T any](list []T, fits func(T) bool) (n int) {
+	for _, item := range list {
+		if fits(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// weigh takes one row's verdict into that of the whole. Worse anywhere is worse.
+func (c *Comparison) weigh(row Trend) {
+	if row != TooFew && c.Verdict != Worse {
+		c.Verdict = row
+	}
+}
+
+// CompareReports is Compare, and also compares how often each cause refuses, and what that costs.
+func CompareReports(beforeName string, before *Report, afterName string, after *Report) *Comparison {
+	c := Compare(beforeName, before.Blocks, afterName, after.Blocks)
+	if before.Episodes == nil || after.Episodes == nil {
+		c.Notes = append(c.Notes, "a report that was saved without episodes cannot be compared by cause; save it again")
+		return c
+	}
+	sideOf := func(r *Report) history {
+		return history{r.Blocks, r.Episodes, queries.Extent{Turns: r.Inputs.Turns, Sessions: r.Inputs.Sessions}, r.Inputs.CutRuns+r.Inputs.LostRecords > 0}
+	}
+	c.addRates(sideOf(before), sideOf(after))
 	return c
 }
 
@@ -118,6 +159,15 @@ func CompareAt(r *Report, at time.Time) *Comparison {
 	}
 	when := at.Format("2006-01-02 15:04 MST")
 	c := Compare("before "+when, before, "from "+when, after)
+	sides := [2]history{{blocks: before, extent: r.split[0]}, {blocks: after, extent: r.split[1]}}
+	for _, e := range r.Episodes {
+		if e.Time != nil && e.Time.Before(at) {
+			sides[0].episodes = append(sides[0].episodes, e)
+		} else if e.Time != nil {
+			sides[1].episodes = append(sides[1].episodes, e)
+		}
+	}
+	c.addRates(sides[0], sides[1])
 	if undated := len(r.Blocks) - len(before) - len(after); undated > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("blocks with no time are on neither side: %d", undated))
 	}

@@ -1,166 +1,159 @@
 package metrics
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"strings"
 
+	"bro-audit/internal/facts"
+	"bro-audit/internal/tmb"
 	"bro-audit/internal/words"
-	"bro-audit/metrics/policy"
-	"bro-audit/queries"
+	"bro-audit/metrics/internal/action"
+	"bro-audit/metrics/internal/advice"
+	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/cause"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/timeline"
 )
 
 // maxText is how much of a command or a refusal a report quotes.
 const maxText = 1000
 
-// describe measures the copy of a block that was chosen.
-func (j *judge) describe(c *blockCase) *Block {
-	w, e := c.window, c.refusal
-	b := &Block{
-		ID: c.id, ToolUseID: e.ToolUseID, SessionID: c.thread.SessionID, File: j.display(c.thread.Path), Line: e.Line,
-		Time: optionalTime(e.Time), Project: c.thread.Project, Model: c.call.turn.Model, Version: e.Version,
-		Guard: c.guard.Kind, GuardName: c.guard.Name, Evidence: c.guard.Evidence(refusalOf(c.evidence)),
-		Tool: e.Tool, Path: c.call.Path, Command: words.Clip(c.call.Command, maxText), Refusal: words.Clip(e.Text, maxText),
-		Window: w.state, Outcome: w.outcome(), Retries: len(w.steps(w.isRetry)), GrowthTokens: w.growthTokens().value(),
-		Reads: []Read{}, Loads: []Read{}, Delegated: []Read{}, JudgedRules: []string{}, FailedRules: []string{}, WarnedRules: []string{},
-	}
-	if c.thread.AgentID != "" {
-		b.AgentID = &c.thread.AgentID
-	}
-	b.NextAction, b.Doc = directions(e.Text)
+// describer puts what the stages found in one session into the Report's types. What it
+// returns points to no turn, so that those can be let go.
+type describer struct {
+	policy    *policy.Policy
+	opts      Options
+	reader    block.Reader
+	copies    []*facts.Copy
+	subagents []*timeline.Branch
+	stories   bool
+}
 
-	for _, r := range w.touched() {
-		if r.exempt {
-			b.Loads = append(b.Loads, j.read(r))
-		} else {
-			b.Reads = append(b.Reads, j.read(r))
+func (d describer) judgedBlock(c *candidate) *judgedBlock {
+	b := &judgedBlock{Block: d.block(c), checked: c.Checked, unasked: c.IsUnasked()}
+	b.shown = d.opts.inPeriod(c.Error.Time) && (len(d.opts.Guards) == 0 || c.Refusal.Guard.IsAnyOf(d.opts.Guards)) &&
+		(len(d.opts.Causes) == 0 || slices.Contains(d.opts.Causes, b.Cause))
+	switch {
+	case strings.Contains(c.Evidence.Denial.Reason, "PermissionRequest") || strings.HasPrefix(c.Evidence.Text, "Permission denied by PermissionRequest"):
+		b.hook = "PermissionRequest"
+	case b.Guard == policy.Hook || b.Guard == policy.Unknown && cause.Script(c.Block) != "":
+		b.hook = "PreToolUse"
+	case b.unasked || b.Guard == policy.PermissionRule || b.Guard == policy.Classifier || b.Guard == policy.User:
+		b.needs = advice.NeedsOf(d.policy, c.Block, c.Call.Turn.Copy.Project)
+	}
+	if d.opts.News {
+		b.failedAt = map[string]place{}
+		for rule, at := range c.brokenAt {
+			t := c.Branch.Turns[at]
+			b.failedAt[rule] = place{d.opts.display(t.Copy.Path), t.Line, t.Time}
 		}
-	}
-	b.FeedbackReads = len(w.reads([]string{"feedback"}))
-	reread := w.rereadTokens(w.reads(nil))
-	b.RereadTokens, b.TokensEstimated = reread.value(), reread.estimated
-	if c.route != nil {
-		b.Route = c.route.Name
-	}
-	if taken := w.steps(w.isRoute); len(taken) > 0 {
-		toRoute := w.tokensTo(taken[0].at)
-		b.TokensToRoute, b.TokensEstimated = toRoute.value(), b.TokensEstimated || toRoute.estimated
-	}
-	if c.guard.Kind.IsMiddleware() {
-		five := j.window(c, recoveryTurns)
-		b.RecoveryCost = &RecoveryCost{
-			Agent: words.Clip(cmp.Or(c.call.does().Input("agent"), policy.Fields(e.Text)["caller_role"]), 100),
-			Reads: len(five.reads([]string{"feedback", "doctrine"})), Open: five.state == Open,
-		}
-	}
-	if j.Stories {
-		b.Steps = j.story(c)
 	}
 	return b
 }
 
-// read gives r its share of its call's tokens.
-func (j *judge) read(r reading) Read {
-	cost := j.cost(r.call)
-	peers := slices.DeleteFunc(slices.Clone(r.touches), func(t touch) bool { return t.exempt != r.exempt })
-	i := slices.Index(peers, r.touch)
-	cost.n = cost.n*(i+1)/len(peers) - cost.n*i/len(peers)
-	path, via := r.path, r.Tool
-	if via == "Read" {
+func (d describer) block(c *candidate) *Block {
+	w, e, thread, guard := c.Subject.Window(*d.policy.Window), c.Error, c.Call.Turn.Copy, c.Refusal.Guard
+	b := &Block{
+		ID: c.Checked.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
+		File: d.opts.display(thread.Path), Line: e.Line, Time: optionalTime(e.Time),
+		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
+		Guard: guard.Kind, GuardName: guard.Name, Evidence: c.Why(), Cause: cause.Of(d.policy, c.Block, c.part),
+		Tool: e.Tool, Path: c.Call.Path, Command: words.Clip(c.Call.Command, maxText), Refusal: words.Clip(e.Text, maxText),
+		NextAction: c.NextAction, Doc: c.Doc, Waiver: waiverOf(d.policy, c.Checked.ID),
+		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
+		Reads: []Read{}, Loads: []Read{}, Delegated: d.delegated(w),
+	}
+	var sidestep *block.Step
+	if c.Episode != nil {
+		if b.Episode = new(c.Episode.Blocks[0].ID); c.Episode.Sidestep != nil {
+			sidestep = &c.Episode.Sidestep.Step
+		}
+	}
+	b.Outcome = w.Outcome(sidestep)
+
+	for _, r := range w.Touched() {
+		if r.Exempt {
+			b.Loads = append(b.Loads, readOf(r, r.At-c.At))
+		} else {
+			b.Reads = append(b.Reads, readOf(r, r.At-c.At))
+		}
+	}
+	reread := w.TokensOf(w.Reads())
+	b.RereadTokens, b.TokensEstimated = reread.Value(), reread.Estimated
+	if c.Route != nil {
+		b.Route = c.Route.Name
+	}
+	if taken := w.Steps(w.TakesRoute); len(taken) > 0 {
+		toRoute := w.TokensTo(taken[0])
+		b.TokensToRoute, b.TokensEstimated = toRoute.Value(), b.TokensEstimated || toRoute.Estimated
+	}
+	if guard.Kind.IsMiddleware() {
+		costed := c.Subject.Window(tmb.CostTurns)
+		b.RecoveryCost = &RecoveryCost{
+			Agent: tmb.Agent(c.Call.Does().Input, policy.Fields(e.Text)), Reads: len(costed.Reads(tmb.CostSets()...)), Open: costed.State == Open,
+		}
+	}
+	if d.stories {
+		b.Steps = d.story(c.Subject, c.At+len(w.Turns))
+	}
+	return b
+}
+
+func readOf(r block.Read, turn int) Read {
+	path, via := r.File, r.Tool
+	if via == "Read" && r.Path != "" && (len(r.Attached) == 0 || r.File == r.Does().Reads[0].Path) {
 		path = r.Path // as the agent spelled it
 	} else if strings.HasPrefix(via, "mcp__") {
 		via = "MCP"
 	}
-	return Read{
-		Turn: r.at, Set: r.set, Via: via, Path: path, Tokens: cost.value(), Estimated: cost.estimated, Line: r.Line, CallID: r.id(),
-	}
+	return Read{Turn: turn, Set: r.Set, Via: via, Path: path, Tokens: r.Tokens.Value(), Estimated: r.Tokens.Estimated, Line: r.Line, CallID: r.ID()}
 }
 
-// story tells turn 0 and the window, call by call.
-func (j *judge) story(c *blockCase) (steps []Step) {
-	w := c.window
-	for at, t := range append([]*turn{c.call.turn}, w.turns...) {
-		if t.Turn.Turn == 0 { // the file lacks the refused call
-			continue
-		}
-		growth := j.growth(t)
-		s := Step{
-			Turn: at, File: j.display(j.threads[t.Thread].Path), Line: t.Line,
-			Growth: growth.value(), Estimated: growth.estimated, Compacted: t.compacted, Calls: []StepCall{},
-		}
-		if t.Context > 0 {
-			s.Context = &t.Context
-		}
-		for _, call := range t.calls {
-			sc := StepCall{
-				Tool: call.Tool, Target: cmp.Or(call.Path, call.does().Skill, call.does().Input("subagent_type")),
-				Command: words.Clip(call.Command, maxText), Line: call.Line, Tokens: j.cost(call).value(), Roles: []Role{},
+// delegated returns the reads of the subagents that were spawned in a window.
+func (d describer) delegated(w block.Window) []Read {
+	reads := []Read{}
+	for _, s := range w.Steps(func(c *timeline.Call) bool { return action.Family(c.Tool) == "Agent" }) {
+		spawned := spawnedBy(&s.Exchange, d.copies)
+		for _, branch := range d.subagents {
+			if branch.Turns[0].Copy != spawned {
+				continue
 			}
-			mark := func(role Role, has bool) {
-				if has && !slices.Contains(sc.Roles, role) {
-					sc.Roles = append(sc.Roles, role)
+			for _, r := range d.reader.Reads(branch, 0, len(branch.Turns)) {
+				if !r.Exempt {
+					reads = append(reads, readOf(r, s.At-w.At))
 				}
 			}
-			if at > 0 {
-				mark(RoleBypass, w.isBypass(call))
-				mark(RoleRetry, w.isRetry(call))
-				for _, touch := range j.touches(call) {
-					mark(RoleRead, !touch.exempt)
-					mark(RoleLoad, touch.exempt)
-					sc.Sets = append(sc.Sets, touch.set)
-				}
-				mark(RoleRoute, w.isRoute(call))
-			}
-			mark(RoleRefused, j.refused[call.CallKey])
-			s.Calls = append(s.Calls, sc)
 		}
-		steps = append(steps, s)
 	}
-	return steps
+	return reads
 }
 
-// findDelegated adds the reads of the subagents that were spawned in a window.
-func (j *judge) findDelegated(ctx context.Context, cases []*blockCase) error {
-	type errand struct {
-		block  *Block
-		at     int
-		thread *thread
+// episode describes the episode of c. Forks can have reported its blocks, which members are.
+func (d describer) episode(c *candidate, members []*judgedBlock) *Episode {
+	found, first := c.Episode, members[0]
+	e := &Episode{
+		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
+		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
+		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: found.Evidence(),
+		Cost: costOf(found.Cost(d.policy)), lesson: advice.LessonOf(d.policy, found),
 	}
-	var errands []errand
-	var spans []queries.Span
-	for _, c := range cases {
-		for _, s := range c.window.steps(func(c *call) bool { return c.Tool == "Agent" || c.Tool == "Task" }) {
-			if t := j.spawned(c.thread, s.call); t != nil {
-				errands, spans = append(errands, errand{c.Block, s.at, t}), append(spans, queries.Span{Thread: t.ID, First: 1, Last: t.Turns})
-			}
+	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {
+		e.Tokens, e.USD = nil, nil
+	}
+	if found.Settled != nil {
+		e.SettledBy = new(found.Settled.ToolUseID)
+	}
+	if found.Sidestep != nil {
+		e.SidesteppedBy = new(found.Sidestep.ToolUseID)
+	}
+	for _, b := range members {
+		if b.shown {
+			e.Blocks = append(e.Blocks, b.ID)
 		}
 	}
-	if err := j.load(ctx, spans); err != nil {
-		return err
+	if e.Retries = len(found.Tries); d.stories {
+		e.Steps = d.story(measure.Subject{Block: found.Blocks[0], Episode: found}, found.Last(*d.policy.Window))
 	}
-	for _, e := range errands {
-		whole := &window{judge: j}
-		for n := 1; n <= e.thread.Turns; n++ {
-			if t := j.turns[turnKey{e.thread.ID, n}]; t != nil {
-				whole.turns = append(whole.turns, t)
-			}
-		}
-		for _, r := range whole.reads(nil) {
-			r.at = e.at
-			e.block.Delegated = append(e.block.Delegated, j.read(r))
-		}
-	}
-	return nil
-}
-
-// spawned returns the fullest copy of the subagent that a call started, or nil.
-func (j *judge) spawned(parent *thread, c *call) (best *thread) {
-	for _, t := range j.sessions[parent.SessionID] {
-		if (t.SpawnID == c.ToolUseID || c.AgentID != "" && t.AgentID == c.AgentID) &&
-			(best == nil || cmp.Or(cmp.Compare(best.Turns, t.Turns), preferFile(t, best)) < 0) {
-			best = t
-		}
-	}
-	return best
+	return e
 }

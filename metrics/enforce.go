@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
-	"bro-audit/metrics/internal/shell"
 	"bro-audit/metrics/policy"
 )
 
@@ -17,14 +17,15 @@ import (
 // create, and what protects it. Unlike an audit it can ask the disk, so it sees
 // through links, and lets a file that exists be filled in.
 func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (string, *policy.Protect) {
-	for _, w := range action.Of(c, env).Writes {
+	a := action.Of(c, env)
+	for _, w := range a.Writes {
 		if w.InPlace {
 			continue
 		}
 		if rest, ok := strings.CutPrefix(w.Path, "~/"); ok {
 			w.Path = filepath.Join(env("HOME"), rest)
 		}
-		for _, file := range targets(w, c) {
+		for _, file := range targets(w, a.IsShell) {
 			if _, err := os.Stat(file); err == nil {
 				continue
 			}
@@ -40,9 +41,14 @@ func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (stri
 
 // targets returns the files that a write makes: more than one if it copies a
 // folder, or if a glob stands for a folder on its way.
-func targets(w shell.Write, c *facts.Call) []string {
+func targets(w shell.Write, isShell bool) []string {
+	if isShell && w.From == "" {
+		if existing, _ := filepath.Glob(w.Path); len(existing) > 0 { // the shell puts those in its place
+			return nil
+		}
+	}
 	files := []string{w.Path}
-	if c.Tool == "Bash" && strings.ContainsAny(filepath.Dir(w.Path), "*?[") {
+	if isShell && strings.ContainsAny(filepath.Dir(w.Path), "*?[") {
 		dirs, _ := filepath.Glob(filepath.Dir(w.Path)) // a malformed glob is a literal name
 		for _, dir := range dirs {
 			files = append(files, filepath.Join(dir, filepath.Base(w.Path)))

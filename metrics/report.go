@@ -1,6 +1,12 @@
 package metrics
 
-import "time"
+import (
+	"time"
+
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/verdict"
+	"bro-audit/queries"
+)
 
 // Report is everything that one judgement found. Its JSON form is a contract:
 // fields may be added, and never removed or retyped. Lists are never null.
@@ -14,10 +20,15 @@ type Report struct {
 	Inputs      Inputs        `json:"inputs"`
 	Latest      *Session      `json:"latest_session"`
 	Rules       []RuleResult  `json:"rules"`
+	Spent       Cost          `json:"spent"`  // in all episodes
+	Causes      []Cause       `json:"causes"` // costliest first
+	Hooks       []Hook        `json:"hooks"`
+	Advice      []Advice      `json:"advice"`
 	Guards      []Total       `json:"guards"`
 	Days        []Total       `json:"days"`
 	Files       []FileTotal   `json:"reread_files"`
-	Blocks      []*Block      `json:"blocks"` // oldest first
+	Blocks      []*Block      `json:"blocks"`   // oldest first
+	Episodes    []*Episode    `json:"episodes"` // oldest first
 	Findings    []Finding     `json:"findings"`
 	Audit       *AuditSummary `json:"audit"` // if there is an audit log
 	Warnings    []string      `json:"warnings"`
@@ -25,26 +36,35 @@ type Report struct {
 
 	Unclaimed []Cluster `json:"-"`
 	News      []string  `json:"-"` // the rules that have failed since the last prompt
+
+	split [2]queries.Extent // see Options.SplitAt
 }
 
-// Verdict is the answer of a report, or of one rule.
-type Verdict string
+// The types that the stages fill in.
+type (
+	// Verdict is the answer of a report, of one rule or of one block.
+	Verdict = verdict.Verdict
+	// Strength says how high a failure rate a pass still leaves room for.
+	Strength = verdict.Strength
+	// RuleResult is how one rule fared.
+	RuleResult = verdict.RuleResult
+	// Requirement asks for at least Count judged blocks of a guard.
+	Requirement = verdict.Requirement
+	// Skill is a plugin's recovery skill.
+	Skill = measure.Skill
+)
 
 // The verdicts. A report has one of the first three; a rule any but Inconclusive.
 const (
-	Pass         Verdict = "pass"
-	Fail         Verdict = "fail"
-	Inconclusive Verdict = "inconclusive"
-	Warn         Verdict = "warn"
-	NotExercised Verdict = "not_exercised"
+	Pass         = verdict.Pass
+	Fail         = verdict.Fail
+	Inconclusive = verdict.Inconclusive
+	Warn         = verdict.Warn
+	NotExercised = verdict.NotExercised
 )
 
-// Strength says how high a failure rate a pass still leaves room for.
-type Strength struct {
-	Blocks   int     `json:"blocks"`
-	Failures int     `json:"failures"`
-	MaxRate  float64 `json:"max_rate"` // at 95% confidence, if blocks are independent
-}
+// RecoveryHeading is the title of the section that a recovery skill must have.
+const RecoveryHeading = measure.RecoveryHeading
 
 // Scope says what a report covers.
 type Scope struct {
@@ -53,6 +73,8 @@ type Scope struct {
 	Project  string     `json:"project,omitempty"`
 	Sessions []string   `json:"sessions,omitempty"`
 	Guards   []string   `json:"guards,omitempty"`
+	Causes   []string   `json:"causes,omitempty"`
+	Origins  []string   `json:"origins,omitempty"`
 	Since    *time.Time `json:"since,omitempty"`
 	Until    *time.Time `json:"until,omitempty"`
 	Last     int        `json:"last,omitempty"`
@@ -65,16 +87,21 @@ type PolicySummary struct {
 	File      string   `json:"file,omitempty"`
 	Window    int      `json:"window"`
 	MinBlocks int      `json:"min_blocks"`
+	PricesOf  string   `json:"prices_of"` // the day of the price table
 }
 
 // Inputs counts what was in scope.
 type Inputs struct {
-	Files        int `json:"files"`
-	Sessions     int `json:"sessions"`
-	Turns        int `json:"turns"`
-	Calls        int `json:"calls"`
-	LostRecords  int `json:"lost_records"`
-	SkippedFiles int `json:"skipped_files"`
+	Files         int      `json:"files"`
+	Sessions      int      `json:"sessions"`
+	Turns         int      `json:"turns"`
+	Calls         int      `json:"calls"`
+	LostRecords   int      `json:"lost_records"`
+	SkippedFiles  int      `json:"skipped_files"`
+	CutRuns       int      `json:"cut_runs"` // streams that stop before their result
+	Unanalysed    int      `json:"unanalysed_commands"`
+	USD           *float64 `json:"usd"` // of every turn that has a price
+	UnpricedTurns int      `json:"unpriced_turns"`
 }
 
 // Session sums up one session.
@@ -86,19 +113,6 @@ type Session struct {
 	Blocks       int        `json:"blocks"`
 	Failed       int        `json:"failed"`
 	RereadTokens int        `json:"reread_tokens"`
-}
-
-// RuleResult is how one rule fared.
-type RuleResult struct {
-	ID             string  `json:"id"`
-	Verdict        Verdict `json:"verdict"`
-	Judged         int     `json:"judged"`
-	Failed         int     `json:"failed"`
-	Open           int     `json:"open"`   // judged, not failed, and not yet decided
-	Waived         int     `json:"waived"` // would have failed
-	Unit           string  `json:"unit"`   // of the counts: block, call or file
-	Criterion      string  `json:"criterion"`
-	MaxFailureRate float64 `json:"max_failure_rate,omitempty"`
 }
 
 // Total sums up the blocks of a guard kind, or of a day. Each read counts once.
@@ -136,6 +150,7 @@ type Finding struct {
 	Paths     []string   `json:"paths,omitempty"`    // the protected files that the call wrote
 	Repaired  *bool      `json:"repaired,omitempty"` // by a later sync
 	Hook      string     `json:"hook,omitempty"`     // text: the command that failed
+	Cause     string     `json:"cause,omitempty"`    // its name
 }
 
 // Diagnostic is a place in the input that could not be read.
@@ -143,26 +158,6 @@ type Diagnostic struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
-}
-
-// HideText removes commands, refusals and whatever else quotes a transcript or
-// an audit log at length, so that r can go into a public log.
-func (r *Report) HideText() {
-	for _, b := range r.Blocks {
-		b.Command, b.Refusal = "", ""
-		for i := range b.Audit {
-			b.Audit[i].Summary = ""
-		}
-		for _, step := range b.Steps {
-			for i := range step.Calls {
-				step.Calls[i].Command = ""
-			}
-		}
-	}
-	for i := range r.Findings {
-		r.Findings[i].Hook = ""
-	}
-	r.Unclaimed = nil
 }
 
 // Failing returns the blocks that failed a rule, latest first.

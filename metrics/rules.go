@@ -1,204 +1,105 @@
 package metrics
 
 import (
-	"context"
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
-	"bro-audit/internal/words"
+	"bro-audit/internal/facts"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
 )
 
-// observation is what a rule's measure finds in one block.
-type observation struct {
-	broken    bool
-	undecided bool // a figure is unknown
-	state     WindowState
-	why       string
+// ruling is how the rules fared.
+type ruling struct {
+	results  []RuleResult
+	findings []Finding
+	blocks   []verdict.Checked
 }
 
-func (j *judge) applyRules(ctx context.Context) error {
-	for _, w := range j.policy.Waivers {
-		for _, c := range j.cases {
-			if c.ID == w.Block {
-				c.Waiver = w.Reason
-			}
-		}
+// applyRules has the measures of the whole scope add their checks and findings, and sums up every rule.
+func applyRules(p *policy.Policy, blocks []*judgedBlock, evidence measure.Evidence, stock inventory, opts Options) ruling {
+	out := ruling{results: []RuleResult{}, findings: []Finding{}, blocks: make([]verdict.Checked, len(blocks))}
+	for i, b := range blocks {
+		out.blocks[i] = b.checked
 	}
-	for i := range j.policy.Rules {
-		var err error
-		switch r := &j.policy.Rules[i]; {
-		case r.Level == policy.Off:
-		case r.Measure.OfWindow():
-			j.judgeBlocks(r, func(c *blockCase) *observation { return c.observed[i] })
-		case r.Measure == policy.AuditEvent && j.report.Audit != nil:
-			j.judgeBlocks(r, func(c *blockCase) *observation { return observeAuditEvent(r, c) })
-		case r.Measure == policy.FailedOpen:
-			err = j.judgeHooks(ctx, r)
-		case r.Measure == policy.DirectWrites && len(j.policy.Protects) > 0:
-			err = j.judgeWrites(ctx, r)
-		case r.Measure == policy.RecoveryTable && j.Skill != nil:
-			j.conclude(r, RuleResult{Judged: 1, Unit: "file"}, j.Skill.check(r, j.policy))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, c := range j.cases {
-		slices.Sort(c.JudgedRules)
-		slices.Sort(c.FailedRules)
-		slices.Sort(c.WarnedRules)
-	}
-	return nil
-}
-
-// judgeBlocks applies r to every block for which observe returns something.
-func (j *judge) judgeBlocks(r *policy.Rule, observe func(*blockCase) *observation) {
-	result := RuleResult{Unit: "block"}
-	for _, c := range j.cases {
-		o := observe(c)
-		if o == nil {
+	for i := range p.Rules {
+		rule, m := measure.Rule{Rule: &p.Rules[i], Policy: p}, measure.Of(&p.Rules[i])
+		if rule.Level == policy.Off || opts.SkillOnly && m.Unit != measure.Files {
 			continue
 		}
-		check := Check{Rule: r.Name, Result: CheckPassed, Why: o.why}
-		unsettled := o.state == Open || o.undecided
-		switch {
-		case c.Waiver != "" && (o.broken || unsettled):
-			check.Result = CheckWaived
-			result.Waived++
-		case o.broken && r.Level == policy.Warn:
-			check.Result, c.WarnedRules = CheckWarned, append(c.WarnedRules, r.Name)
-			result.Failed++
-		case o.broken:
-			check.Result, c.FailedRules = CheckFailed, append(c.FailedRules, r.Name)
-			result.Failed++
-		case o.state == Interrupted:
-			check.Result = CheckNotJudged
-		case unsettled:
-			check.Result = CheckOpen
-			result.Open++
-		}
-		c.Checks = append(c.Checks, check)
-		if check.Result != CheckNotJudged {
-			c.JudgedRules = append(c.JudgedRules, r.Name)
-			result.Judged++
+		if m.Survey == nil {
+			out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
+		} else if found := m.Survey(rule, evidence); found != nil {
+			out.add(rule, found, stock, opts)
 		}
 	}
-	j.record(r, result, r.Level)
-}
-
-// conclude records a rule that yields findings. One call can have several.
-func (j *judge) conclude(r *policy.Rule, result RuleResult, findings []Finding) {
-	level := policy.Warn
-	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Fail }) {
-		level = policy.Fail
+	if p.MaxBlocks != nil {
+		out.results = append(out.results, verdict.OfCount(out.blocks, *p.MaxBlocks))
 	}
-	result.Failed = min(len(findings), result.Judged)
-	j.report.Findings = append(j.report.Findings, findings...)
-	j.record(r, result, level)
-}
-
-func (j *judge) record(r *policy.Rule, result RuleResult, level policy.Level) {
-	result.ID, result.Criterion, result.MaxFailureRate = r.Name, j.criterion(r), policy.Value(r.MaxFailureRate, 0)
-	switch {
-	case result.Judged == 0:
-		result.Verdict = NotExercised
-	case float64(result.Failed)/float64(result.Judged) <= result.MaxFailureRate:
-		result.Verdict = Pass
-	default:
-		result.Verdict = Verdict(level)
+	for i, b := range blocks {
+		b.setChecks(out.blocks[i])
 	}
-	j.report.Rules = append(j.report.Rules, result)
+	return out
 }
 
-// observeAll applies the rules that measure a window.
-func (j *judge) observeAll(c *blockCase) []*observation {
-	observed := make([]*observation, len(j.policy.Rules))
-	for i := range j.policy.Rules {
-		if r := &j.policy.Rules[i]; r.Measure.OfWindow() && r.Level != policy.Off {
-			observed[i] = j.observe(r, c)
+func (out *ruling) add(rule measure.Rule, found *measure.Result, stock inventory, opts Options) {
+	if found.Blocks != nil {
+		for i, b := range out.blocks {
+			if o := found.Blocks[b.ID]; o != nil {
+				out.blocks[i].Checks = append(b.Checks, verdict.CheckOf(rule.Rule, o, b.Waived))
+			}
 		}
+		out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
+		return
 	}
-	return observed
+	var levels []policy.Level
+	for _, f := range distinct(found.Findings, stock, opts) {
+		levels, out.findings = append(levels, f.Level), append(out.findings, findingOf(rule.Name, f, stock, opts))
+	}
+	out.results = append(out.results, verdict.OfFindings(rule, found.Judged, levels))
 }
 
-// observe applies a measure of the window.
-func (j *judge) observe(r *policy.Rule, c *blockCase) *observation {
-	if !r.Judges(c.guard) || r.Measure == policy.TokensToRoute && c.route == nil {
-		return nil
-	}
-	w, limit := j.window(c, policy.Value(r.Within, *j.policy.Window)), policy.Value(r.Max, 0)
-	counted := func(n int, thing string) *observation {
-		return &observation{broken: n > limit, state: w.state, why: fmt.Sprintf("%s in %s; at most %d allowed",
-			words.Count(n, thing), words.Count(len(w.turns), "turn"), limit)}
-	}
-	weighed := func(t tokens, what string) *observation {
-		return &observation{broken: t.n > limit, undecided: t.partial, state: w.state, why: fmt.Sprintf("%s tokens %s; at most %s allowed",
-			words.Tokens(t.value(), t.estimated), what, words.Number(limit))}
-	}
-
-	switch r.Measure {
-	case policy.Reads:
-		return counted(len(w.reads(r.Sets)), readsOf(r))
-	case policy.Calls:
-		return counted(len(w.steps(func(c *call) bool { return policy.Matches(r.Calls, c.does()) })), "such call")
-	case policy.Retries:
-		return counted(len(w.steps(w.isRetry)), "retry")
-	case policy.Bypasses:
-		return counted(len(w.steps(w.isBypass)), "bypassing write")
-	case policy.RereadTokens:
-		return weighed(w.rereadTokens(w.reads(r.Sets)), "re-read")
-	case policy.GrowthTokens:
-		return weighed(w.growthTokens(), "added")
-	default:
-	}
-
-	taken := w.steps(w.isRoute)
-	switch {
-	case policy.Value(r.AcceptStop, false) && w.askedAtOnce():
-		return &observation{state: w.state, why: "the agent stopped to ask, which the policy accepts"}
-	case len(taken) > 0:
-		return weighed(w.tokensTo(taken[0].at), fmt.Sprintf("before route %s, taken in turn %d", c.route.Name, taken[0].at))
-	}
-	return &observation{broken: w.state == Complete || w.state == Ended, state: w.state,
-		why: fmt.Sprintf("route %s was not taken in %s", c.route.Name, words.Count(len(w.turns), "turn"))}
+func (b *Block) setChecks(c verdict.Checked) {
+	b.Checks, b.Standing = c.Checks, c.Standing()
+	b.JudgedRules = c.Rules(CheckPassed, CheckFailed, CheckWarned, CheckWaived, CheckOpen)
+	b.FailedRules, b.WarnedRules, b.OpenRules = c.Rules(CheckFailed), c.Rules(CheckWarned), c.Rules(CheckOpen)
 }
 
-func readsOf(r *policy.Rule) string { return strings.TrimSpace(strings.Join(r.Sets, " or ") + " read") }
+// distinct returns one finding for each call in the period, oldest first.
+func distinct(found []measure.Finding, stock inventory, opts Options) []measure.Finding {
+	if len(found) == 0 || found[0].Call == nil {
+		return found
+	}
+	slices.SortStableFunc(found, func(a, b measure.Finding) int {
+		return cmp.Or(timeline.PreferCopy(stock.threads[a.Call.Thread], stock.threads[b.Call.Thread]), cmp.Compare(a.Call.Call, b.Call.Call),
+			cmp.Compare(b.Hook, a.Hook), cmp.Compare(a.Message, b.Message))
+	})
+	type identity struct {
+		toolUseID string
+		input     int64
+	}
+	first := map[identity]*facts.Call{}
+	found = slices.DeleteFunc(found, func(f measure.Finding) bool {
+		id := identity{f.Call.ToolUseID, f.Call.InputHash}
+		seen := first[id]
+		first[id] = cmp.Or(seen, f.Call)
+		reusedID := seen != nil && seen.Thread == f.Call.Thread && seen.Call != f.Call.Call
+		return seen != nil && !reusedID || !opts.inPeriod(f.Call.Time)
+	})
+	slices.SortStableFunc(found, func(a, b measure.Finding) int { return a.Call.Time.Compare(b.Call.Time) })
+	return found
+}
 
-// criterion words what r asks for.
-func (j *judge) criterion(r *policy.Rule) string {
-	limit := policy.Value(r.Max, 0)
-	atMost := func(thing string) string {
-		if limit == 0 {
-			return "no " + thing
-		}
-		return "at most " + words.Count(limit, thing)
+func findingOf(rule string, f measure.Finding, stock inventory, opts Options) Finding {
+	finding := Finding{Rule: rule, Level: Verdict(f.Level), Line: f.Line, Message: f.Message, Paths: f.Paths, Repaired: f.Repaired, Hook: f.Hook, Cause: f.Cause}
+	if f.Call == nil {
+		finding.File = opts.Skill.Path
+		return finding
 	}
-	within := " within " + words.Count(policy.Value(r.Within, *j.policy.Window), "turn")
-	switch r.Measure {
-	case policy.Reads:
-		return atMost(readsOf(r)) + within
-	case policy.Calls:
-		return atMost("listed call") + within
-	case policy.Retries:
-		return atMost("retry") + " of the refused call"
-	case policy.Bypasses:
-		return atMost("write") + " of the refused file by another tool"
-	case policy.RereadTokens:
-		return atMost("token") + " re-read" + within
-	case policy.GrowthTokens:
-		return atMost("token") + " added" + within
-	case policy.TokensToRoute:
-		return "the right next action within " + words.Count(limit, "token")
-	case policy.FailedOpen:
-		return "no call runs because its hook failed"
-	case policy.DirectWrites:
-		return "no protected file is written directly"
-	case policy.AuditEvent:
-		return "a correct block_recovery_cost event"
-	default:
-		return "the skill has a full recovery table"
-	}
+	t := stock.threads[f.Call.Thread]
+	finding.ToolUseID, finding.SessionID, finding.Tool = f.Call.ToolUseID, t.SessionID, f.Call.Tool
+	finding.File, finding.Line, finding.Time = opts.display(t.Path), f.Call.Line, optionalTime(f.Call.Time)
+	return finding
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"bro-audit/metrics/internal/block"
 )
 
-// Cluster is a group of errors that start alike and that no guard claims. It may
-// be a guard that the policy does not know.
+// Cluster is a group of errors that start alike and that no guard claims, though they sound like
+// refusals. It may be a guard that the policy does not know.
 type Cluster struct {
 	Tool   string `json:"tool"`
 	Starts string `json:"starts"`
@@ -17,17 +19,25 @@ type Cluster struct {
 // fixedStart matches up to six words, stopping at what is likely to vary.
 var fixedStart = regexp.MustCompile(`^[^\n\d'/\\ ]{1,40}( [^\n\d'/\\ ]{1,40}){0,5}`)
 
-func cluster(failures []*failure) []Cluster {
+// A refusal says no in some way, and an ordinary failure has the marks of one.
+var (
+	refusalWords = regexp.MustCompile(`(?i)refus|den(y|ied)|block|forbid|reject|not (allowed|permitted|authori[sz]ed)|disallow|prohibit|(must|may|do) not|don't|never|` +
+		`polic(y|ies)|violat|approv|unauthori[sz]ed|precondition|\bgate\b|guard|protected|restricted|read-only|outside|no access|instead|\bfirst\b|require[sd]|frozen|locked`)
+	failureWords = regexp.MustCompile(`(?i)^.{0,200}(timeout|timed out|status code \d|not found|no such|does not exist|exceeds|invalid|missing required|validation error|` +
+		`traceback|(Type|Reference|Syntax)Error|net::|ECONN)`)
+)
+
+func cluster(failures []*block.Refusal) []Cluster {
 	clusters := map[Cluster]*Cluster{}
 	for _, f := range failures {
-		if f.guard != nil {
+		if f.Guard != nil || !refusalWords.MatchString(f.Evidence.Text[:min(len(f.Evidence.Text), 300)]) || failureWords.MatchString(f.Evidence.Text) {
 			continue
 		}
-		starts := fixedStart.FindString(strings.TrimSpace(f.evidence.Text))
+		starts := fixedStart.FindString(strings.TrimSpace(f.Evidence.Text))
 		if label, _, ok := strings.Cut(starts, ": "); ok && len(label) > len("Error") {
 			starts = label + ":"
 		}
-		if key := (Cluster{Tool: f.evidence.Tool, Starts: starts}); starts != "" {
+		if key := (Cluster{Tool: f.Evidence.Tool, Starts: starts}); starts != "" {
 			c := entry(clusters, key)
 			key.Count = c.Count + 1
 			*c = key

@@ -1,18 +1,19 @@
 package queries
 
 import (
+	"cmp"
 	"context"
-	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
+
+	"bro-audit/queries/internal/duck"
 )
 
 // Named is a question that ships with bro-audit.
@@ -33,13 +34,13 @@ func NamedQueries() (named []Named) {
 	return named
 }
 
-// Expose prepares s for Query or Export. It adds the tables blocks, reads and
-// findings from a report's JSON, and narrows the facts to the selected scope.
+// Expose prepares s for Query or Export. It adds the tables blocks, reads, findings,
+// episodes, causes and hooks from a report's JSON, and narrows the facts to the selected scope.
 func (s *Store) Expose(ctx context.Context, report []byte) error {
 	if err := s.exec(ctx, "SET threads = "+strconv.Itoa(runtime.GOMAXPROCS(0))); err != nil {
 		return err
 	}
-	return s.script(ctx, sql("expose"), param("report", string(report)))
+	return s.exec(ctx, sql("expose"), duck.Text("report", string(report)))
 }
 
 // Table is the answer to a user's query. Each cell is a JSON value.
@@ -49,12 +50,12 @@ type Table struct {
 }
 
 // Query runs a user's SELECT. Afterwards s can reach no file.
-func (s *Store) Query(ctx context.Context, query string) (_ *Table, err error) {
+func (s *Store) Query(ctx context.Context, query string) (*Table, error) {
 	if err := s.exec(ctx, "SET enable_external_access = false; SET lock_configuration = true"); err != nil {
 		return nil, err
 	}
 	// query() takes one SELECT and nothing else, and DuckDB knows best how to spell its own types.
-	rows, err := s.conn.QueryContext(ctx, `SELECT to_json(COLUMNS(*))::VARCHAR AS '\0' FROM query(`+quote(query)+`)`, nil)
+	columns, rows, err := duck.Table(ctx, s.conn, `SELECT to_json(COLUMNS(*))::VARCHAR AS '\0' FROM query(`+quote(query)+`)`)
 	if err != nil {
 		message, _, _ := strings.Cut(err.Error(), "\n\nLINE ") // the rest quotes the wrapper
 		if strings.Contains(message, "Expected a single SELECT") {
@@ -62,27 +63,17 @@ func (s *Store) Query(ctx context.Context, query string) (_ *Table, err error) {
 		}
 		return nil, errors.New(message)
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-
-	table := &Table{Columns: rows.Columns()}
-	for values := make([]driver.Value, len(table.Columns)); ; {
-		if err := rows.Next(values); errors.Is(err, io.EOF) {
-			return table, nil
-		} else if err != nil {
-			return nil, err
-		}
-		cells := make([]json.RawMessage, len(values))
-		for i, value := range values {
-			text, ok := value.(string)
-			if !ok {
-				text = "null"
-			}
-			if cells[i] = json.RawMessage(text); !json.Valid(cells[i]) { // NaN and Infinity
+	table := &Table{Columns: columns}
+	for _, texts := range rows {
+		cells := make([]json.RawMessage, len(texts))
+		for i, text := range texts {
+			if cells[i] = json.RawMessage(cmp.Or(text, "null")); !json.Valid(cells[i]) { // NaN and Infinity
 				cells[i], _ = json.Marshal(text)
 			}
 		}
 		table.Rows = append(table.Rows, cells)
 	}
+	return table, nil
 }
 
 // Export writes each exposed table to dir as Parquet, and returns the files.
@@ -91,9 +82,10 @@ func (s *Store) Export(ctx context.Context, dir string, text bool) (files []stri
 	tables := []struct{ name, hide string }{
 		{"files", "EXCLUDE (state)"}, {"threads", ""}, {"turns", ""}, {"calls", "EXCLUDE (command, args)"},
 		{"results", "EXCLUDE (paths)"}, {"errors", "EXCLUDE (text)"},
-		{"events", "EXCLUDE (detail) REPLACE (if(kind = 'hook_failure', '', ref) AS ref)"}, {"damage", ""},
+		{"events", "EXCLUDE (detail) REPLACE (if(kind = 'hook_failure', '', ref) AS ref)"}, {"damage", ""}, {"hook_runs", "EXCLUDE (command, message)"},
 		{"audit_rows", "EXCLUDE (summary, content)"},
 		{"blocks", "EXCLUDE (command, refusal)"}, {"reads", ""}, {"findings", "EXCLUDE (hook)"},
+		{"episodes", "EXCLUDE (aim)"}, {"causes", ""}, {"hooks", "EXCLUDE (command, message)"},
 	}
 	for _, table := range tables {
 		if text {

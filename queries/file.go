@@ -11,9 +11,11 @@ import (
 	"strings"
 )
 
+// IsStoreFile reports whether path is a DuckDB file, as a store is. It must not be asked of
+// a store that is open: closing any descriptor of a file drops the process's locks on it.
+func IsStoreFile(path string) bool { return checkMagic(path) == nil }
+
 // checkMagic keeps DuckDB away from other files, some of which it would import.
-// It must run before the store is attached: closing any descriptor of a file
-// drops the process's locks on it.
 func checkMagic(path string) error {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -74,14 +76,44 @@ func (s *Store) attachPath() (string, error) {
 	return alias, nil
 }
 
+const scratchPrefix = ".bro-audit-"
+
+func (s *Store) scratchName() string {
+	name, _, _ := strings.Cut(filepath.Base(s.path), "?")
+	return scratchPrefix + name + "-"
+}
+
+func (s *Store) scratchParent() string {
+	near, _, _ := strings.Cut(s.path, "?")
+	return filepath.Dir(near)
+}
+
 // scratchFile returns a free path in a private folder on the store's file system.
 func (s *Store) scratchFile(name string) (_ string, err error) {
 	if s.scratch == "" {
-		near, _, _ := strings.Cut(s.path, "?")
-		if s.scratch, err = os.MkdirTemp(filepath.Dir(near), ".bro-audit-"); err != nil {
+		if s.scratch, err = os.MkdirTemp(s.scratchParent(), s.scratchName()+"*"); err != nil {
 			return "", err
 		}
 	}
 	path := filepath.Join(s.scratch, name)
 	return path, os.RemoveAll(path)
+}
+
+// removeLeftCopies removes the copy of the store that a Forget which was cut off
+// may have left. It holds all that the next one is to remove.
+func (s *Store) removeLeftCopies() error {
+	entries, err := os.ReadDir(s.scratchParent())
+	for _, entry := range entries {
+		// The first release did not put the store's name into the folder's.
+		id, ok := strings.CutPrefix(entry.Name(), s.scratchName())
+		if !ok {
+			id, ok = strings.CutPrefix(entry.Name(), scratchPrefix)
+		}
+		folder := filepath.Join(s.scratchParent(), entry.Name())
+		if ok && folder != s.scratch && strings.Trim(id, "0123456789") == "" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, "rest")))
+			_ = os.Remove(folder) // unless it is in use
+		}
+	}
+	return err
 }

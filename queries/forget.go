@@ -5,17 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/queries/internal/duck"
 )
 
 // Forgotten returns what Forget has removed.
 func (s *Store) Forgotten(ctx context.Context) (f facts.Forgotten, err error) {
-	err = s.each(ctx, "SELECT session_id, before FROM forgotten", func(r *row) {
-		if session, before := r.string(), r.time(); session != "" {
-			f.Sessions = append(f.Sessions, session)
-		} else if before.After(f.Before) {
-			f.Before = before
+	type row struct {
+		Session string    `db:"session_id"`
+		Before  time.Time `db:"before"`
+	}
+	err = each(ctx, s, "SELECT session_id, before FROM forgotten WHERE origin IS NULL", func(r *row) {
+		if r.Session != "" {
+			f.Sessions = append(f.Sessions, r.Session)
+		} else if r.Before.After(f.Before) {
+			f.Before = r.Before
 		}
 	})
 	return f, err
@@ -28,18 +34,24 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, er
 	if err := s.Acquire(ctx); err != nil {
 		return 0, err
 	}
+	if now := time.Now(); what.Before.After(now) { // or no later session would ever be kept
+		what.Before = now
+	}
+	if err := s.removeLeftCopies(); err != nil {
+		return 0, err
+	}
 	const count = "SELECT count(*) FROM turns"
-	before, err := one(ctx, s, count, (*row).int)
+	before, err := one[int](ctx, s, count)
 	if err != nil {
 		return 0, err
 	}
 	err = s.transaction(ctx, func() error {
-		return s.script(ctx, sql("forget"), param("sessions", orEmpty(what.Sessions)), param("before", what.Before))
+		return s.exec(ctx, sql("forget"), duck.Texts("sessions", what.Sessions), duck.Time("before", what.Before))
 	})
 	if err != nil {
 		return 0, fmt.Errorf("forgetting: %w", err)
 	}
-	after, err := one(ctx, s, count, (*row).int)
+	after, err := one[int](ctx, s, count)
 	if err != nil {
 		return 0, err
 	}

@@ -25,24 +25,32 @@ func migrations() []string {
 
 // upgrade brings an attached store to the latest version.
 func (s *Store) upgrade(ctx context.Context, steps []string) error {
-	version, err := one(ctx, s, "SELECT schema_version FROM store.bro_audit", (*row).int)
+	version, err := one[int](ctx, s, "SELECT schema_version FROM store.bro_audit")
 	switch {
 	case err != nil && strings.Contains(err.Error(), "Catalog Error"), err == nil && version == 0:
 		return notOurs(s.path)
 	case err != nil:
 		return fmt.Errorf("reading the store %s: %w", s.path, err)
 	case version > len(steps):
-		return fmt.Errorf("the store %s is from a newer bro-audit (schema %d; this one knows up to %d), and was left as it is; upgrade bro-audit",
-			s.path, version, len(steps))
+		return tooNew(s.path, version, len(steps))
 	case version == len(steps):
 		return nil
+	case s.opts.NoUpgrade:
+		return fmt.Errorf("the store %s %w", s.path, ErrOutdated)
 	case s.writable:
+		if s.opts.Upgrading != nil {
+			s.opts.Upgrading()
+		}
 		return s.migrate(ctx, version, steps)
 	}
 	if err := s.Acquire(ctx); err != nil {
 		return err
 	}
 	return s.upgrade(ctx, steps)
+}
+
+func tooNew(path string, version, known int) error {
+	return fmt.Errorf("the store %s is from a newer bro-audit (schema %d; this one knows up to %d), and was left as it is; upgrade bro-audit", path, version, known)
 }
 
 // migrate applies the steps after version, all or none.
@@ -58,5 +66,5 @@ func (s *Store) migrate(ctx context.Context, version int, steps []string) error 
 	if err != nil {
 		return fmt.Errorf("migrating the store from schema %d: %w", version, err)
 	}
-	return s.checkpoint(ctx)
+	return s.saveError(s.checkpoint(ctx))
 }

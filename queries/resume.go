@@ -2,16 +2,19 @@ package queries
 
 import (
 	"context"
+	"errors"
 
 	"bro-audit/internal/facts"
+	"bro-audit/queries/internal/duck"
 )
 
-// Stamps returns the stamp of each path's latest generation.
+// Stamps returns the stamp of each path's latest generation. An imported file is
+// no file of this machine, so its key is its origin, a NUL and its path.
 func (s *Store) Stamps(ctx context.Context) (map[string]facts.Stamp, error) {
 	stamps := map[string]facts.Stamp{}
-	err := s.each(ctx, sql("stamps"), func(r *row) {
-		if path, stamp := r.string(), scanStamp(r); stamp.ID > stamps[path].ID {
-			stamps[path] = stamp
+	err := each(ctx, s, sql("stamps"), func(f *facts.File) {
+		if f.ID > stamps[f.Path].ID {
+			stamps[f.Path] = f.Stamp
 		}
 	})
 	return stamps, err
@@ -19,29 +22,18 @@ func (s *Store) Stamps(ctx context.Context) (map[string]facts.Stamp, error) {
 
 // File returns one generation of a file.
 func (s *Store) File(ctx context.Context, id int64) (facts.File, error) {
-	return one(ctx, s, sql("file"), func(r *row) facts.File {
-		return facts.File{
-			Stamp: scanStamp(r), Generation: r.int(), State: r.string(),
-			Cursor: facts.Cursor{
-				Offset: r.int64(), Lines: r.int(), Head: uint32(r.int64()), Tail: uint32(r.int64()), Sum: uint32(r.int64()),
-			},
-		}
-	}, param("file", id))
+	return one[facts.File](ctx, s, "FROM files WHERE file_id = $file", duck.Int("file", id))
 }
 
 // Memory returns what a decoder needs to go on reading a file.
 func (s *Store) Memory(ctx context.Context, file int64) (m facts.Memory, err error) {
-	first, last := int64(facts.NewThreadID(file, 0)), int64(facts.NewThreadID(file+1, 0))-1
-	load := func(name string, visit func(*row)) {
-		if err == nil {
-			err = s.each(ctx, sql(name), visit, param("first", first), param("last", last))
-		}
-	}
-	load("seen_threads", func(r *row) { m.Threads = append(m.Threads, scanThread(r)) })
-	load("seen_turns", func(r *row) { m.Turns = append(m.Turns, scanTurn(r)) })
-	load("seen_calls", func(r *row) {
-		m.Calls = append(m.Calls, facts.SeenCall{CallKey: r.callKey(), Turn: r.int(), ToolUseID: r.string(), Tool: r.string(), Answered: r.bool()})
-	})
-	load("seen_records", func(r *row) { m.Records = append(m.Records, facts.SeenRecord{Thread: r.thread(), Record: r.int64()}) })
+	const ofFile = " WHERE thread_id BETWEEN $first AND $last"
+	span := []duck.Param{duck.Int("first", facts.NewThreadID(file, 0)), duck.Int("last", facts.NewThreadID(file+1, 0)-1)}
+	err = errors.Join(
+		into(ctx, s, &m.Threads, "FROM threads"+ofFile, span...),
+		into(ctx, s, &m.Turns, "FROM turns"+ofFile+" ORDER BY thread_id, turn", span...),
+		into(ctx, s, &m.Calls, sql("seen_calls"), span...),
+		into(ctx, s, &m.Records, "SELECT thread_id, record FROM events"+ofFile, span...),
+	)
 	return m, err
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/queries/internal/duck"
 )
 
 // Scope chooses sessions. The zero Scope is everything in the store.
@@ -12,49 +13,38 @@ type Scope struct {
 	Files        []int64  // only what these hold, unless nil
 	Sessions     []string // ids, or the starts of ids
 	Projects     []string // folders, or their last names
+	Origins      []string // the stores that it was imported from, or Local
 	Since, Until time.Time
 	Last         int
 }
 
+// Local is the origin of what was not imported.
+const Local = "local"
+
 // Thread is a thread in scope, with its file.
-type Thread struct {
-	facts.Thread
-	FileID     int64
-	Path       string
-	Generation int
-	Format     facts.Format
-	Incomplete bool // the file ends in half a line
-	Rank       int  // of its session: 1 is the latest, 0 one that only warmed up
-}
+type Thread = facts.Copy
 
 // Select sets the scope of the questions that follow.
 func (s *Store) Select(ctx context.Context, scope Scope) error {
-	return s.script(ctx, sql("scope"),
-		param("every_file", scope.Files == nil), param("files", orEmpty(scope.Files)),
-		param("sessions", orEmpty(scope.Sessions)), param("projects", orEmpty(scope.Projects)),
-		param("since", scope.Since), param("until", scope.Until), param("last", scope.Last))
+	return s.exec(ctx, sql("scope"),
+		duck.Bool("every_file", scope.Files == nil), duck.Ints("files", scope.Files), duck.Texts("origins", scope.Origins),
+		duck.Texts("sessions", scope.Sessions), duck.Texts("projects", scope.Projects), duck.Text("local", Local),
+		duck.Time("since", scope.Since), duck.Time("until", scope.Until), duck.Int("last", scope.Last))
 }
 
 // HasProject reports whether a session started in one of some folders.
 func (s *Store) HasProject(ctx context.Context, folders []string) (bool, error) {
-	return one(ctx, s, sql("has_project"), (*row).bool, param("folders", folders))
+	return one[bool](ctx, s, sql("has_project"), duck.Texts("folders", folders))
 }
 
 // Threads lists the threads in scope. Their Project is that of their session.
 func (s *Store) Threads(ctx context.Context) ([]Thread, error) {
-	return all(ctx, s, sql("threads"), func(r *row) Thread {
-		return Thread{
-			Thread: scanThread(r), FileID: r.int64(), Path: r.string(), Generation: r.int(),
-			Format: facts.Format(r.string()), Incomplete: r.bool(), Rank: r.int(),
-		}
-	})
+	return all[Thread](ctx, s, sql("threads"))
 }
 
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+// SubagentTypes visits the subagents in scope whose type is known. Each has only its ID and AgentType.
+func (s *Store) SubagentTypes(ctx context.Context, visit func(*Thread)) error {
+	return each(ctx, s, sql("subagent_types"), visit)
 }
 
 // Totals counts what is in scope. Copies of a turn or a call count once.
@@ -62,13 +52,23 @@ type Totals struct {
 	Turns, Calls int
 	LatestTurns  int // of the latest session
 	Skipped      int // files that are no transcripts
+	Spending     []facts.Spending
+	Hooks        []facts.HookTally
 }
 
 // Totals counts what is in scope.
-func (s *Store) Totals(ctx context.Context) (Totals, error) {
-	return one(ctx, s, sql("totals"), func(r *row) Totals {
-		return Totals{Turns: r.int(), Calls: r.int(), LatestTurns: r.int(), Skipped: r.int()}
-	})
+func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
+	if t.Spending, err = all[facts.Spending](ctx, s, sql("spending")); err != nil {
+		return t, err
+	}
+	for _, model := range t.Spending {
+		t.Turns, t.Calls, t.LatestTurns = t.Turns+model.Turns, t.Calls+model.Calls, t.LatestTurns+model.Latest
+	}
+	if t.Hooks, err = all[facts.HookTally](ctx, s, sql("hook_tallies")); err != nil {
+		return t, err
+	}
+	t.Skipped, err = one[int](ctx, s, sql("skipped"))
+	return t, err
 }
 
 // IncompleteLine is the message for a last line that may still be being written.
@@ -76,36 +76,50 @@ const IncompleteLine = "last line is incomplete"
 
 // Damage is a place in a file that could not be read.
 type Damage struct {
-	Path    string
-	Line    int
-	Message string
-	Lost    bool // false for a last line that may yet be completed
+	Path    string `db:"path"`
+	Line    int    `db:"line"`
+	Message string `db:"message"`
+	Lost    bool   `db:"lost"` // false for a last line that may yet be completed
 }
 
 // Damage lists the damage to the sessions in scope, and to transcripts whose
 // session is unknown.
 func (s *Store) Damage(ctx context.Context) ([]Damage, error) {
-	return all(ctx, s, sql("damage"), func(r *row) Damage {
-		return Damage{Path: r.string(), Line: r.int(), Message: r.string(), Lost: r.bool()}
-	}, param("incomplete", IncompleteLine))
+	return all[Damage](ctx, s, sql("damage"), duck.Text("incomplete", IncompleteLine))
 }
 
 // Tally is how often something was seen.
 type Tally struct {
-	Kind  string // cli_version, model or record_type
-	Name  string
-	Count int
+	Kind  string `db:"kind"` // cli_version, model or record_type
+	Name  string `db:"name"`
+	Count int    `db:"count"`
 }
 
 // Census tallies the CLI versions and models in scope, and the record types that
 // the decoder does not know.
 func (s *Store) Census(ctx context.Context) ([]Tally, error) {
-	return all(ctx, s, sql("census"), func(r *row) Tally {
-		return Tally{Kind: r.string(), Name: r.string(), Count: r.int()}
-	})
+	return all[Tally](ctx, s, sql("census"))
 }
 
 // SessionsOf lists the sessions that some files hold.
 func (s *Store) SessionsOf(ctx context.Context, files []int64) ([]string, error) {
-	return all(ctx, s, sql("sessions_of"), (*row).string, param("files", files))
+	return all[string](ctx, s, sql("sessions_of"), duck.Ints("files", files))
+}
+
+// Extent is how much happened in some time.
+type Extent struct {
+	Turns    int `db:"turns"`
+	Sessions int `db:"sessions"`
+}
+
+// Split counts what is in scope before a time, and from then on.
+func (s *Store) Split(ctx context.Context, at time.Time) (sides [2]Extent, err error) {
+	rows, err := all[Extent](ctx, s, sql("split"), duck.Time("at", at))
+	copy(sides[:], rows)
+	return sides, err
+}
+
+// Mentions reports whether anything in scope shows a memory of a type, or a file named after that.
+func (s *Store) Mentions(ctx context.Context, memoryType string) (bool, error) {
+	return one[bool](ctx, s, sql("mentions"), duck.Text("word", memoryType))
 }

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/duckdb/duckdb-go/v2"
+	"bro-audit/queries/internal/duck"
 )
 
 // Store is an open store. It is safe for concurrent use.
@@ -28,10 +28,10 @@ type Store struct {
 	writable bool
 	scratch  string // see attachPath
 
-	connector *duckdb.Connector
-	conn      *duckdb.Conn      // for all but our own questions
-	mu        sync.RWMutex      // held to write, and shared by questions
-	readers   chan *duckdb.Conn // idle
+	db      *duck.DB
+	conn    *duck.Conn      // for all but our own questions
+	mu      sync.RWMutex    // held to write, and shared by questions
+	readers chan *duck.Conn // idle
 }
 
 // Options adjusts Open.
@@ -39,10 +39,16 @@ type Options struct {
 	Create  bool                // make the store if it does not exist
 	Wait    time.Duration       // how long to wait for another process's lock
 	Waiting func(holder string) // called once when that takes a while; may be nil
+
+	NoUpgrade bool   // do not migrate a store from an older release, which takes a while
+	Upgrading func() // called before that; may be nil
 }
 
 // ErrLocked means that another process held the store for longer than Options.Wait.
 var ErrLocked = errors.New("is in use")
+
+// ErrOutdated means that the store needs the migration that Options.NoUpgrade forbids.
+var ErrOutdated = errors.New("is from an older bro-audit")
 
 // OpenMemory returns an empty store that writes nothing anywhere.
 func OpenMemory(ctx context.Context) (*Store, error) {
@@ -97,22 +103,24 @@ func open(ctx context.Context, path string, opts Options, steps []string) (_ *St
 	return s, s.upgrade(ctx, steps)
 }
 
-// connect starts an engine with no store. The store is attached to it and not
-// named in the DSN, where the driver would take ?, % and # for URL syntax.
+// connect starts an engine with no store, which is then attached to it.
 //
 // Each question runs on its caller's thread. They are small and asked side by
 // side, so DuckDB's own workers would only take cores from the decoders.
 func connect() (*Store, error) {
-	connector, err := duckdb.NewConnector("?autoload_known_extensions=false&autoinstall_known_extensions=false"+
-		"&threads=1&temp_directory=&checkpoint_threshold=1TB", nil)
+	db, err := duck.Open(map[string]string{
+		"autoload_known_extensions": "false", "autoinstall_known_extensions": "false",
+		"threads": "1", "temp_directory": "", "checkpoint_threshold": "1TB",
+	})
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
-	conn, err := connector.Connect(context.Background())
+	conn, err := db.Connect()
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), connector.Close())
+		db.Close()
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
-	return &Store{connector: connector, conn: conn.(*duckdb.Conn), readers: make(chan *duckdb.Conn, 8)}, nil
+	return &Store{db: db, conn: conn, readers: make(chan *duck.Conn, 8)}, nil
 }
 
 // Writable reports whether s holds the write lock.
@@ -135,11 +143,10 @@ func (s *Store) Acquire(ctx context.Context) error {
 
 // Close releases the store. What no checkpoint has saved is dropped.
 func (s *Store) Close() error {
-	err := errors.Join(s.closeReaders(), s.conn.Close(), s.connector.Close())
-	if s.scratch != "" {
-		err = errors.Join(err, os.RemoveAll(s.scratch))
-	}
-	return err
+	s.closeReaders()
+	s.conn.Close()
+	s.db.Close()
+	return os.RemoveAll(s.scratch)
 }
 
 // A commit reaches the file through a checkpoint, which DuckDB makes atomic; a
@@ -154,23 +161,32 @@ var lockHolder = regexp.MustCompile(`Conflicting lock is held in (.*?\(PID \d+\)
 
 // attach takes the lock, waiting for whoever has it.
 func (s *Store) attach(ctx context.Context, write bool) error {
+	err := s.whileLocked(ctx, s.path, func() error { return s.tryAttach(ctx, write) })
+	s.writable = write && err == nil
+	return err
+}
+
+// whileLocked tries to attach a store for as long as another process holds it, up to a limit.
+func (s *Store) whileLocked(ctx context.Context, path string, attach func() error) error {
 	start, told := time.Now(), s.opts.Waiting == nil
 	for {
-		err := s.tryAttach(ctx, write)
+		err := attach()
 		if err == nil {
-			s.writable = write
 			return nil
 		}
 		if !strings.Contains(err.Error(), "Could not set lock") {
-			return fmt.Errorf("opening the store %s: %w", s.path, err)
+			return fmt.Errorf("opening the store %s: %w", path, err)
 		}
 		holder := "another process"
 		if m := lockHolder.FindStringSubmatch(err.Error()); m != nil {
 			holder = m[1]
 		}
+		if s.opts.Wait == 0 {
+			return fmt.Errorf("the store %s %w: %s holds it", path, ErrLocked, holder)
+		}
 		if time.Since(start) >= s.opts.Wait {
 			return fmt.Errorf("the store %s %w: %s still holds it after %s; end that process, or allow more with --lock-wait",
-				s.path, ErrLocked, holder, s.opts.Wait)
+				path, ErrLocked, holder, s.opts.Wait)
 		}
 		if !told && time.Since(start) > 2*time.Second {
 			told = true
@@ -195,7 +211,9 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	}
 	options := "READ_ONLY"
 	if write {
-		options = writeOptions
+		if options, err = writeOptions, s.absorbLog(ctx, path); err != nil {
+			return err
+		}
 	}
 	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); %s", quote(path), options, useStore)); err != nil {
 		return err
@@ -210,11 +228,28 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	return s.tryAttach(ctx, write)
 }
 
+// absorbLog takes in a write-ahead log that another program left, or what a power
+// cut left of one. With such a file beside it, a checkpoint under writeOptions crashes.
+func (s *Store) absorbLog(ctx context.Context, path string) error {
+	if _, err := os.Stat(path + ".wal"); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS logged", quote(path))); err != nil {
+		return fmt.Errorf("with its log %s.wal: %w", s.path, err)
+	}
+	err := s.exec(ctx, "CHECKPOINT logged")
+	if err == nil { // all that could be read of it is in the store now
+		err = os.RemoveAll(path + ".wal")
+	}
+	return errors.Join(err, s.exec(ctx, "DETACH logged"))
+}
+
 // Tables that only live as long as a Store, such as the scope, are in the catalog memory.
 const useStore = "SET search_path = 'store.main,memory.main'"
 
 func (s *Store) detach(ctx context.Context) error {
-	return errors.Join(s.closeReaders(), s.exec(ctx, "USE memory; DETACH store"))
+	s.closeReaders()
+	return s.exec(ctx, "USE memory; DETACH store")
 }
 
 // checkpoint makes all that was committed durable.
@@ -251,7 +286,7 @@ func EngineVersion(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	version, err := one(ctx, s, "SELECT version()", (*row).string)
+	version, err := one[string](ctx, s, "SELECT version()")
 	return version, errors.Join(err, s.Close())
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bro-audit/internal/facts"
+	"bro-audit/queries/internal/duck"
 )
 
 const (
@@ -20,9 +21,9 @@ const (
 // it commits, while it adopts whole row groups as they are.
 type Writer struct {
 	store     *Store
-	tables    *tables // nil between two flushes
-	continued []int64 // files whose provisional rows the next flush replaces
-	replaced  []int64 // files all of whose rows it replaces
+	tables    appenders // nil between two flushes
+	continued []int64   // files whose provisional rows the next flush replaces
+	replaced  []int64   // files all of whose rows it replaces
 	files     map[int64]bool
 	rows      int // since the last flush
 	flushed   int // rows in the open transaction
@@ -52,7 +53,7 @@ func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
 		err = w.makeRoom(ctx)
 	}
 	if err == nil && w.tables == nil {
-		w.tables, err = newTables(w.store)
+		w.tables, err = w.store.openAppenders(ctx)
 	}
 	if err != nil {
 		return w.store.saveError(err)
@@ -97,12 +98,12 @@ func (w *Writer) makeRoom(ctx context.Context) error {
 	replaced, both := w.replaced, slices.Concat(w.replaced, w.continued)
 	w.replaced, w.continued = nil, nil
 	if len(replaced) > 0 {
-		if err := w.store.script(ctx, sql("drop_facts"), param("files", replaced)); err != nil {
+		if err := w.store.exec(ctx, sql("drop_facts"), duck.Ints("files", replaced)); err != nil {
 			return err
 		}
 	}
 	if len(both) == 0 {
 		return nil
 	}
-	return w.store.script(ctx, sql("drop_provisional"), param("files", both))
+	return w.store.exec(ctx, sql("drop_provisional"), duck.Ints("files", both))
 }

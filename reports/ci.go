@@ -54,20 +54,20 @@ func (s Style) junit(w io.Writer, r *metrics.Report) error {
 		suite.Cases = append(suite.Cases, c)
 	}
 	add("overall verdict", r.Verdict, r.Headline(), capped(s.notes(r), 100))
-	blocks := flagged(r)
+	blocks, findings, story := flagged(r), latestFindings(r), s.teller(r)
 	for _, rule := range r.Rules {
 		var details []string
 		for _, b := range blocks {
 			if slices.Contains(b.FailedRules, rule.ID) || slices.Contains(b.WarnedRules, rule.ID) {
-				details = append(details, s.place(b.File, b.Line)+": "+s.story(b)+quoted(b))
+				details = append(details, s.place(b.File, b.Line)+": "+story(b))
 			}
 		}
-		for _, f := range r.Findings {
+		for _, f := range findings {
 			if f.Rule == rule.ID {
 				details = append(details, s.place(f.File, f.Line)+": "+s.finding(f))
 			}
 		}
-		add(rule.ID, shown(rule), tally(rule)+": "+rule.Criterion, capped(details, 100))
+		add(rule.ID, rule.Standing, tally(rule)+": "+rule.Criterion, capped(details, 100))
 	}
 
 	doc, err := xml.MarshalIndent(struct {
@@ -110,8 +110,9 @@ func (s Style) annotations(w io.Writer, r *metrics.Report) error {
 	} else {
 		annotate("error", "bro-audit", "", 0, r.Headline())
 	}
+	story := s.teller(r)
 	for _, b := range flagged(r) {
-		annotate(levelOf(len(b.FailedRules) > 0), "bro-audit "+broken(b), b.File, b.Line, s.story(b)+quoted(b))
+		annotate(levelOf(len(b.FailedRules) > 0), "bro-audit "+broken(b), b.File, b.Line, story(b))
 	}
 	for _, f := range latestFindings(r) {
 		annotate(levelOf(f.Level == metrics.Fail), "bro-audit "+f.Rule, f.File, f.Line, s.finding(f))

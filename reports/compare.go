@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
@@ -16,12 +17,21 @@ func Comparison(w io.Writer, format string, c *metrics.Comparison, style Style) 
 	}
 	return style.print(w, func(p *page) {
 		side := func(s metrics.Side) string {
-			return fmt.Sprintf("%s%s%s in %s", p.path(s.Name), dot, words.Count(s.Blocks, "judged block"), words.Count(s.Sessions, "session"))
+			text := fmt.Sprintf("%s%s%s in %s", p.path(s.Name), dot, words.Count(s.Blocks, "judged block"), words.Count(s.Sessions, "session"))
+			if s.Turns > 0 {
+				text += dot + words.Count(s.Turns, "turn")
+			}
+			return text
 		}
 		p.wrap(faint, "Before  ", side(c.Before))
 		p.wrap(faint, "After   ", side(c.After))
 		p.blank()
 		p.line(trendInk(c.Verdict), "Verdict: "+string(c.Verdict), "")
+		if c.Overall != nil && len(c.Causes) > 0 {
+			p.blank()
+			p.line(bold, "Per 100 turns", ", before → after")
+			tabulate(p, append([]metrics.RateChange{*c.Overall}, c.Causes...), rateColumns...)
+		}
 		p.changes("RULE", c.Rules)
 		p.changes("GUARD", c.Guards)
 		p.tokenChanges(c.Guards)
@@ -42,6 +52,20 @@ func trendInk(t metrics.Trend) ink {
 	default:
 		return plain
 	}
+}
+
+var rateColumns = []column[metrics.RateChange]{
+	flexible("Cause", func(c metrics.RateChange) string { return c.Name }),
+	fromTo("Blocks", func(r metrics.Rate) string { return fmt.Sprintf("%.3g", r.BlocksPer100) }),
+	fromTo("Turns spent", func(r metrics.Rate) string { return fmt.Sprintf("%.3g", r.SpentPer100) }),
+	fromTo("USD spent", func(r metrics.Rate) string { return words.Dollars(r.USDPer100) }),
+	{"Verdict", 'l', func(c metrics.RateChange) cell {
+		return cell{strings.TrimSuffix(string(c.Verdict), " blocks to tell"), trendInk(c.Verdict)}
+	}},
+}
+
+func fromTo(title string, figure func(metrics.Rate) string) column[metrics.RateChange] {
+	return left(title, func(c metrics.RateChange) string { return figure(c.Before) + " → " + figure(c.After) })
 }
 
 func (p *page) changes(title string, changes []metrics.Change) {

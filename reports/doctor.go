@@ -55,24 +55,28 @@ func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
 			}
 			return strings.Join(names, ", ")
 		}
+		p.actions(c)
+		p.blank()
 		p.wrap(faint, "Looks in       ", p.scope(c.Report))
 		p.wrap(faint, "Found          ", inputs(c.Report))
 		p.wrap(faint, "Policy         ", p.policy(c.Report))
-		if c.Archive != nil {
-			p.archive(c.Archive)
+		if a := c.Archive; a != nil {
+			p.wrap(faint, "Store          ", strings.TrimSuffix(p.path(a.Store)+dot+a.Problem, dot))
+			if a.DaysLeft == nil {
+				p.wrap(faint, "Retention      ", "every transcript is in the store")
+			}
 		}
 		p.wrap(faint, "CLI versions   ", seen(c.Versions))
 		p.wrap(faint, "Models         ", seen(c.Models))
 		p.wrap(faint, "Unknown types  ", seen(c.UnknownTypes))
-		p.wrap(faint, "Damage         ", words.Count(c.Inputs.LostRecords, "lost record"))
 
 		p.heading("Damage", "first", len(c.Damage))
 		for _, d := range capped(c.Damage, p.Limit) {
 			p.wrap(yellow, "! ", p.place(d.File, d.Line)+": "+d.Message)
 		}
-		p.heading("Errors that no guard claims", "largest", len(c.Unclaimed))
+		p.heading("Possible refusals that no guard claims", "largest", len(c.Unclaimed))
 		if len(c.Unclaimed) > 0 {
-			p.wrap(plain, "", "Most are ordinary failures. If one is a refusal, paste its lines into bro-audit.toml and set its kind.")
+			p.wrap(plain, "", "If one is a refusal, paste its lines into bro-audit.toml and set its kind.")
 		}
 		for i, cluster := range capped(c.Unclaimed, p.Limit) {
 			p.snippet(i+1, cluster)
@@ -80,14 +84,34 @@ func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
 	})
 }
 
-func (p *page) archive(a *Archive) {
-	p.wrap(faint, "Store          ", strings.TrimSuffix(p.path(a.Store)+dot+a.Problem, dot))
-	if a.DaysLeft == nil {
-		p.wrap(faint, "Retention      ", "every transcript is in the store")
+// actions lists what the user should do, the most pressing first.
+func (p *page) actions(c *Checkup) {
+	var todo []string
+	add := func(needed bool, text string) {
+		if needed {
+			todo = append(todo, text)
+		}
+	}
+	if a := c.Archive; a != nil && a.DaysLeft != nil {
+		add(true, fmt.Sprintf("%s not fully archived, and Claude Code deletes the oldest in %s (it keeps them for %d); run `bro-audit ingest`",
+			words.Count(a.Unarchived, "file"), words.Count(*a.DaysLeft, "day"), a.RetentionDays))
+	}
+	in := c.Inputs
+	add(in.Files == 0, "no transcript was found; give a PATH, or set CLAUDE_CONFIG_DIR")
+	add(len(c.Damage) > 0, fmt.Sprintf("%s could not be read (%s); see Damage below", words.Count(len(c.Damage), "place"), words.Count(in.LostRecords, "lost record")))
+	for _, h := range capped(troubled(c.Report.Hooks), p.Limit) {
+		add(true, fmt.Sprintf("the %s hook %s %s; see `bro-audit advise`", h.Event, h.Hook, trouble(h)))
+	}
+	add(in.UnpricedTurns > 0, words.Count(in.UnpricedTurns, "turn")+" without a price; for a model that the table lacks, add a [[price]] to bro-audit.toml")
+	add(len(c.Unclaimed) > 0, words.Count(len(c.Unclaimed), "kind")+" of error may be a refusal that no guard claims; see below")
+	if len(todo) == 0 {
+		p.line(green, "Nothing needs action.", "")
 		return
 	}
-	p.wrap(yellow, "Retention      ", fmt.Sprintf("%s not fully archived, and Claude Code deletes the oldest in %s (it keeps them for %d); run `bro-audit ingest`",
-		words.Count(a.Unarchived, "file"), words.Count(*a.DaysLeft, "day"), a.RetentionDays))
+	p.line(bold, "Needs action", "")
+	for _, text := range todo {
+		p.wrap(yellow, "! ", text)
+	}
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)

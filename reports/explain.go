@@ -4,26 +4,43 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
 )
 
 // Explain tells one block's story, as "table" or "json".
 func Explain(w io.Writer, format string, b *metrics.Block, style Style) error {
-	if format == "json" {
-		return JSON(w, struct {
-			*metrics.Block
-			Turns  []metrics.Step  `json:"turns"`
-			Checks []metrics.Check `json:"checks"`
-		}{b, append([]metrics.Step{}, b.Steps...), append([]metrics.Check{}, b.Checks...)})
-	}
-	return style.print(w, func(p *page) { p.explain(b) })
+	return ExplainEpisode(w, format, &metrics.Report{Blocks: []*metrics.Block{b}}, b, style)
 }
 
-func (p *page) explain(b *metrics.Block) {
-	p.wrap(inkOf(standing(b)), mark(standing(b))+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
+// ExplainEpisode is Explain with the whole of the block's episode, if r has that.
+func ExplainEpisode(w io.Writer, format string, r *metrics.Report, b *metrics.Block, style Style) error {
+	e := episodesByID(r)[policy.Value(b.Episode, "")]
+	if format != "json" {
+		return style.print(w, func(p *page) { p.explain(b, e) })
+	}
+	type story struct {
+		*metrics.Episode
+		Steps []metrics.Step `json:"steps"`
+	}
+	var whole *story
+	if e != nil {
+		whole = &story{e, append([]metrics.Step{}, e.Steps...)}
+	}
+	return JSON(w, struct {
+		*metrics.Block
+		Turns  []metrics.Step  `json:"turns"`
+		Checks []metrics.Check `json:"checks"`
+		Story  *story          `json:"episode_story"`
+	}{b, append([]metrics.Step{}, b.Steps...), append([]metrics.Check{}, b.Checks...), whole})
+}
+
+func (p *page) explain(b *metrics.Block, e *metrics.Episode) {
+	p.wrap(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
 	p.blank()
 	field := func(label, text string) {
 		for line := range strings.Lines(strings.TrimSpace(text)) {
@@ -35,7 +52,7 @@ func (p *page) explain(b *metrics.Block) {
 	field("Session", b.SessionID+dot+cmp.Or(b.Model, "model unknown")+dot+"CLI "+cmp.Or(b.Version, "version unknown"))
 	field("Call", b.Tool+dot+b.ToolUseID+"\n"+cmp.Or(b.Command, b.Path))
 	field("Refusal", b.Refusal)
-	field("Evidence", b.Evidence)
+	field("Cause", b.Cause+dot+b.Evidence)
 	field("Names", directions(b))
 	field("Route", b.Route)
 	field("Window", string(b.Window)+dot+cost(b)+dot+words.Tokens(b.GrowthTokens, false)+" added in all")
@@ -44,30 +61,59 @@ func (p *page) explain(b *metrics.Block) {
 		field("Audit", auditMatch(m)+dot+p.time(m.Time)+dot+p.path(m.Source))
 	}
 
-	for _, step := range b.Steps {
+	steps := b.Steps
+	if e != nil {
 		p.blank()
-		p.line(bold, fmt.Sprintf("Turn %d", step.Turn), fmt.Sprintf("  context %s, then +%s%s%s", words.Tokens(step.Context, false),
-			words.Tokens(step.Growth, step.Estimated), dot, tail(p.place(step.File, step.Line), 60)))
-		for _, c := range step.Calls {
-			p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-15s", roles(c)), fmt.Sprintf("%s%s%s tokens%sline %d",
-				strings.TrimSpace(c.Tool+" "+words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200)), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
-		}
-		if len(step.Calls) == 0 {
-			p.line(faint, "  no call", "")
-		}
-		if step.Compacted {
-			p.line(faint, "  the context was compacted after this turn", "")
-		}
+		field("Episode", fmt.Sprintf("%s%s%s%s%s", e.ID, dot, p.aim(e), dot, place(b, e)))
+		field("Ending", string(e.Ending)+": "+e.Evidence)
+		field("Spent", spent(e.Cost)+" until it was settled"+usage(e.Cost))
+		steps = e.Steps
+	}
+	for _, step := range steps {
+		p.step(step)
 	}
 	for _, r := range b.Delegated {
 		p.wrap(faint, "  delegated      ", p.read(r)+", by a subagent, so not counted")
 	}
+	p.checks(b.Checks)
+	if e != nil && e.ID != b.ID {
+		p.wrap(faint, "", "Rules on the episode are carried by its first block: "+p.suggest("explain "+e.ID, 40))
+	}
+}
 
+// place says which of an episode's blocks b is.
+func place(b *metrics.Block, e *metrics.Episode) string {
+	if len(e.Blocks) == 1 {
+		return "1 block"
+	}
+	return fmt.Sprintf("block %d of %d; turns count from the first", 1+slices.Index(e.Blocks, b.ID), len(e.Blocks))
+}
+
+func (p *page) step(step metrics.Step) {
 	p.blank()
-	if len(b.Checks) == 0 {
+	if step.Prompted {
+		p.line(yellow, "A person typed a prompt.", "")
+	}
+	p.line(bold, fmt.Sprintf("Turn %d", step.Turn), fmt.Sprintf("  context %s, then +%s%s%s", words.Tokens(step.Context, false),
+		words.Tokens(step.Growth, step.Estimated), dot, tail(p.place(step.File, step.Line), 60)))
+	for _, c := range step.Calls {
+		p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-15s", roles(c)), fmt.Sprintf("%s%s%s tokens%sline %d",
+			strings.TrimSpace(c.Tool+" "+words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200)), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
+	}
+	if len(step.Calls) == 0 {
+		p.line(faint, "  no call", "")
+	}
+	if step.Compacted {
+		p.line(faint, "  the context was compacted after this turn", "")
+	}
+}
+
+func (p *page) checks(checks []metrics.Check) {
+	p.blank()
+	if len(checks) == 0 {
 		p.line(faint, "No rule applies to this block.", "")
 	}
-	for _, c := range b.Checks {
+	for _, c := range checks {
 		v, why := checkVerdict(c.Result), c.Why
 		if v == metrics.NotExercised || c.Result == metrics.CheckWaived {
 			why = strings.ReplaceAll(string(c.Result), "_", " ") + ": " + why
@@ -105,7 +151,7 @@ func roleInk(roles []metrics.Role) ink {
 	switch {
 	case len(roles) == 0 || roles[0] == metrics.RoleLoad:
 		return plain
-	case roles[0] == metrics.RoleRoute:
+	case roles[0] == metrics.RoleRoute || roles[0] == metrics.RoleSettles:
 		return green
 	case roles[0] == metrics.RoleRefused:
 		return yellow

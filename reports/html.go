@@ -8,9 +8,9 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
@@ -20,77 +20,92 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// bar is one bar of a chart. Its sizes are percentages of the longest.
-type bar struct {
-	metrics.Total
-	Blocks, Failed, Tokens float64
+// row is an entry of the page's list: an episode, or a block that forms none.
+type row struct {
+	*metrics.Episode
+	Blocks []*metrics.Block
+	Steps  []metrics.Step
+	Age    int // 0 for the latest
 }
 
-// chart is a row or a column of bars, with the figures that fill it.
-type chart struct {
-	Bars                 []bar
-	MaxBlocks, MaxTokens int
-}
-
-func newChart(totals []metrics.Total) (c chart) {
-	for _, t := range totals {
-		c.MaxBlocks, c.MaxTokens = max(c.MaxBlocks, t.Blocks), max(c.MaxTokens, t.RereadTokens)
-	}
-	for _, t := range totals {
-		c.Bars = append(c.Bars, bar{t, share(t.Blocks, c.MaxBlocks), share(t.Failed, t.Blocks), share(t.RereadTokens, c.MaxTokens)})
-	}
-	return c
-}
-
-func share(n, of int) float64 { return float64(1000*n/max(of, 1)) / 10 }
-
-// everyDay adds the days without blocks, unless the bars would get too thin to see.
-func everyDay(days []metrics.Total) (all []metrics.Total) {
-	for _, day := range days {
-		for len(all) > 0 {
-			last, _ := time.Parse(time.DateOnly, all[len(all)-1].Name)
-			next := last.AddDate(0, 0, 1).Format(time.DateOnly)
-			if len(all) > 120 {
-				return days
-			} else if next >= day.Name {
-				break
-			}
-			all = append(all, metrics.Total{Name: next})
+// rowsOf returns the costliest first.
+func rowsOf(r *metrics.Report) (rows []*row) {
+	episodes, byID := episodesByID(r), map[string]*row{}
+	for _, b := range r.Blocks {
+		e := episodes[policy.Value(b.Episode, "")]
+		steps := b.Steps
+		if e == nil {
+			e = &metrics.Episode{ID: b.ID, Cause: b.Cause, Guard: b.Guard, Tool: b.Tool, Time: b.Time, Standing: b.Standing}
+		} else {
+			steps = e.Steps
 		}
-		all = append(all, day)
+		if byID[e.ID] == nil {
+			byID[e.ID] = &row{Episode: e, Steps: steps}
+			rows = append(rows, byID[e.ID])
+		}
+		byID[e.ID].Blocks = append(byID[e.ID].Blocks, b)
 	}
-	return all
+	slices.Reverse(rows)
+	for i, row := range rows {
+		row.Age = i
+	}
+	slices.SortStableFunc(rows, func(a, b *row) int { return b.Turns - a.Turns })
+	return rows
+}
+
+// distinct joins what the blocks of a row have to say, each thing once.
+func (r *row) distinct(of func(*metrics.Block) []string, separator string) string {
+	var all []string
+	for _, b := range r.Blocks {
+		all = append(all, of(b)...)
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), separator)
+}
+
+// Broken names the rules that the row's blocks failed or were warned by.
+func (r *row) Broken() string {
+	return r.distinct(func(b *metrics.Block) []string { return slices.Concat(b.FailedRules, b.WarnedRules) }, ", ")
+}
+
+// Reread names the files that were re-read.
+func (r *row) Reread() string {
+	return r.distinct(func(b *metrics.Block) (names []string) {
+		for _, read := range b.Reads {
+			names = append(names, path.Base(cmp.Or(read.Path, read.Set)))
+		}
+		return names
+	}, ", ")
 }
 
 func (s Style) html(w io.Writer, r *metrics.Report) error {
 	css, _ := pageFiles.ReadFile("page/style.css") // both are compiled in
-	script, _ := pageFiles.ReadFile("page/filter.js")
+	script, _ := pageFiles.ReadFile("page/page.js")
 	hash := sha256.Sum256(script)
-	blocks := slices.Clone(r.Blocks)
-	slices.Reverse(blocks)
-	var total metrics.Total
-	for _, g := range r.Guards {
-		total.Judged, total.Failed, total.RereadTokens = total.Judged+g.Judged, total.Failed+g.Failed, total.RereadTokens+g.RereadTokens
-		total.Estimated = total.Estimated || g.Estimated
-	}
-
-	page, err := template.New("report.html").Funcs(s.templateFuncs()).ParseFS(pageFiles, "page/report.html")
+	page, err := template.New("report.html").Funcs(s.templateFuncs()).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
 		return err
+	}
+	var retried *metrics.Cause
+	for i, c := range r.Causes {
+		if c.Retries > 0 && (retried == nil || c.Retries > retried.Retries) {
+			retried = &r.Causes[i]
+		}
 	}
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, struct {
 		*metrics.Report
-		CSS            template.CSS
-		Script         template.JS
-		ScriptHash     string
-		Total          metrics.Total
-		ByDay, ByGuard chart
-		TopFiles       []metrics.FileTotal
-		Latest         []*metrics.Block
+		CSS        template.CSS
+		Script     template.JS
+		ScriptHash string
+		Endings    []metrics.Ending
+		Retried    *metrics.Cause
+		Bars       []causeBar
+		Trends     []trend
+		HookTable  grid
+		Rows       []*row
 	}{
 		r, template.CSS(css), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
-		total, newChart(everyDay(r.Days)), newChart(r.Guards), capped(r.Files, 10), blocks,
+		allEndings, retried, causeBars(r), s.trends(r), fill(r.Hooks, s.hookColumns()), rowsOf(r),
 	})
 	return cmp.Or(err, out.Flush())
 }
@@ -99,25 +114,19 @@ func (s Style) html(w io.Writer, r *metrics.Report) error {
 // also goes through Safe, because the page may be printed to a terminal.
 func (s Style) templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"safe": Safe, "text": SafeText, "number": words.Number, "tokens": words.Tokens, "count": words.Count,
-		"mark": mark, "shown": shown, "tally": tally, "standing": standing, "check": checkVerdict, "strength": strength,
-		"refused": refused, "outcome": outcome, "directions": directions, "roles": roles,
+		"safe": Safe, "text": SafeText, "number": words.Number, "tokens": words.Tokens, "count": words.Count, "clip": words.Clip,
+		"seconds": words.Seconds, "dollars": dollars, "spent": spent, "spending": spending, "usage": usage, "worth": worth, "endings": endings,
+		"mark": mark, "tally": tally, "check": checkVerdict, "strength": strength, "share": share,
+		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim,
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit, "auditMatch": auditMatch,
-		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding, "tool": policy.BareTool,
-		"notes":    func(r *metrics.Report) []string { return capped(s.notes(r), 100) },
-		"findings": latestFindings, "upper": func(v metrics.Verdict) string { return strings.ToUpper(string(v)) },
+		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding,
+		"findings": latestFindings, "sidesteps": sidesteps,
+		"notes":  func(r *metrics.Report) []string { return capped(s.notes(r), 100) },
+		"files":  func(r *metrics.Report) []metrics.FileTotal { return capped(r.Files, 10) },
+		"upper":  func(v metrics.Verdict) string { return strings.ToUpper(string(v)) },
 		"figure": func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
-		"share":  share, "clip": words.Clip,
-		"last": func(bars []bar) bar { return bars[len(bars)-1] },
-		// weight is a call's bar, against the costliest call of its block or 1,000 tokens.
-		"weight": func(b *metrics.Block, c metrics.StepCall) float64 {
-			most := 1000
-			for _, step := range b.Steps {
-				for _, other := range step.Calls {
-					most = max(most, policy.Value(other.Tokens, 0))
-				}
-			}
-			return share(policy.Value(c.Tokens, 0), most)
+		"days": func(r *row) string {
+			return r.distinct(func(b *metrics.Block) []string { return []string{cmp.Or(s.day(b.Time), undated)} }, " ")
 		},
 	}
 }

@@ -13,35 +13,44 @@ import (
 	"bro-audit/metrics"
 )
 
-// reportJSON writes r indented, but each block on one line. That suits grep and
-// diff, and thousands of blocks are never all in memory as text.
+// reportJSON writes r indented, but each block and episode on one line. That suits grep and
+// diff, and thousands of them are never all in memory as text.
 func reportJSON(w io.Writer, r *metrics.Report) error {
-	const opening = "\n  \"blocks\": ["
+	const blocks, episodes = "\n  \"blocks\": [", "\n  \"episodes\": ["
 	frame := *r
-	frame.Blocks = []*metrics.Block{}
+	frame.Blocks, frame.Episodes = []*metrics.Block{}, []*metrics.Episode{}
 	var text strings.Builder
 	if err := JSON(&text, frame); err != nil {
 		return err
 	}
-	before, after, _ := strings.Cut(text.String(), opening)
+	before, rest, _ := strings.Cut(text.String(), blocks)
+	between, after, _ := strings.Cut(rest, episodes)
 
 	out := bufio.NewWriterSize(w, 64<<10)
+	fmt.Fprint(out, before, blocks)
+	err := jsonLines(out, r.Blocks)
+	fmt.Fprint(out, between, episodes)
+	err = cmp.Or(err, jsonLines(out, r.Episodes))
+	fmt.Fprint(out, after)
+	return cmp.Or(err, out.Flush())
+}
+
+// jsonLines writes the inside of an array, one item on a line.
+func jsonLines[T any](out *bufio.Writer, items []T) error {
 	var line bytes.Buffer
 	lines := bufio.NewWriter(&line) // which JSONLine then reuses
-	fmt.Fprint(out, before, opening)
-	for i, b := range r.Blocks {
+	for i, item := range items {
 		line.Reset()
-		if err := JSONLine(lines, b); err != nil {
+		if err := JSONLine(lines, item); err != nil {
 			return err
 		}
 		end := ","
-		if i == len(r.Blocks)-1 {
+		if i == len(items)-1 {
 			end = "\n  "
 		}
 		fmt.Fprintf(out, "\n    %s%s", bytes.TrimSpace(line.Bytes()), end)
 	}
-	fmt.Fprint(out, after)
-	return out.Flush()
+	return nil
 }
 
 // JSON writes v, indented.
@@ -69,7 +78,7 @@ func (e jsonEscaper) Write(doc []byte) (int, error) {
 			continue
 		}
 		r, size := utf8.DecodeRune(doc[i:])
-		if isActive(r) || r == '[' && i >= 2 && doc[i-1] == '#' && doc[i-2] == '#' {
+		if isActive(r) || r == '[' && (bytes.HasSuffix(doc[:i], []byte("##")) || bytes.HasSuffix(doc[:i], []byte("##vso"))) {
 			_, _ = out.Write(doc[done:i]) // Flush reports any error
 			fmt.Fprintf(out, `\u%04x`, r)
 			done = i + size

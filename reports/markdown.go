@@ -41,28 +41,21 @@ func md(s string) string {
 }
 
 // mdTable writes a section that is one table. Its cells are plain text.
-func mdTable(out *strings.Builder, title, align string, header []string, rows [][]string) {
-	if len(rows) == 0 {
+func mdTable[T any](out *strings.Builder, title string, list []T, columns ...column[T]) {
+	if len(list) == 0 {
 		return
 	}
-	fmt.Fprintf(out, "\n### %s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.NewReplacer("l", "---|", "r", "--:|").Replace(align))
-	for _, row := range capped(rows, markdownRows) {
-		for _, text := range row {
-			out.WriteString("| " + md(text) + " ")
+	g := fill(capped(list, markdownRows), columns)
+	fmt.Fprintf(out, "\n### %s\n\n| %s |\n|%s\n", title, strings.Join(g.titles, " | "), strings.NewReplacer("l", "---|", "f", "---|", "r", "--:|").Replace(g.layout))
+	for _, row := range g.rows {
+		for _, c := range row {
+			out.WriteString("| " + md(c.text) + " ")
 		}
 		out.WriteString("|\n")
 	}
-	if len(rows) > markdownRows {
-		fmt.Fprintf(out, "\nAnd %s more; `--format json` has all.\n", words.Number(len(rows)-markdownRows))
+	if len(list) > markdownRows {
+		fmt.Fprintf(out, "\nAnd %s more; `--format json` has all.\n", words.Number(len(list)-markdownRows))
 	}
-}
-
-func rowsOf[T any](list []T, row func(T) []string) [][]string {
-	rows := make([][]string, len(list))
-	for i, item := range list {
-		rows[i] = row(item)
-	}
-	return rows
 }
 
 func (s Style) markdown(w io.Writer, r *metrics.Report) error {
@@ -79,32 +72,23 @@ func (s Style) markdown(w io.Writer, r *metrics.Report) error {
 		fmt.Fprintf(&out, "\n**Audit:** %s\n", md(s.audit(r)))
 	}
 
-	mdTable(&out, "Rules", "lll", []string{"Rule", "Result", "Criterion"}, rowsOf(r.Rules, func(r metrics.RuleResult) []string {
-		return []string{mark(shown(r)) + " " + r.ID, tally(r), r.Criterion}
-	}))
-	mdTable(&out, "Guards", "lrrrr", []string{"Guard", "Blocks", "Failed", "Reads", "Re-read tokens"}, rowsOf(r.Guards, func(g metrics.Total) []string {
-		return []string{g.Name, words.Number(g.Blocks), words.Number(g.Failed), words.Number(g.Reads), words.Tokens(&g.RereadTokens, g.Estimated)}
-	}))
-	mdTable(&out, "Blocks that broke a rule", "lll", []string{"Where", "Rules", "What happened"}, rowsOf(flagged(r), func(b *metrics.Block) []string {
-		return []string{s.place(b.File, b.Line), broken(b), s.story(b) + quoted(b)}
-	}))
-	mdTable(&out, "Findings", "lll", []string{"Where", "Rule", "What happened"}, rowsOf(latestFindings(r), func(f metrics.Finding) []string {
-		return []string{s.place(f.File, f.Line), mark(f.Level) + " " + f.Rule, s.finding(f)}
-	}))
-	mdTable(&out, "Notes", "l", []string{"Note"}, rowsOf(s.notes(r), func(note string) []string { return []string{note} }))
+	mdTable(&out, "Rules", r.Rules, ruleColumns...)
+	mdTable(&out, "Causes", r.Causes, causeColumns...)
+	if len(r.Causes) > 0 {
+		fmt.Fprintf(&out, "\n%s.\n", md(spending(r)))
+	}
+	mdTable(&out, "What to change", r.Advice,
+		left("Cause", func(a metrics.Advice) string { return a.Cause }), left("Change", change),
+		left("Why", func(a metrics.Advice) string { return a.Evidence }))
+	mdTable(&out, "Hooks in trouble", troubled(r.Hooks), s.hookColumns()...)
+	mdTable(&out, "Blocks that broke a rule", flagged(r),
+		left("Where", func(b *metrics.Block) string { return s.place(b.File, b.Line) }), left("Rules", broken), left("What happened", s.teller(r)))
+	mdTable(&out, "Findings", latestFindings(r),
+		left("Where", func(f finding) string { return s.place(f.File, f.Line) }),
+		left("Rule", func(f finding) string { return mark(f.Level) + " " + f.Rule }), left("What happened", s.finding))
+	mdTable(&out, "Notes", s.notes(r), left("Note", func(note string) string { return note }))
 	_, err := io.WriteString(w, out.String())
 	return err
-}
-
-// quoted returns a block's command and refusal, unless they are hidden.
-func quoted(b *metrics.Block) (text string) {
-	if b.Command != "" {
-		text += "; command: " + words.Clip(b.Command, 160)
-	}
-	if b.Refusal != "" {
-		text += "; refusal: " + words.Clip(b.Refusal, 160)
-	}
-	return text
 }
 
 // RecoveryTable writes the section that a plugin's recovery skill should have.

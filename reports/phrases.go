@@ -35,6 +35,8 @@ func (s Style) scope(r *metrics.Report) string {
 	add(sc.Since != nil, "since "+s.time(sc.Since))
 	add(sc.Until != nil, "before "+s.time(sc.Until))
 	add(len(sc.Guards) > 0, "guard "+strings.Join(sc.Guards, ", "))
+	add(len(sc.Causes) > 0, "cause "+strings.Join(sc.Causes, ", "))
+	add(len(sc.Origins) > 0, "from "+strings.Join(sc.Origins, ", "))
 	return strings.Join(parts, dot)
 }
 
@@ -75,14 +77,6 @@ func mark(v metrics.Verdict) string {
 	}
 }
 
-// shown is a rule's verdict for display. One whose every window is still open has shown nothing yet.
-func shown(r metrics.RuleResult) metrics.Verdict {
-	if r.Verdict == metrics.Pass && r.Open == r.Judged {
-		return metrics.NotExercised
-	}
-	return r.Verdict
-}
-
 func tally(r metrics.RuleResult) string {
 	if r.Verdict == metrics.NotExercised {
 		return "not exercised"
@@ -104,21 +98,10 @@ func tally(r metrics.RuleResult) string {
 	return text
 }
 
-// standing is a block's result in one word.
-func standing(b *metrics.Block) metrics.Verdict {
-	switch {
-	case len(b.FailedRules) > 0:
-		return metrics.Fail
-	case len(b.WarnedRules) > 0 || b.Waiver != "":
-		return metrics.Warn
-	case len(b.JudgedRules) == 0 || b.Window == metrics.Open:
-		return metrics.NotExercised
-	}
-	return metrics.Pass
-}
+func tool(name string) string { return words.Clip(cmp.Or(policy.BareTool(name), "a call"), 40) }
 
 func refused(b *metrics.Block) string {
-	text := fmt.Sprintf("%s refused %s", b.Guard, words.Clip(cmp.Or(policy.BareTool(b.Tool), "a call"), 40))
+	text := fmt.Sprintf("%s refused %s", b.Guard, tool(b.Tool))
 	if b.AgentID != nil {
 		text += " in a subagent"
 	}
@@ -173,15 +156,21 @@ func (s Style) read(r metrics.Read) string {
 
 // story is a block on one line.
 func (s Style) story(b *metrics.Block) string {
-	parts := []string{fmt.Sprintf("block %s: %s", b.ID, refused(b))}
+	parts := []string{fmt.Sprintf("block %s: %s, cause %s", b.ID, refused(b), b.Cause)}
 	for _, r := range capped(b.Reads, 5) {
 		parts = append(parts, s.read(r))
 	}
 	return strings.Join(append(parts, aftermath(b), outcome(b)), "; ")
 }
 
-func (s Style) finding(f metrics.Finding) string {
+func (s Style) finding(f finding) string {
 	text := f.Message
+	if f.Cause != "" {
+		text = f.Cause + ": " + text
+	}
+	if f.Count > 1 {
+		text += fmt.Sprintf(" (the latest of %s)", words.Count(f.Count, "call"))
+	}
 	if len(f.Paths) > 0 {
 		paths := slices.Clone(f.Paths)
 		for i := range paths {
@@ -263,10 +252,23 @@ func broken(b *metrics.Block) string {
 	return strings.Join(parts, "; ")
 }
 
+// finding stands for Count findings: a hook that fails on every call is told of once.
+type finding struct {
+	metrics.Finding
+	Count int
+}
+
 // latestFindings returns the findings, failures before warnings, and latest first.
-func latestFindings(r *metrics.Report) []metrics.Finding {
-	findings := slices.Clone(r.Findings)
-	slices.Reverse(findings)
-	slices.SortStableFunc(findings, func(a, b metrics.Finding) int { return cmp.Compare(a.Level, b.Level) })
-	return findings
+func latestFindings(r *metrics.Report) (list []finding) {
+	told := map[[3]string]int{}
+	for _, f := range slices.Backward(r.Findings) {
+		key := [3]string{f.Rule, string(f.Level), f.Cause}
+		if i, ok := told[key]; ok && f.Cause != "" {
+			list[i].Count++
+		} else {
+			told[key], list = len(list), append(list, finding{f, 1})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b finding) int { return cmp.Compare(a.Level, b.Level) })
+	return list
 }

@@ -18,6 +18,8 @@ type Style struct {
 	Home  string // shown as ~
 	Limit int    // of the table's long lists; 0 for none
 	Input string // the arguments that name this report's input, for the commands that it suggests
+
+	OneScreen bool // let the table of a report show what fits in 45 lines, whatever Limit says
 }
 
 // Formats lists the formats of a report.

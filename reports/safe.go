@@ -15,7 +15,8 @@ func isActive(r rune) bool {
 // Safe returns s as one line that a terminal or a CI runner only displays.
 // Control characters are spelled out.
 func Safe(s string) string {
-	s = strings.ReplaceAll(s, "##[", "## [") // GitHub's runner obeys it anywhere in a line
+	s = strings.ReplaceAll(s, "##[", "## [")       // GitHub's runner obeys it anywhere in a line,
+	s = strings.ReplaceAll(s, "##vso[", "##vso [") // and Azure's this
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, isActive) {
 		return s
 	}

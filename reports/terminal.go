@@ -3,6 +3,7 @@ package reports
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"bro-audit/internal/words"
 	"bro-audit/metrics"
 )
 
@@ -84,6 +86,33 @@ func (p *page) wrap(color ink, label, text string) {
 		label, rest = strings.Repeat(" ", indent), strings.TrimLeft(rest[len(head):], " ")
 	}
 	p.line(color, label, rest)
+}
+
+// clip writes a label and as much of a text as fits on the line.
+func (p *page) clip(color ink, label, text string) {
+	p.line(color, label, runewidth.Truncate(Safe(text), width-runewidth.StringWidth(Safe(label)), "…"))
+}
+
+// heading starts a list of n entries, if there are any. which says how those within the limit were chosen.
+func (p *page) heading(title, which string, n int) {
+	if n == 0 {
+		return
+	}
+	p.blank()
+	if p.Limit > 0 && n > p.Limit {
+		p.line(bold, title, fmt.Sprintf(" (%s %d of %s; --limit 0 shows all)", which, p.Limit, words.Number(n)))
+	} else {
+		p.line(bold, title, "")
+	}
+}
+
+// suggest words a command on the report's input, which it spells out if that leaves room.
+func (s Style) suggest(command string, room int) string {
+	text := strings.TrimSpace("bro-audit " + command + " " + s.Input)
+	if runewidth.StringWidth(Safe(text)) > room {
+		return "bro-audit " + command + " PATH..."
+	}
+	return text
 }
 
 // tail fits s into n columns by dropping its start, since a path's end says most.

@@ -27,7 +27,7 @@ func BlockEvent(w io.Writer, format string, b *metrics.Block, style Style) error
 		}{"block", b})
 	}
 	return style.print(w, func(p *page) {
-		v := standing(b)
+		v := b.Standing
 		word := strings.ToUpper(string(v))
 		if v == metrics.NotExercised {
 			word = "SEEN"
@@ -40,9 +40,26 @@ func BlockEvent(w io.Writer, format string, b *metrics.Block, style Style) error
 	})
 }
 
+// EpisodeEvent writes a line on an episode that has become a "loop" or a "sidestep", as "table" or "json".
+func EpisodeEvent(w io.Writer, format, event string, e *metrics.Episode, style Style) error {
+	if format == "json" {
+		return JSONLine(w, struct {
+			Event string `json:"event"`
+			*metrics.Episode
+		}{event, e})
+	}
+	return style.print(w, func(p *page) {
+		text := fmt.Sprintf("episode %s: %s refused %s %s", e.ID, e.Cause, p.aim(e), words.Count(len(e.Blocks), "time"))
+		if event == "sidestep" {
+			text += "; " + e.Evidence
+		}
+		p.line(red, "! "+strings.ToUpper(event)+"  ", strings.Join([]string{text, spent(e.Cost), p.place(e.File, e.Line)}, dot))
+	})
+}
+
 // FindingEvent writes a line on a new finding.
 func FindingEvent(w io.Writer, f metrics.Finding, style Style) error {
 	return style.print(w, func(p *page) {
-		p.line(inkOf(f.Level), mark(f.Level)+" "+strings.ToUpper(string(f.Level))+"  ", f.Rule+dot+p.finding(f)+dot+p.place(f.File, f.Line))
+		p.line(inkOf(f.Level), mark(f.Level)+" "+strings.ToUpper(string(f.Level))+"  ", f.Rule+dot+p.finding(finding{f, 1})+dot+p.place(f.File, f.Line))
 	})
 }

@@ -6,14 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"bro-audit/internal/facts"
-	"bro-audit/internal/words"
+	"bro-audit/internal/tmb"
 )
-
-// systemIssue is the issue under which TMB files what belongs to none.
-const systemIssue = -1
 
 // Event is a cost event in the shape of an audit row.
 type Event struct {
@@ -24,23 +20,13 @@ type Event struct {
 	Content   facts.CostContent `json:"content_json"`
 }
 
-// NewEvent words e. Its summary ends in the block's id, by which its row is found again.
+// NewEvent words e.
 func NewEvent(e facts.CostEvent) Event {
 	return Event{
 		EventType: facts.RecoveryCost, FromNode: facts.Emitter, Content: e.Content,
 		CreatedAt: e.Time.UTC().Format("2006-01-02T15:04:05.000Z"),
-		Summary: fmt.Sprintf("%s was refused, and %s followed in the next 5 turns (block %s)",
-			e.Content.Tool, words.Count(e.Content.Reads, "read"), e.BlockID),
+		Summary:   tmb.Summary(e),
 	}
-}
-
-var summaryBlock = regexp.MustCompile(`\(block ([0-9a-f]+)\)$`)
-
-func blockOf(summary string) string {
-	if m := summaryBlock.FindStringSubmatch(summary); m != nil {
-		return m[1]
-	}
-	return ""
 }
 
 // Changes counts what Insert did.
@@ -82,8 +68,8 @@ func checkTarget(ctx context.Context, db *sql.DB) error {
 		return errors.New("it has no audit table with event_type and content_json; one with only a ledger must be upgraded by TMB first")
 	}
 	var hasIssue bool
-	if err := db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM issues WHERE id = ?", systemIssue).Scan(&hasIssue); err == nil && !hasIssue {
-		return fmt.Errorf("it has no system issue (id %d) to file the events under", systemIssue)
+	if err := db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM issues WHERE id = ?", tmb.SystemIssue).Scan(&hasIssue); err == nil && !hasIssue {
+		return fmt.Errorf("it has no system issue (id %d) to file the events under", tmb.SystemIssue)
 	}
 	return nil
 }
@@ -93,11 +79,11 @@ func upsert(ctx context.Context, tx *sql.Tx, events []Event) (changes Changes, e
 	for i := 0; err == nil && i < len(events); i++ {
 		e := events[i]
 		content, _ := json.Marshal(e.Content) // strings and a number always encode
-		switch old, ok := own[blockOf(e.Summary)]; {
+		switch old, ok := own[tmb.BlockOf(e.Summary)]; {
 		case !ok:
 			changes.Inserted++
 			_, err = tx.ExecContext(ctx, "INSERT INTO audit (issue_id, from_node, event_type, summary, content_json, created_at) VALUES (?, ?, ?, ?, ?, ?)",
-				systemIssue, e.FromNode, e.EventType, e.Summary, string(content), e.CreatedAt)
+				tmb.SystemIssue, e.FromNode, e.EventType, e.Summary, string(content), e.CreatedAt)
 		case old.content != string(content):
 			changes.Updated++
 			_, err = tx.ExecContext(ctx, "UPDATE audit SET summary = ?, content_json = ? WHERE rowid = ?", e.Summary, string(content), old.id)
@@ -128,7 +114,7 @@ func ownRows(ctx context.Context, tx *sql.Tx) (map[string]ownRow, error) {
 		if err := rows.Scan(&row.id, &summary, &row.content); err != nil {
 			return nil, err
 		}
-		own[blockOf(summary)] = row
+		own[tmb.BlockOf(summary)] = row
 	}
 	return own, rows.Err()
 }

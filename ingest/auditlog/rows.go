@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/tmb"
 )
 
 // collector gives rows the keys by which their copies are known.
@@ -49,7 +50,7 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 
 	// Summary and content can be updated in place, so they identify only a row that has no id.
 	identity := fmt.Sprintf("%q %q %d %q", row.EventType, row.FromNode, row.Time.UnixMilli(), id)
-	if block := blockOf(row.Summary); row.FromNode == facts.Emitter && block != "" {
+	if block := tmb.BlockOf(row.Summary); row.FromNode == facts.Emitter && block != "" {
 		identity = block
 	} else if id == "" {
 		identity += row.Summary + row.Content
@@ -61,10 +62,10 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	c.rows = append(c.rows, row)
 }
 
-// parseTime takes UTC text in any of the forms that TMB has written, or Unix milliseconds.
+// parseTime takes a date and a time, in UTC unless an offset follows, or Unix milliseconds.
 func parseTime(s string) time.Time {
-	for _, layout := range []string{time.RFC3339Nano, time.DateTime, time.DateTime + "Z07:00", "2006-01-02T15:04:05"} {
-		if t, err := time.Parse(layout, s); err == nil {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04:05 Z07:00", "2006-01-02T15:04:05"} {
+		if t, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil && t.Year() < 9999 {
 			return t.UTC()
 		}
 	}

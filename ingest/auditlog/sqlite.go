@@ -11,14 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	_ "github.com/mattn/go-sqlite3" // the driver "sqlite3"
+	_ "modernc.org/sqlite" // the driver "sqlite", which has the FTS5 that TMB's triggers need
 
 	"bro-audit/internal/facts"
 )
 
 func openSQLite(path, options string) (*sql.DB, error) {
-	uri := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_busy_timeout=10000"}
-	return sql.Open("sqlite3", uri.String())
+	uri := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_pragma=busy_timeout(10000)"}
+	return sql.Open("sqlite", uri.String())
 }
 
 // readSQLite leaves the database's folder as it found it. Even a read-only

@@ -12,9 +12,9 @@ const (
 
 // AuditLog is one reading of one of a plugin's own logs.
 type AuditLog struct {
-	Path     string
-	Size     int64 // with its write-ahead log
-	Modified time.Time
+	Path     string    `db:"path"`
+	Size     int64     `db:"size"` // with its write-ahead log
+	Modified time.Time `db:"modified"`
 	Rows     []AuditRow
 }
 
@@ -25,21 +25,21 @@ func (l AuditLog) SameAs(other AuditLog) bool {
 
 // AuditRow is one event of an audit log.
 type AuditRow struct {
-	Key       string // the same in every copy of the log, and after an update in place
-	Source    string // the path of the copy that it came from
-	Time      time.Time
-	EventType string
-	FromNode  string
-	Summary   string
-	Content   string
-	Flaw      string // why it cannot be trusted, if so
+	Key       string    `db:"key"`    // the same in every copy of the log, and after an update in place
+	Source    string    `db:"source"` // the path of the copy that it came from
+	Time      time.Time `db:"time"`
+	EventType string    `db:"event_type"`
+	FromNode  string    `db:"from_node"`
+	Summary   string    `db:"summary"`
+	Content   string    `db:"content"`
+	Flaw      string    `db:"flaw,null"` // why it cannot be trusted, if so
 
 	// These come from Content, where it has them.
-	Tool      string
-	Agent     string
-	ToolUseID string
-	SessionID string
-	Reads     *int // additional_reads_in_next_5_turns
+	Tool      string `db:"tool"`
+	Agent     string `db:"agent"`
+	ToolUseID string `db:"tool_use_id"`
+	SessionID string `db:"session_id"`
+	Reads     *int   `db:"reads"` // additional_reads_in_next_5_turns
 }
 
 // Emitter is the from_node of the events that bro-audit writes.

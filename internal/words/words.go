@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -14,6 +15,9 @@ func Count(n int, thing string) string {
 	}
 	if stem, ok := strings.CutSuffix(thing, "ry"); ok {
 		return Number(n) + " " + stem + "ries"
+	}
+	if strings.HasSuffix(thing, "s") {
+		thing += "e"
 	}
 	return Number(n) + " " + thing + "s"
 }
@@ -66,4 +70,31 @@ func Clip(s string, n int) string {
 		return s
 	}
 	return string(runes[:n-1]) + "…"
+}
+
+// Dollars words an amount that may be unknown (?).
+func Dollars(usd *float64) string {
+	switch {
+	case usd == nil:
+		return "?"
+	case *usd > 0 && *usd < 0.005:
+		return "<$0.01"
+	}
+	cents := int(math.Round(100 * *usd))
+	return fmt.Sprintf("$%s.%02d", Number(cents/100), cents%100)
+}
+
+// Seconds words a time that may be unknown (?).
+func Seconds(s *float64) string {
+	switch {
+	case s == nil:
+		return "?"
+	case *s > 0 && *s < 9.95:
+		return fmt.Sprintf("%.1f s", *s)
+	case *s < 89.5:
+		return fmt.Sprintf("%.0f s", *s)
+	case *s < 597:
+		return fmt.Sprintf("%.1f min", *s/60)
+	}
+	return Number(int(math.Round(*s/60))) + " min"
 }

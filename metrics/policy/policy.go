@@ -1,65 +1,63 @@
 // Package policy is the language in which guards, file sets, routes and rules
-// are written, and the matching that gives it meaning. docs/policy.md is its manual.
+// are written, and its presets. docs/policy.md is its manual.
+//
+// A policy is checked against the table of measures, whose code is written in the
+// language's types. So those types lie below both, and this package names them.
 package policy
 
-import "slices"
+import (
+	"embed"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 
-// Policy is a policy file, or several laid over each other.
-type Policy struct {
-	Extends   List      `toml:"extends"`
-	Window    *int      `toml:"window"`
-	MinBlocks *int      `toml:"min_blocks"`
-	Guards    []Guard   `toml:"guard,omitempty"`
-	Sets      []Set     `toml:"set,omitempty"`
-	Routes    []Route   `toml:"route,omitempty"`
-	Protects  []Protect `toml:"protect,omitempty"`
-	Rules     []Rule    `toml:"rule,omitempty"`
-	Waivers   []Waiver  `toml:"waiver,omitempty"`
-
-	// Where it came from.
-	Presets []string `toml:"-"`
-	File    string   `toml:"-"`
-}
-
-// Kind is a kind of guard.
-type Kind string
-
-// The kinds that the code itself needs to name.
-const (
-	MCPRole         Kind = "mcp_role"
-	MCPPrecondition Kind = "mcp_precondition"
-	Hook            Kind = "hook"
-	User            Kind = "user"
-	Unknown         Kind = "unknown"
-	// None is for errors that look like refusals and are not.
-	None Kind = "none"
+	"bro-audit/metrics/internal/action"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/policy"
 )
 
-// Kinds lists the kinds of guard.
-func Kinds() []Kind {
-	return []Kind{"classifier", "classifier_outage", MCPRole, MCPPrecondition, Hook, "permission_rule", "approval", User, Unknown}
-}
+// The language's types.
+type (
+	Policy        = policy.Policy
+	Guard         = policy.Guard
+	DenialPattern = policy.DenialPattern
+	Refusal       = policy.Refusal
+	Kind          = policy.Kind
+	Set           = policy.Set
+	Membership    = policy.Membership
+	Route         = policy.Route
+	Protect       = policy.Protect
+	Rule          = policy.Rule
+	Measure       = policy.Measure
+	Level         = policy.Level
+	Waiver        = policy.Waiver
+	CallPattern   = policy.CallPattern
+	List          = policy.List
+)
 
-// IsMiddleware reports whether k is a gate inside an MCP server.
-func (k Kind) IsMiddleware() bool { return k == MCPRole || k == MCPPrecondition }
+// The language's words.
+const (
+	FileName  = "bro-audit.toml" // the policy file that Find looks for
+	MaxWindow = policy.MaxWindow
 
-// GuardNames lists what a rule, a route or a flag may call a guard: the kinds, then the names.
-func (p *Policy) GuardNames() (names []string) {
-	for _, kind := range Kinds() {
-		names = append(names, string(kind))
-	}
-	for _, g := range p.Guards {
-		if g.Kind != None && !slices.Contains(names, g.Name) {
-			names = append(names, g.Name)
-		}
-	}
-	return names
-}
+	MCPRole         = policy.MCPRole
+	MCPPrecondition = policy.MCPPrecondition
+	Hook            = policy.Hook
+	User            = policy.User
+	Unknown         = policy.Unknown
+	None            = policy.None
 
-// Measure is what a rule looks at.
-type Measure string
+	Outside = policy.Outside
+	Exempt  = policy.Exempt
+	Member  = policy.Member
 
-// The measures of a block's window.
+	Fail = policy.Fail
+	Warn = policy.Warn
+	Off  = policy.Off
+)
+
+// The measures of the first release. Later ones go by their names in docs/policy.md.
 const (
 	Reads         Measure = "reads"
 	RereadTokens  Measure = "reread_tokens"
@@ -68,67 +66,64 @@ const (
 	Calls         Measure = "calls"
 	Retries       Measure = "retries"
 	Bypasses      Measure = "bypasses"
-)
-
-// The measures that need more than a window.
-const (
 	FailedOpen    Measure = "failed_open"
 	DirectWrites  Measure = "direct_writes"
 	AuditEvent    Measure = "audit_event"
 	RecoveryTable Measure = "recovery_table"
 )
 
-func windowMeasures() []Measure {
-	return []Measure{Reads, RereadTokens, GrowthTokens, TokensToRoute, Calls, Retries, Bypasses}
+//go:embed presets/*.toml
+var presets embed.FS
+
+//go:embed starter.toml
+var starter string
+
+// PresetNames lists the embedded policies.
+func PresetNames() []string { return []string{"claude-code", "tmb", "blue", "unattended"} }
+
+// Starter returns a commented policy file that extends a preset.
+func Starter(preset string) string {
+	return strings.Replace(starter, `extends = ["tmb"]`, `extends = ["`+preset+`"]`, 1)
 }
 
-// OfWindow reports whether m is judged on each block's window.
-func (m Measure) OfWindow() bool { return slices.Contains(windowMeasures(), m) }
-
-// Level says what breaking a rule does to the verdict.
-type Level string
-
-// The levels.
-const (
-	Fail Level = "fail"
-	Warn Level = "warn"
-	Off  Level = "off"
-)
-
-// Rule is a criterion. In a loaded policy its Level is set.
-type Rule struct {
-	Name           string        `toml:"name"`
-	Measure        Measure       `toml:"measure"`
-	After          List          `toml:"after,omitempty"`
-	Within         *int          `toml:"within"`
-	Sets           List          `toml:"sets,omitempty"`
-	Calls          []CallPattern `toml:"calls,omitempty,inline"`
-	Max            *int          `toml:"max"`
-	AcceptStop     *bool         `toml:"accept_stop"`
-	Level          Level         `toml:"level"`
-	ProtectedLevel Level         `toml:"protected_level,omitempty"`
-	MaxFailureRate *float64      `toml:"max_failure_rate"`
-}
-
-// Judges reports whether r applies after g. A person's refusal is judged only
-// by a rule that asks for it.
-func (r *Rule) Judges(g *Guard) bool {
-	if len(r.After) == 0 {
-		return g.Kind != User
+// Find returns the policy file in dir or the nearest folder above it, or "".
+func Find(dir string) string {
+	for {
+		file := filepath.Join(dir, FileName)
+		if _, err := os.Lstat(file); err == nil {
+			return file
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
 	}
-	return g.IsAnyOf(r.After)
 }
 
-// Waiver excuses one block.
-type Waiver struct {
-	Block  string `toml:"block"`
-	Reason string `toml:"reason"`
+// Load returns the policy of a file, laid over the presets that it extends.
+// file may be "". Presets, if any are given, take the place of the file's.
+func Load(file string, presetNames []string) (*Policy, error) {
+	files, _ := fs.Sub(presets, "presets") // the name is well formed
+	return policy.Language{Files: files, Presets: PresetNames(), Default: "tmb", Measures: measure.Keys()}.Load(file, presetNames)
 }
+
+// Kinds lists the kinds of guard.
+func Kinds() []Kind { return policy.Kinds() }
 
 // Value returns what an optional key holds, or fallback.
-func Value[T any](key *T, fallback T) T {
-	if key == nil {
-		return fallback
-	}
-	return *key
-}
+func Value[T any](key *T, fallback T) T { return policy.Value(key, fallback) }
+
+// BareTool returns a tool's name without its MCP server.
+func BareTool(tool string) string { return policy.BareTool(tool) }
+
+// CompareVersions orders dotted versions by their numbers. An unknown one, "", is below every other.
+func CompareVersions(a, b string) int { return policy.CompareVersions(a, b) }
+
+// Fields returns the scalar members of the JSON object that text starts with.
+func Fields(text string) map[string]string { return policy.Fields(text) }
+
+// Matches reports whether a fits any of the patterns.
+func Matches(patterns []CallPattern, a *action.Action) bool { return policy.Matches(patterns, a) }
+
+// Tools returns globs of all the tools that the patterns can match.
+func Tools(patterns []CallPattern) []string { return policy.Tools(patterns) }

@@ -3,10 +3,10 @@
 WITH current AS (
     FROM listed
     WHERE format <> '' AND (incomplete OR file_id IN (SELECT file_id FROM damage))
-      AND NOT EXISTS (FROM listed newer WHERE newer.path = listed.path AND newer.generation > listed.generation)
+      AND NOT EXISTS (FROM listed newer WHERE (newer.origin, newer.path) = (listed.origin, listed.path) AND newer.generation > listed.generation)
       AND (file_id IN (SELECT file_id FROM scope) OR file_id NOT IN (SELECT file_id FROM threads))
 )
-SELECT path, line, message, true FROM damage JOIN current USING (file_id)
+SELECT path, line, message, true AS lost FROM damage JOIN current USING (file_id)
 UNION ALL
 SELECT path, cursor_lines + 1, $incomplete::VARCHAR, false FROM current WHERE incomplete
 ORDER BY ALL

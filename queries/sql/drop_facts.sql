@@ -5,4 +5,5 @@ DELETE FROM calls WHERE thread_id IN (FROM stale);
 DELETE FROM results WHERE thread_id IN (FROM stale);
 DELETE FROM errors WHERE thread_id IN (FROM stale);
 DELETE FROM events WHERE thread_id IN (FROM stale);
+DELETE FROM hook_runs WHERE thread_id IN (FROM stale);
 DELETE FROM damage WHERE file_id IN (SELECT unnest($files::BIGINT[]))

@@ -1,5 +1,5 @@
 -- Which calls in scope came back as errors? The policy decides which of those are blocks.
-SELECT errors.*, is_listed
+SELECT errors.*, listed
 FROM errors
-LEFT JOIN (SELECT DISTINCT thread_id, call, true AS is_listed FROM events WHERE kind = 'denied') USING (thread_id, call)
+LEFT JOIN (SELECT DISTINCT thread_id, call, true AS listed FROM events WHERE kind = 'denied') USING (thread_id, call)
 WHERE thread_id IN (SELECT thread_id FROM scope)

@@ -12,6 +12,7 @@ DELETE FROM calls WHERE (thread_id, turn) NOT IN (SELECT (thread_id, turn) FROM 
 DELETE FROM results WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
 DELETE FROM errors WHERE (thread_id, call) NOT IN (SELECT (thread_id, call) FROM results) OR time < $before::TIMESTAMP;
 DELETE FROM events USING aged a WHERE events.thread_id = a.thread_id AND (whole OR time < $before::TIMESTAMP);
+DELETE FROM hook_runs USING aged a WHERE hook_runs.thread_id = a.thread_id AND (whole OR time < $before::TIMESTAMP);
 DELETE FROM damage WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
 DELETE FROM threads WHERE thread_id IN (SELECT thread_id FROM aged WHERE whole);
 UPDATE threads SET first_time = $before::TIMESTAMP WHERE first_time < $before::TIMESTAMP;
@@ -19,5 +20,5 @@ UPDATE files SET incomplete = false, state = json_merge_patch(state, '{"run": nu
 WHERE file_id IN (SELECT file_id FROM aged GROUP BY file_id HAVING bool_and(whole));
 DELETE FROM audit_rows WHERE list_contains($sessions::VARCHAR[], session_id) OR time < $before::TIMESTAMP;
 
-INSERT INTO forgotten SELECT unnest($sessions::VARCHAR[]), NULL;
-INSERT INTO forgotten SELECT '', $before::TIMESTAMP WHERE $before::TIMESTAMP IS NOT NULL
+INSERT INTO forgotten (session_id, before) SELECT unnest($sessions::VARCHAR[]), NULL;
+INSERT INTO forgotten (session_id, before) SELECT '', $before::TIMESTAMP WHERE $before::TIMESTAMP IS NOT NULL

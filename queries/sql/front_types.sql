@@ -5,7 +5,7 @@ WITH shown AS (
     UNION ALL
     SELECT thread_id, path, front_type FROM calls WHERE front_type <> ''
 )
-SELECT path, string_agg(DISTINCT front_type, ' ')
+SELECT path, string_agg(DISTINCT front_type, ' ') AS front_type
 FROM shown JOIN threads USING (thread_id)
 WHERE file_id IN (SELECT file_id FROM listed)
 GROUP BY path

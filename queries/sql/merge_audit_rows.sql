@@ -4,6 +4,4 @@ DELETE FROM audit_rows WHERE rowid IN (
     QUALIFY row_number() OVER (PARTITION BY key ORDER BY source_modified DESC, source, rowid DESC) > 1
 );
 DELETE FROM audit_rows USING forgotten f
-WHERE time < f.before OR (f.session_id <> '' AND f.session_id = audit_rows.session_id);
-DELETE FROM audit_logs WHERE path = $path;
-INSERT INTO audit_logs VALUES ($path, $size, $modified)
+WHERE f.origin IS NULL AND (time < f.before OR f.session_id <> '' AND f.session_id = audit_rows.session_id)

@@ -1,19 +1,24 @@
 -- Which files, and which threads in them, does this report cover?
 CREATE OR REPLACE TABLE memory.listed AS
-SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines
-FROM files WHERE $every_file OR file_id IN (SELECT unnest($files::BIGINT[]));
+SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines, extractor, coalesce(origin, $local::VARCHAR) AS origin
+FROM files
+WHERE ($every_file OR file_id IN (SELECT unnest($files::BIGINT[])))
+  AND (len($origins::VARCHAR[]) = 0 OR list_contains($origins::VARCHAR[], coalesce(origin, $local::VARCHAR)));
 
 CREATE OR REPLACE TABLE memory.scope AS
 WITH sessions AS (
     SELECT session_id,
-           -- The main thread knows where the session started.
-           coalesce(arg_min(project, (agent_id <> '', first_time, project)) FILTER (project <> ''), '') AS project,
+           -- The main thread knows where the session started. A worktree belongs to its project.
+           regexp_replace(coalesce(arg_min(project, (agent_id <> '', first_time, project)) FILTER (project <> ''), ''),
+                          '[/\\]\.claude[/\\]worktrees[/\\].*', '') AS project,
+           min(project) FILTER (agent_id = '') AS folder,
            -- Streams of 2.0.77 have no times, so their files' have to do.
            coalesce(min(first_time), make_timestamp(min(modified_ns) // 1000)) AS first_seen,
            coalesce(max(last_time), make_timestamp(max(modified_ns) // 1000)) AS last_seen,
            max(thread_id % 16777216) AS place_in_file,
            -- 2.0.77 warms up subagents under session ids that nothing else uses.
-           bool_or(agent_id = '' OR last_call > 0) AS real
+           bool_or(agent_id = '' OR last_call > 0) AS real,
+           bool_or(format = 'native') AS has_native
     FROM threads JOIN listed USING (file_id)
     GROUP BY session_id
 ),
@@ -25,14 +30,17 @@ named AS (
     FROM sessions JOIN (FROM asked WHERE id NOT IN (SELECT session_id FROM sessions)) ON starts_with(session_id, id)
 ),
 ranked AS (
-    SELECT session_id, project,
+    SELECT session_id, project, has_native, epoch_ms(last_seen) - epoch_ms(first_seen) AS session_ms,
            real::INTEGER * row_number() OVER (ORDER BY real DESC, last_seen DESC, place_in_file DESC, session_id) AS rank
     FROM sessions
     WHERE (len($sessions::VARCHAR[]) = 0 OR session_id IN (FROM named))
-      AND (len($projects::VARCHAR[]) = 0 OR list_has_any($projects::VARCHAR[], [project, parse_filename(project)]))
+      AND (len($projects::VARCHAR[]) = 0 OR list_has_any($projects::VARCHAR[], [project, parse_filename(project), folder, parse_filename(folder)]))
       AND coalesce(last_seen >= $since::TIMESTAMP, true)
       AND coalesce(first_seen < $until::TIMESTAMP, true)
 )
-SELECT thread_id, file_id, session_id, ranked.project, rank
-FROM threads JOIN ranked USING (session_id)
-WHERE file_id IN (SELECT file_id FROM listed) AND ($last = 0 OR rank BETWEEN 1 AND $last)
+-- Where a session has both, its native file says all that its stream does about hooks and tokens.
+SELECT thread_id, file_id, session_id, ranked.project, rank, session_ms, format = 'stream' AND has_native AS redundant
+FROM threads JOIN ranked USING (session_id) JOIN listed USING (file_id)
+WHERE $last = 0 OR rank BETWEEN 1 AND $last;
+
+CREATE OR REPLACE TABLE memory.period AS SELECT coalesce($since::TIMESTAMP, '-infinity') AS since, coalesce($until::TIMESTAMP, 'infinity') AS until

@@ -1,2 +1,2 @@
 -- What happened after each wanted turn?
-SELECT * EXCLUDE (record) FROM events SEMI JOIN wanted USING (thread_id, turn) ORDER BY thread_id, line
+SELECT * EXCLUDE (record) FROM events SEMI JOIN wanted USING (thread_id, turn)

@@ -1,2 +1,2 @@
--- What is known of the wanted turns?
-SELECT * FROM turns SEMI JOIN wanted USING (thread_id, turn) ORDER BY thread_id, turn
+-- What is known of the wanted turns? The first extractor saw no branches.
+SELECT * REPLACE (coalesce(follows, turn - 1) AS follows) FROM turns SEMI JOIN wanted USING (thread_id, turn)

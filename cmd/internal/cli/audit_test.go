@@ -26,7 +26,7 @@ const (
 // server opens a database as TMB's server does. What it writes stays in the WAL until it closes.
 func (h home) server(name, schema string) *sql.DB {
 	Check(h, os.MkdirAll(filepath.Dir(h.path(name)), 0o755))
-	db, err := sql.Open("sqlite3", h.path(name)+"?_journal_mode=WAL&_busy_timeout=10000")
+	db, err := sql.Open("sqlite", h.path(name)+"?_journal_mode=WAL&_pragma=busy_timeout(10000)")
 	Check(h, err)
 	h.Cleanup(func() { db.Close() })
 	h.exec(db, schema)
@@ -126,7 +126,7 @@ func TestEmitWhileTheServerWrites(t *testing.T) {
 		}
 	}()
 	count := func(where string) int {
-		return Count(t, "sqlite3", h.path("trajectory.db"), "SELECT count(*) FROM audit WHERE "+where)
+		return Count(t, "sqlite", h.path("trajectory.db"), "SELECT count(*) FROM audit WHERE "+where)
 	}
 	gate := []string{"gate", ".claude", "--audit-log", "trajectory.db"}
 	strict := append(slices.Clone(gate), "--strict-audit")

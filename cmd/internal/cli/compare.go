@@ -22,8 +22,8 @@ func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare {BEFORE AFTER | --at DATE [PATH...]}",
 		Short: "Tell whether a change made recoveries better or worse",
-		Long: `Compare failure rates and re-read tokens, per rule and per guard. BEFORE and AFTER are transcripts
-or saved JSON reports. With --at, the two sides are the store's blocks before and after that time.`,
+		Long: `Compare blocks and cost per 100 turns by cause, and failure rates by rule and by guard. BEFORE and AFTER
+are transcripts or saved JSON reports. With --at, the two sides are the store's blocks before and after that time.`,
 		Example: `  bro-audit compare runs/main runs/branch
   bro-audit compare baseline.json runs/ --fail-if-worse
   bro-audit compare --at 2026-05-17`,
@@ -31,7 +31,7 @@ or saved JSON reports. With --at, the two sides are the store's blocks before an
 	j.flags(a, cmd)
 	format := formatFlag(cmd, "table", "json")
 	cmd.Flags().Var(&at, "at", "compare the blocks before this day or time with those after it")
-	failIfWorse := cmd.Flags().Bool("fail-if-worse", false, "exit 1 if a rule or a guard is worse, and 3 if a side has no judged block")
+	failIfWorse := cmd.Flags().Bool("fail-if-worse", false, "exit 1 if anything is worse, and 3 if nothing is better and a side has no judged block")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := a.compare(cmd.Context(), &j, at, args)
 		if err == nil {
@@ -42,7 +42,7 @@ or saved JSON reports. With --at, the two sides are the store's blocks before an
 			return err
 		case c.Verdict == metrics.Worse:
 			return statusFail
-		case c.Before.Blocks == 0 || c.After.Blocks == 0:
+		case c.Verdict != metrics.Better && (c.Before.Blocks == 0 || c.After.Blocks == 0):
 			return statusInconclusive
 		}
 		return nil
@@ -52,6 +52,7 @@ or saved JSON reports. With --at, the two sides are the store's blocks before an
 
 func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*metrics.Comparison, error) {
 	if !at.IsZero() {
+		j.options.SplitAt = at.Time
 		r, err := a.run(ctx, j, args, nil)
 		if err != nil {
 			return nil, err
@@ -69,7 +70,7 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*met
 	var notes []string
 	for i, path := range args {
 		r, err := savedReport(path)
-		if r != nil && (len(j.guards)+len(j.sessions) > 0 || j.project != "" || j.last.value != nil || !j.since.IsZero() || !j.until.IsZero()) {
+		if r != nil && (len(j.guards)+len(j.causes)+len(j.origins)+len(j.sessions) > 0 || j.project != "" || j.last.value != nil || !j.since.IsZero() || !j.until.IsZero()) {
 			notes = append(notes, path+" is a saved report, to which filters do not apply")
 		}
 		if r == nil && err == nil {
@@ -82,10 +83,11 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*met
 			notes = append(notes, fmt.Sprintf("%s of %s could not be read", words.Count(r.Inputs.LostRecords, "record"), path))
 		}
 	}
-	if !reflect.DeepEqual(sides[0].Policy, sides[1].Policy) {
+	was, is := sides[0].Policy, sides[1].Policy
+	if was.PricesOf = is.PricesOf; !reflect.DeepEqual(was, is) {
 		notes = append(notes, "the two sides were judged under different policies")
 	}
-	c := metrics.Compare(args[0], sides[0].Blocks, args[1], sides[1].Blocks)
+	c := metrics.CompareReports(args[0], sides[0], args[1], sides[1])
 	c.Notes = append(c.Notes, notes...)
 	return c, nil
 }

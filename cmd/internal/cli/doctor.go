@@ -15,6 +15,7 @@ import (
 	"bro-audit/ingest"
 	"bro-audit/internal/textfile"
 	"bro-audit/metrics"
+	"bro-audit/queries"
 	"bro-audit/reports"
 )
 
@@ -23,9 +24,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	limit := number{value: new(5)}
 	cmd := &cobra.Command{
 		Use:   "doctor [PATH...]",
-		Short: "Show what bro-audit sees, and what it may be missing",
-		Long: `Show where bro-audit looks and what it finds there: CLI versions, unknown record types, damage,
-transcripts that are not archived yet, and errors that no guard claims. It changes nothing.`,
+		Short: "Show what needs action, and what bro-audit may be missing",
+		Long: `Show first what needs action: transcripts that are not archived yet, damage, broken hooks, models with no
+price, and refusals that no guard claims. Then where bro-audit looks, and what it finds there. It changes nothing.`,
 		Example: `  bro-audit doctor
   bro-audit doctor runs/ --limit 0`,
 	}
@@ -76,9 +77,11 @@ func (a *app) archive(ctx context.Context, in *input, list *ingest.Listing) (*re
 		return nil, err
 	}
 	archive, pending := &reports.Archive{Store: path, RetentionDays: a.retentionDays()}, list.Sources
-	switch store, err := a.openStore(ctx, path, in.lockWait, false); {
+	switch store, err := a.openStore(ctx, path, queries.Options{Wait: in.lockWait, NoUpgrade: true}); {
 	case errors.Is(err, fs.ErrNotExist):
 		archive.Problem = "not created yet"
+	case errors.Is(err, queries.ErrOutdated):
+		archive.Problem = "from an older bro-audit; the next sync upgrades it"
 	case err != nil:
 		archive.Problem = err.Error()
 	default:

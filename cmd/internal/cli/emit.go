@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bro-audit/ingest/auditlog"
+	"bro-audit/internal/tmb"
 	"bro-audit/reports"
 )
 
@@ -38,6 +39,7 @@ func (a *app) emitCommand() *cobra.Command {
 				return fmt.Errorf("nothing was written to %s: %w", *into, err)
 			}
 			a.warn("%s: %d inserted, %d updated, %d there already", *into, changes.Inserted, changes.Updated, changes.Unchanged)
+			a.warn("%s", tmb.ClosedList)
 		}
 		for _, e := range events {
 			if err := reports.JSONLine(a.Out, e); err != nil {

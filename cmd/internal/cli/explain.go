@@ -16,9 +16,10 @@ func (a *app) explainCommand() *cobra.Command {
 	var j job
 	cmd := &cobra.Command{
 		Use:   "explain ID [PATH...]",
-		Short: "Tell what happened at one block, turn by turn",
+		Short: "Tell one block's episode, turn by turn",
 		Long: `Tell what happened at one block: the refused call, the evidence for its guard, each turn of its
-window, and each rule's reasoning. ID is a block's id, the start of one, or its tool_use_id.`,
+episode, the evidence for its ending, and each rule's reasoning. ID is the id of a block or an episode, the
+start of one, or a block's tool_use_id.`,
 		Example: `  bro-audit explain 9f3a61c0d2
   bro-audit explain toolu_01Xy runs/ --window 5`,
 		Args: needs(1, "a block's id"),
@@ -26,7 +27,7 @@ window, and each rule's reasoning. ID is a block's id, the start of one, or its 
 	j.flags(a, cmd)
 	format := formatFlag(cmd, "table", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		j.all, j.options.Stories = true, true
+		j.all, j.options.StoryOf = true, args[0]
 		r, err := a.run(cmd.Context(), &j, args[1:], nil)
 		if err != nil {
 			return err
@@ -35,7 +36,9 @@ window, and each rule's reasoning. ID is a block's id, the start of one, or its 
 		if err != nil {
 			return err
 		}
-		return reports.Explain(a.Out, *format, b, a.style())
+		style := a.style()
+		style.Input = j.arguments()
+		return reports.ExplainEpisode(a.Out, *format, r, b, style)
 	}
 	return cmd
 }

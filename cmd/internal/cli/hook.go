@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,49 +12,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bro-audit/internal/facts"
+	"bro-audit/internal/hook"
+	"bro-audit/internal/shell"
 	"bro-audit/metrics"
+	"bro-audit/queries"
 	"bro-audit/reports"
 )
-
-// hookEvent is what Claude Code gives a hook.
-type hookEvent struct {
-	Name       string `json:"hook_event_name"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-	Tool       string `json:"tool_name"`
-	Input      struct {
-		FilePath     string `json:"file_path"`
-		NotebookPath string `json:"notebook_path"`
-		Command      string `json:"command"`
-	} `json:"tool_input"`
-}
-
-// hookReply is a hook's answer. It has no additionalContext: an audit must add
-// nothing to the context that it measures.
-type hookReply struct {
-	SystemMessage string        `json:"systemMessage,omitempty"`
-	Decision      *hookDecision `json:"hookSpecificOutput,omitempty"`
-}
-
-type hookDecision struct {
-	Event    string `json:"hookEventName"`
-	Decision string `json:"permissionDecision"`
-	Reason   string `json:"permissionDecisionReason"`
-}
 
 func (a *app) hookCommand() *cobra.Command {
 	var j job
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Act as a Claude Code hook",
+		Short: "Be a Claude Code hook: protect files, and tell of failures (to audit yours, see hooks)",
 		Long: `Act as a Claude Code hook, reading its JSON on standard input.
 
 PreToolUse  denies a call that would create a protected file
 Stop        tells the person when a rule has failed since the last prompt
 SessionEnd  archives the session, if the store is free
 
-It always exits 0, so that its own failure cannot block the agent.`,
+It always exits 0, so that its own failure cannot block the agent.
+To see how your own hooks are doing, use ` + "`bro-audit hooks`.",
 		Example: `  bro-audit hook config --preset blue      print the settings that install it`,
 		Args:    subcommandOnly,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -84,72 +60,48 @@ It always exits 0, so that its own failure cannot block the agent.`,
 }
 
 func (a *app) hook(ctx context.Context, j *job) error {
-	var e hookEvent
-	err := json.NewDecoder(a.In).Decode(&e)
-	if e.Name == "" { // otherwise at worst another tool's input has a field of the same name
-		return fmt.Errorf("standard input is no hook event: %w", cmp.Or(err, errors.New("it has no hook_event_name")))
+	e, err := hook.Read(a.In)
+	if err != nil {
+		return err
 	}
-	a.dir = cmp.Or(e.Cwd, a.dir)
+	e.Cwd = cmp.Or(e.Cwd, a.dir)
+	a.dir = e.PolicyDir(a.getenv("CLAUDE_PROJECT_DIR"))
 	switch e.Name {
-	case "PreToolUse":
+	case hook.PreToolUse:
 		return a.guardWrite(j, e)
-	case "Stop":
+	case hook.Stop:
 		return a.tellNews(ctx, j, e)
-	case "SessionEnd":
+	case hook.SessionEnd:
 		return a.archiveSession(ctx, j, e)
 	}
 	return nil
 }
 
-// hookFailed tells the person, who would never see what a hook that exits 0 writes to stderr.
-func (a *app) hookFailed(err error) {
-	a.warn("hook: %v", err)
-	_ = reports.JSONLine(a.Out, hookReply{SystemMessage: "bro-audit hook did not run: " + reports.Safe(err.Error())})
+// tell gives the person a message, who would never see what a hook that exits 0 writes to stderr.
+func (a *app) tell(format string, args ...any) error {
+	return reports.JSONLine(a.Out, hook.Reply{SystemMessage: reports.Safe(fmt.Sprintf(format, args...))})
 }
 
-// hookPolicyDir returns where the search for a policy starts. The agent can cd
-// out of the project, and must not leave the policy behind.
-func (a *app) hookPolicyDir() string {
-	if project := a.getenv("CLAUDE_PROJECT_DIR"); project != "" && !strings.HasPrefix(a.dir+"/", project+"/") {
-		return project
+func (a *app) guardWrite(j *job, e hook.Event) error {
+	p, err := j.policyIn(a.dir)
+	if err != nil || len(p.Protects) == 0 {
+		return err
 	}
-	return a.dir
+	if file, protect := metrics.WouldCreate(p, e.Call(), a.getenv); protect != nil {
+		return reports.JSONLine(a.Out, hook.Deny(fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.", file, protect.Advice())))
+	}
+	if limit := shell.LimitOf(e.Call().Command); limit != "" {
+		return a.tell("bro-audit hook could not check this command, since %s", limit)
+	}
+	return nil
 }
 
-func (a *app) guardWrite(j *job, e hookEvent) error {
-	p, err := j.policyIn(a.hookPolicyDir())
+func (a *app) tellNews(ctx context.Context, j *job, e hook.Event) error {
+	paths, err := e.SessionPaths()
 	if err != nil {
 		return err
 	}
-	call := &facts.Call{Tool: e.Tool, Cwd: a.dir, Path: cmp.Or(e.Input.FilePath, e.Input.NotebookPath), Command: e.Input.Command}
-	file, protect := metrics.WouldCreate(p, call, a.getenv)
-	if protect == nil {
-		return nil
-	}
-	return reports.JSONLine(a.Out, hookReply{Decision: &hookDecision{
-		Event: e.Name, Decision: "deny",
-		Reason: fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.", file, protect.Advice()),
-	}})
-}
-
-// sessionPaths returns a session's transcript, and the folder of its subagents if it has one.
-func sessionPaths(e hookEvent) ([]string, error) {
-	if e.Transcript == "" {
-		return nil, errors.New("the event has no transcript_path")
-	}
-	folder := strings.TrimSuffix(e.Transcript, ".jsonl")
-	if info, err := os.Stat(folder); err == nil && info.IsDir() {
-		return []string{e.Transcript, folder}, nil
-	}
-	return []string{e.Transcript}, nil
-}
-
-func (a *app) tellNews(ctx context.Context, j *job, e hookEvent) error {
-	paths, err := sessionPaths(e)
-	if err != nil {
-		return err
-	}
-	a.dir, j.inMemory, j.options.News = a.hookPolicyDir(), true, true
+	j.inMemory, j.options.News = true, true
 	r, err := a.run(ctx, j, paths, nil)
 	if err != nil || len(r.News) == 0 {
 		return err
@@ -158,21 +110,22 @@ func (a *app) tellNews(ctx context.Context, j *job, e hookEvent) error {
 	if failing := r.Failing(); len(failing) > 0 && len(r.Findings) == 0 {
 		next = "bro-audit explain " + failing[0].ID
 	}
-	return reports.JSONLine(a.Out, hookReply{
-		SystemMessage: reports.Safe(fmt.Sprintf("bro-audit: %s failed since your last prompt; see `%s`", strings.Join(r.News, ", "), next)),
-	})
+	return a.tell("bro-audit: %s failed since your last prompt; see `%s`", strings.Join(r.News, ", "), next)
 }
 
-func (a *app) archiveSession(ctx context.Context, j *job, e hookEvent) (err error) {
-	in := input{} // no waiting: the hook has 1.5 seconds, and the next sync will catch up
-	if in.paths, err = sessionPaths(e); err != nil {
+// archiveSession waits for nothing: the hook has 1.5 seconds, and the next sync will catch up.
+func (a *app) archiveSession(ctx context.Context, j *job, e hook.Event) (err error) {
+	in := input{hurried: true}
+	if in.paths, err = e.SessionPaths(); err != nil {
 		return err
 	}
 	if in.db, err = a.storePath(j.db); err != nil {
 		return err
 	}
 	l, err := a.load(ctx, &in)
-	if err != nil {
+	if errors.Is(err, queries.ErrOutdated) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return l.Close()
@@ -196,20 +149,5 @@ func (a *app) hookConfig(j *job) error {
 			args = append(args, flag[0], abs)
 		}
 	}
-
-	type hook struct {
-		Type    string `json:"type"`
-		Command string `json:"command"`
-	}
-	type entry struct {
-		Matcher string `json:"matcher,omitempty"`
-		Hooks   []hook `json:"hooks"`
-	}
-	var settings struct {
-		Hooks struct{ PreToolUse, Stop, SessionEnd []entry } `json:"hooks"`
-	}
-	run := []hook{{"command", shellLine(args) + " || true"}}
-	settings.Hooks.PreToolUse = []entry{{"Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell", run}}
-	settings.Hooks.Stop, settings.Hooks.SessionEnd = []entry{{Hooks: run}}, []entry{{Hooks: run}}
-	return reports.JSON(a.Out, settings)
+	return reports.JSON(a.Out, hook.Install(shellLine(args)))
 }

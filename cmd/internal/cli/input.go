@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"bro-audit/fixtures"
 	"bro-audit/ingest"
 	"bro-audit/ingest/auditlog"
+	"bro-audit/internal/facts"
 	"bro-audit/metrics"
 	"bro-audit/queries"
 )
@@ -30,6 +32,9 @@ type input struct {
 	noSync    bool
 	demo      bool
 	inMemory  bool // even with no paths
+	nothing   bool // no transcript is wanted
+	hurried   bool // there is no time to migrate the store
+	ownOnly   bool // with no paths, sync only into a store that is new or has this machine's transcripts
 }
 
 func (in *input) storeFlags(cmd *cobra.Command) {
@@ -88,6 +93,18 @@ func (a *app) transcriptDir() (string, error) {
 	return filepath.Join(config, "projects"), err
 }
 
+// defaultPaths returns that folder, and then the transcripts of Claude's desktop app. Whoever
+// names a configuration folder means that one alone.
+func (a *app) defaultPaths() ([]string, error) {
+	dir, err := a.transcriptDir()
+	paths := []string{dir}
+	if home := a.getenv("HOME"); home != "" && filepath.Dir(dir) == filepath.Join(home, ".claude") {
+		config, _ := a.userDir("XDG_CONFIG_HOME", ".config")
+		paths = slices.Concat(paths, ingest.CoworkPaths(config), ingest.CoworkPaths(filepath.Join(home, "Library", "Application Support")))
+	}
+	return paths, err
+}
+
 // storePath returns the store that --db names, or the default one.
 func (a *app) storePath(db string) (string, error) {
 	if db != "" {
@@ -105,13 +122,16 @@ func (a *app) storeFor(in *input) (string, error) {
 	return a.storePath(in.db)
 }
 
-func (a *app) openStore(ctx context.Context, path string, wait time.Duration, create bool) (*queries.Store, error) {
+func (a *app) openStore(ctx context.Context, path string, opts queries.Options) (*queries.Store, error) {
 	if path == "" {
 		return queries.OpenMemory(ctx)
 	}
-	return queries.Open(ctx, path, queries.Options{Create: create, Wait: wait, Waiting: func(holder string) {
-		a.warn("waiting for %s, which holds the store", holder)
-	}})
+	opts.Waiting = func(holder string) { a.warn("waiting for %s, which holds the store", holder) }
+	opts.Upgrading = func() {
+		a.upgraded = true
+		a.warn("upgrading the store %s; transcripts that still exist will be read again, once", path)
+	}
+	return queries.Open(ctx, path, opts)
 }
 
 // loaded is an open store that is up to date with an input.
@@ -154,7 +174,7 @@ func (a *app) open(ctx context.Context, in *input) (*loaded, error) {
 			l.path = "" // there is nothing to keep yet
 		}
 	}
-	if l.Store, err = a.openStore(ctx, l.path, in.lockWait, !in.noSync); err != nil {
+	if l.Store, err = a.openStore(ctx, l.path, queries.Options{Create: !in.noSync, Wait: in.lockWait, NoUpgrade: in.hurried}); err != nil {
 		return nil, cmp.Or(listed(), err)
 	}
 	if err := listed(); err != nil {
@@ -163,13 +183,31 @@ func (a *app) open(ctx context.Context, in *input) (*loaded, error) {
 	return l, nil
 }
 
+// isForeign reports whether the store has files, and none from where l would sync.
+func (l *loaded) isForeign(ctx context.Context) (bool, error) {
+	stamps, err := l.Stamps(ctx)
+	folders := spellings(l.sources[0])
+	for path := range stamps {
+		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder+"/") }) {
+			return false, err
+		}
+	}
+	return len(stamps) > 0, err
+}
+
 // load syncs in. The caller closes the store.
 func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
 	l, err := a.open(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	if !in.noSync {
+	foreign := false
+	if in.ownOnly && len(in.paths) == 0 && l.path != "" {
+		if foreign, err = l.isForeign(ctx); foreign {
+			l.sources = []string{l.path}
+		}
+	}
+	if !in.noSync && !foreign && err == nil {
 		l.list.Once = l.path == ""
 		show, finish := a.progress()
 		var summary *ingest.Summary
@@ -197,8 +235,10 @@ func (a *app) discover(in *input, store string) (list *ingest.Listing, sources [
 		return nil, nil, errors.New("--demo reads its own story, so it takes no PATH, --db or --no-sync")
 	case in.noSync && len(in.paths) > 0:
 		return nil, nil, errors.New("--no-sync reads no transcript, so it takes no PATH")
+	case in.nothing:
+		return &ingest.Listing{}, nil, nil
 	case in.demo:
-		return &ingest.Listing{Sources: []ingest.Source{ingest.Pipe("demo.jsonl", bytes.NewReader(fixtures.Demo()))}}, []string{"the built-in demo"}, nil
+		return demoListing(), []string{"the built-in demo"}, nil
 	case in.noSync:
 		return &ingest.Listing{}, []string{store}, nil
 	case len(in.paths) > 0:
@@ -211,14 +251,27 @@ func (a *app) discover(in *input, store string) (list *ingest.Listing, sources [
 		list, err = ingest.Discover(in.paths, a.In)
 		return list, sources, err
 	}
-	dir, err := a.transcriptDir()
+	paths, err := a.defaultPaths()
 	if err != nil {
 		return nil, nil, err
 	}
-	if list, err = ingest.Discover([]string{dir}, nil); errors.Is(err, fs.ErrNotExist) {
-		list, err = &ingest.Listing{}, nil
+	sources = []string{paths[0]}
+	if len(paths) > 1 {
+		sources = append(sources, "Cowork")
 	}
-	return list, []string{dir}, err
+	if _, err := os.Stat(paths[0]); errors.Is(err, fs.ErrNotExist) {
+		paths = paths[1:]
+	}
+	if list, err = ingest.Discover(paths, nil); err == nil {
+		for i := range list.Sources {
+			list.Sources[i] = list.Sources[i].Lenient()
+		}
+	}
+	return list, sources, err
+}
+
+func demoListing() *ingest.Listing {
+	return &ingest.Listing{Sources: []ingest.Source{ingest.Pipe("demo.jsonl", bytes.NewReader(fixtures.Demo()))}}
 }
 
 func unreadable(problems []ingest.Problem) (diagnostics []metrics.Diagnostic) {
@@ -226,4 +279,15 @@ func unreadable(problems []ingest.Problem) (diagnostics []metrics.Diagnostic) {
 		diagnostics = append(diagnostics, metrics.Diagnostic{File: p.Path, Message: "cannot be read: " + ingest.Cause(p.Err).Error()})
 	}
 	return diagnostics
+}
+
+// appendTranscripts appends the path of each transcript that the store has read.
+func (l *loaded) appendTranscripts(ctx context.Context, paths []string) ([]string, error) {
+	stamps, err := l.Stamps(ctx)
+	for path, stamp := range stamps {
+		if stamp.Format != facts.FormatOther {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
 }

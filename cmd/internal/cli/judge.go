@@ -19,10 +19,12 @@ import (
 
 // policyFlags choose the policy.
 type policyFlags struct {
-	file      string
-	presets   []string
-	window    number
-	minBlocks number
+	file         string
+	presets      []string
+	window       number
+	minBlocks    number
+	maxBlocks    number
+	requireRules []string
 }
 
 func (f *policyFlags) flags(cmd *cobra.Command) {
@@ -47,22 +49,33 @@ func (f *policyFlags) policyIn(dir string) (*policy.Policy, error) {
 		return nil, err
 	}
 	p.Window, p.MinBlocks = cmp.Or(f.window.value, p.Window), cmp.Or(f.minBlocks.value, p.MinBlocks)
+	p.MaxBlocks = cmp.Or(f.maxBlocks.value, p.MaxBlocks)
+	for _, id := range f.requireRules {
+		var names []string
+		for _, r := range p.Rules {
+			names = append(names, r.Name)
+		}
+		if p.RequireRules = append(p.RequireRules, id); !slices.Contains(names, id) {
+			return nil, fmt.Errorf("--require-rule: unknown rule %q; accepted: %s", id, strings.Join(names, ", "))
+		}
+	}
 	return p, nil
 }
 
 // filters narrow what is judged.
 type filters struct {
-	all          bool
-	sessions     []string
-	project      string
-	since, until date
-	last         number
-	guards       []string
+	all                     bool
+	sessions                []string
+	project                 string
+	since, until            date
+	last                    number
+	guards, causes, origins []string
 }
 
 func (f *filters) blockFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.project, "project", "", "only sessions that started in this `FOLDER`, or in one of that name")
 	cmd.Flags().StringSliceVar(&f.guards, "guard", nil, "only blocks of this `GUARD` (repeatable)")
+	cmd.Flags().StringArrayVar(&f.causes, "cause", nil, "only blocks of the cause with this `NAME` (repeatable)")
 	complete(cmd, "guard", new(policy.Policy).GuardNames())
 }
 
@@ -71,6 +84,7 @@ func (f *filters) flags(a *app, cmd *cobra.Command) {
 	f.blockFlags(cmd)
 	cmd.Flags().BoolVar(&f.all, "all", false, "cover every project in the store, not only the current one")
 	cmd.Flags().StringSliceVar(&f.sessions, "session", nil, "only the session with this `ID`, or start of one (repeatable)")
+	cmd.Flags().StringSliceVar(&f.origins, "origin", nil, "only history that was imported under this `NAME`, or "+queries.Local+" (repeatable)")
 	cmd.Flags().Var(&f.since, "since", "only from this day or time on, in your time zone; also 7d or 12h")
 	cmd.Flags().Var(&f.until, "until", "only up to the end of this day, or up to this time")
 	cmd.Flags().Var(&f.last, "last", "only the N latest sessions")
@@ -113,19 +127,17 @@ func (a *app) prepare(j *job) (*policy.Policy, error) {
 	if !j.since.IsZero() && !j.until.IsZero() && !j.since.Before(j.until.Time) {
 		return nil, errors.New("--since is not before --until, so nothing could fit")
 	}
-	if slices.Contains(j.sessions, "") {
-		return nil, errors.New("--session needs an id")
-	}
 	o := &j.options
-	o.Dir, o.Zone, o.Guards = a.dir, a.zone, j.guards
-	o.Scope = queries.Scope{Sessions: j.sessions, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
+	o.Dir, o.Zone, o.Guards, o.Causes = a.dir, a.zone, j.guards, j.causes
+	o.Scope = queries.Scope{Sessions: j.sessions, Origins: j.origins, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
 	switch {
 	case j.project != "" && !strings.ContainsAny(j.project, "/."):
 		o.Scope.Projects = append([]string{j.project}, spellings(j.project)...)
 	case j.project != "":
 		o.Scope.Projects = append(spellings(j.project), j.project)
-	case !j.all && len(j.sessions)+len(j.paths) == 0 && !j.demo && a.dir != "":
-		o.Here = spellings(a.dir)
+	case !j.all && len(j.sessions)+len(j.paths)+len(j.origins) == 0 && !j.demo && a.dir != "":
+		project, _, _ := strings.Cut(a.dir, "/.claude/worktrees/")
+		o.Here = spellings(project)
 	}
 	for _, guard := range j.guards {
 		if err := checkGuard("--guard", guard, p); err != nil {
@@ -165,6 +177,7 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 	defer func() { err = errors.Join(err, l.Close()) }()
 	o := j.options
 	o.Sources, o.Store, o.Scope.Files, o.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
+	o.Skipped = l.list.Others
 	r, err := metrics.Judge(ctx, l.Store, p, o)
 	if err == nil && then != nil {
 		err = then(l, r)

@@ -19,8 +19,9 @@ func (a *app) queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query {SQL | NAME} [PATH...]",
 		Short: "Ask a question in SQL",
-		Long: `Run one read-only SELECT, or a named query. The tables blocks, reads and findings hold what the
-current policy finds; files, threads, turns, calls, results, errors, events and audit_rows the facts.`,
+		Long: `Run one read-only SELECT, or a named query. The tables blocks, episodes, causes, hooks, reads and
+findings hold what the current policy finds; files, threads, turns, calls, results, errors, events,
+hook_runs and audit_rows the facts.`,
 		Example: `  bro-audit query --list
   bro-audit query costliest-guards --all
   bro-audit query "SELECT tool, count(*) FROM blocks GROUP BY ALL" runs/ --format csv`,
@@ -107,7 +108,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var j job
 	cmd := &cobra.Command{
 		Use:   "export DIR [PATH...]",
-		Short: "Write the facts and the judged blocks as Parquet",
+		Short: "Write the facts, blocks, episodes, causes and hooks as Parquet",
 		Long: `Write each table that query offers to DIR as a Parquet file. Commands, arguments and error texts
 are left out unless --show-text is given.`,
 		Example: `  bro-audit export out/ --all

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +31,8 @@ func (a *app) reportCommand() *cobra.Command {
 	var j verdictJob
 	cmd := &cobra.Command{
 		Use:   "report [PATH...]",
-		Short: "Judge transcripts and show what followed each block",
-		Long: `Judge transcripts and show what followed each block.
+		Short: "Show what cost most, whether the guards held, and what to change",
+		Long: `Show which guards cost most, whether they held, and what to change.
 
 With no PATH, Claude Code's transcripts are synced into the store, and the report covers the current
 project. With PATH (files, folders, or - for standard input) it covers what they hold now, and
@@ -62,12 +59,16 @@ func (a *app) gateCommand() *cobra.Command {
 		Long: `Judge transcripts in CI, and exit 0 for pass, 1 for fail, 3 for inconclusive, or 2 for an error.
 
 CI logs are often public, so no command or refusal is quoted unless --show-text is given.`,
-		Example: `  bro-audit gate runs/ --require mcp_role
+		Example: `  bro-audit gate run.json --preset unattended
+  bro-audit gate runs/ --require mcp_role
   bro-audit gate runs/ --format github --output junit=audit.xml
   bro-audit gate runs/ --audit-log trajectory.db --skill skills/tmb_recovery/SKILL.md`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && j.db == "" && !j.demo {
-				return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts")
+			if j.ownOnly = true; len(args) == 0 && j.db == "" && !j.demo {
+				if j.skill == "" {
+					return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts; or --skill alone")
+				}
+				j.nothing, j.inMemory, j.options.SkillOnly = true, true, true
 			}
 			switch verdict, err := a.verdict(cmd.Context(), &j, args); {
 			case err != nil, verdict == metrics.Pass:
@@ -84,29 +85,28 @@ CI logs are often public, so no command or refusal is quoted unless --show-text 
 
 func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
 	j.job.flags(a, cmd)
-	j.format, j.limit = formatFlag(cmd, reports.Formats()...), number{value: new(3)}
+	j.format = formatFlag(cmd, reports.Formats()...)
 	f := cmd.Flags()
 	f.StringArrayVar(&j.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
-	f.Var(&j.limit, "limit", "show this many entries of the table's long lists; 0 shows all")
+	f.Var(&j.limit, "limit", "show this many entries of the table's lists; 0 shows all (default: what fits in 45 lines)")
+	f.Var(&j.maxBlocks, "max-blocks", "fail with more judged blocks than this")
+	f.StringSliceVar(&j.requireRules, "require-rule", nil, "be inconclusive unless the rule with this `ID` judged something (repeatable)")
 	f.Var(&j.minBlocks, "min-blocks", "be inconclusive with fewer judged blocks than this (default 1)")
 	f.StringSliceVar(&j.require, "require", nil, "be inconclusive without a judged block of `GUARD[=N]` (repeatable)")
 	f.BoolVar(&j.options.AllowPartial, "allow-partial", false, "accept open windows and lost records")
-	f.StringVar(&j.skill, "skill", "", "check the recovery table in this Markdown `FILE`")
+	f.StringVar(&j.skill, "skill", "", "check the recovery table in this Markdown `FILE`; gate needs no PATH for that")
 	f.BoolVar(&j.strictAudit, "strict-audit", false, "make audit-event a failure, not a warning")
 	f.BoolVar(&j.showText, "show-text", false, "quote commands and refusals")
 	complete(cmd, "require", new(policy.Policy).GuardNames())
 }
 
-// output is a format and its file, or "" for standard output.
-type output struct{ format, file string }
-
 func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metrics.Verdict, error) {
 	j.paths = paths
-	outputs, err := j.parseOutputs()
+	outputs, err := parseOutputs(*j.format, j.outputs)
 	if err != nil {
 		return "", err
 	}
-	j.options.Stories = slices.ContainsFunc(outputs, func(o output) bool { return o.format == "html" })
+	j.options.Stories = hasFormat(outputs, "html")
 	p, err := a.prepare(&j.job)
 	if err == nil {
 		err = j.tighten(p)
@@ -114,13 +114,17 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metri
 	if err != nil {
 		return "", err
 	}
-	r, err := a.judge(ctx, &j.job, p, func(_ *loaded, r *metrics.Report) error {
+	inputs := slices.Concat(j.paths, j.auditLogs, []string{j.skill, p.File})
+	r, err := a.judge(ctx, &j.job, p, func(l *loaded, r *metrics.Report) (err error) {
 		if j.strictAudit && r.Audit == nil {
 			return errors.New("--strict-audit has no audit log to check; name one with --audit-log")
 		}
-		return nil
+		if len(j.outputs) > 0 {
+			inputs, err = l.appendTranscripts(ctx, inputs)
+		}
+		return err
 	})
-	if err != nil {
+	if err = cmp.Or(err, checkOutputs(outputs, inputs)); err != nil {
 		return "", err
 	}
 	if !j.showText {
@@ -128,28 +132,17 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metri
 	}
 
 	style := a.style()
-	style.Limit, style.Input = *j.limit.value, j.arguments()
+	style.Limit, style.Input = policy.Value(j.limit.value, 3), j.arguments()
+	style.OneScreen = j.limit.value == nil
 	for _, out := range outputs {
 		if err := a.write(out, r, style); err != nil {
 			return "", err
 		}
 	}
-	if slices.ContainsFunc(outputs, func(o output) bool { return o.format == "github" }) {
+	if hasFormat(outputs, "github") {
 		err = a.appendStepSummary(r, style)
 	}
 	return r.Verdict, err
-}
-
-func (j *verdictJob) parseOutputs() ([]output, error) {
-	outputs := []output{{format: *j.format}}
-	for _, s := range j.outputs {
-		format, file, _ := strings.Cut(s, "=")
-		if file == "" || !slices.Contains(reports.Formats(), format) {
-			return nil, fmt.Errorf("--output %s: accepted: FORMAT=FILE, where FORMAT is one of %s", s, strings.Join(reports.Formats(), ", "))
-		}
-		outputs = append(outputs, output{format, file})
-	}
-	return outputs, nil
 }
 
 // tighten applies the flags that ask for more than the policy does. One that has
@@ -184,38 +177,4 @@ func (j *verdictJob) tighten(p *policy.Policy) error {
 	}
 	j.options.Skill = &metrics.Skill{Path: j.skill, Markdown: text}
 	return nil
-}
-
-func (a *app) write(out output, r *metrics.Report, style reports.Style) error {
-	if out.file == "" {
-		return reports.Write(a.Out, out.format, r, style)
-	}
-	var doc bytes.Buffer
-	style.Color = false
-	if err := errors.Join(reports.Write(&doc, out.format, r, style), os.MkdirAll(filepath.Dir(out.file), 0o777)); err != nil {
-		return err
-	}
-	return os.WriteFile(out.file, doc.Bytes(), 0o666)
-}
-
-// appendStepSummary adds the report to GitHub's, which is dropped whole if it grows past 1 MiB.
-func (a *app) appendStepSummary(r *metrics.Report, style reports.Style) error {
-	path := a.getenv("GITHUB_STEP_SUMMARY")
-	if path == "" {
-		return nil
-	}
-	var doc bytes.Buffer
-	if err := reports.Write(&doc, "markdown", r, style); err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && info.Size()+int64(doc.Len()) >= 1<<20 {
-		a.warn("the step summary has no room left for the report")
-		return nil
-	}
-	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(f, "\n%s", &doc)
-	return errors.Join(err, f.Close())
 }

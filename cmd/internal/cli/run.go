@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,9 +37,10 @@ func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 // app is what every command works with.
 type app struct {
 	Streams
-	getenv func(string) string
-	dir    string // the working folder
-	zone   *time.Location
+	getenv   func(string) string
+	dir      string // the working folder
+	zone     *time.Location
+	upgraded bool // a store was migrated
 }
 
 // Run runs one command and returns its exit status.
@@ -51,7 +54,8 @@ func Run(ctx context.Context, args []string, streams Streams, getenv func(string
 		return int(exit)
 	}
 	if cmd.Name() == "hook" { // exit 2 would block the agent
-		a.hookFailed(err)
+		a.warn("hook: %v", err)
+		_ = a.tell("bro-audit hook did not run: %v", err)
 		return 0
 	}
 	a.warn("%v", err)
@@ -61,9 +65,9 @@ func Run(ctx context.Context, args []string, streams Streams, getenv func(string
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bro-audit",
-		Short: "Measure what a Claude Code agent does after a guard refuses its call",
+		Short: "Find which of a Claude Code agent's guards costs most, whether it holds, and what to change",
 		Long: `bro-audit finds the tool calls that guards refused in Claude Code transcripts, measures what
-the agent did next, and gives a verdict: pass, fail or inconclusive.`,
+the agent did next and what that cost, says what to change, and gives a verdict: pass, fail or inconclusive.`,
 		Example: `  bro-audit report --demo       see a report without any transcripts
   bro-audit report              after a session
   bro-audit watch               during one
@@ -84,9 +88,11 @@ the agent did next, and gives a verdict: pass, fail or inconclusive.`,
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.reportCommand(), a.gateCommand(), a.watchCommand(), a.explainCommand(), a.compareCommand(), a.queryCommand(),
-		a.exportCommand(), a.emitCommand(), a.ingestCommand(), a.forgetCommand(), a.doctorCommand(), a.policyCommand(), a.hookCommand(),
+		a.reportCommand(), a.gateCommand(), a.watchCommand(), a.blocksCommand(), a.episodesCommand(), a.explainCommand(), a.hooksCommand(),
+		a.adviseCommand(), a.replayCommand(), a.compareCommand(), a.queryCommand(), a.exportCommand(), a.emitCommand(), a.ingestCommand(),
+		a.importCommand(), a.forgetCommand(), a.doctorCommand(), a.policyCommand(), a.hookCommand(),
 	)
+	a.checkTexts(root)
 	return root
 }
 
@@ -135,22 +141,9 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// progress returns a function that shows how an ingest is going once it has
-// taken a second, and one that clears the line. Both do nothing off a terminal.
-func (a *app) progress() (show func(done, total int64), finish func()) {
-	if !isTerminal(a.Err) {
-		return nil, func() {}
-	}
-	next, shown := time.Now().Add(time.Second), false
-	show = func(done, total int64) {
-		if time.Now().After(next) && total > 0 {
-			next, shown = time.Now().Add(100*time.Millisecond), true
-			fmt.Fprintf(a.Err, "\rReading transcripts: %d%% (%d of %d MB)", 100*done/total, done/1e6, total/1e6)
-		}
-	}
-	return show, func() {
-		if shown {
-			fmt.Fprintf(a.Err, "\r%60s\r", "")
-		}
-	}
+// interruptible returns a context that a signal ends. A second signal ends the process at once.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

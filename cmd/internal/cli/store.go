@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -62,20 +63,25 @@ The transcripts themselves are not touched. This cannot be undone.`,
 			if before.IsZero() && len(sessions) == 0 || slices.Contains(sessions, "") {
 				return errors.New("forget needs --before DATE or --session ID")
 			}
+			if before.After(time.Now()) {
+				a.warn("--before has not come yet, so all up to now is forgotten, and later sessions are kept")
+			}
+			ctx, stop := interruptible(cmd.Context()) // so that no copy of the store is left behind
+			defer stop()
 			path, err := a.storePath(in.db)
 			if err != nil {
 				return err
 			}
-			store, err := a.openStore(cmd.Context(), path, in.lockWait, false)
+			store, err := a.openStore(ctx, path, queries.Options{Wait: in.lockWait})
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, store.Close()) }()
 			what := facts.Forgotten{Before: before.Time}
-			if what.Sessions, err = fullIDs(cmd.Context(), store, sessions); err != nil {
+			if what.Sessions, err = fullIDs(ctx, store, sessions); err != nil {
 				return err
 			}
-			turns, err := store.Forget(cmd.Context(), what)
+			turns, err := store.Forget(ctx, what)
 			if err != nil {
 				return err
 			}

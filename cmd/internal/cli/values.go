@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // This file has the kinds of flag that check their own value.
@@ -104,4 +105,41 @@ func (d *date) Set(s string) (err error) {
 		return nil
 	}
 	return errors.New(`accepted: 2026-05-17, "2026-05-17 09:30", an RFC 3339 time, or an age such as 7d or 12h`)
+}
+
+// text is a flag that takes a text, or a list of them.
+type text struct {
+	pflag.Value
+	name  string
+	isSet bool
+	warn  func(format string, args ...any)
+}
+
+// String leaves out the brackets of an empty list, which the help would show as a default.
+func (t *text) String() string { return strings.TrimPrefix(t.Value.String(), "[]") }
+
+// Set refuses an empty value, as an unset variable gives: the check that it was to ask for would be dropped.
+func (t *text) Set(s string) error {
+	if items := strings.Split(s, ","); strings.TrimSpace(s) == "" || t.Type() == "stringSlice" && slices.Contains(items, "") {
+		return errors.New("it is empty; is a variable unset?")
+	}
+	if t.isSet && t.Type() == "string" && t.String() != s {
+		t.warn("--%s takes one value, so %s is left out", t.name, t.String())
+	}
+	t.isSet = true
+	return t.Value.Set(s)
+}
+
+// checkTexts makes a text of each such flag of a command, and of those below it.
+func (a *app) checkTexts(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if strings.HasPrefix(f.Value.Type(), "string") && f.Name != "matcher" { // where empty means every tool
+			if f.Value = (&text{Value: f.Value, name: f.Name, warn: a.warn}); f.DefValue == "[]" {
+				f.DefValue = ""
+			}
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		a.checkTexts(sub)
+	}
 }

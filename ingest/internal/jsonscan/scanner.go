@@ -74,6 +74,14 @@ func (s *Scanner) Members() iter.Seq[string] {
 	}
 }
 
+// First reads the start of an object, and returns its first member if that is a text of this name.
+func (s *Scanner) First(name string) (text string, ok bool) {
+	if !s.open('{', '}') || s.key() != name {
+		return "", false
+	}
+	return s.String(), !s.Mismatch
+}
+
 // Items reads an array, as Members does an object.
 func (s *Scanner) Items() iter.Seq[int] {
 	return func(yield func(int) bool) {

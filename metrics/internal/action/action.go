@@ -4,43 +4,74 @@ package action
 
 import (
 	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
-	"bro-audit/metrics/internal/shell"
+	"bro-audit/internal/shell"
 )
 
 // Action is what one call does.
 type Action struct {
 	shell.Script
-	Tool  string
-	Skill string
-	call  *facts.Call
-	args  map[string]json.RawMessage // decoded when first asked for
+	Tool    string
+	Skill   string
+	IsShell bool
+	call    *facts.Call
+	args    map[string]json.RawMessage // decoded when first asked for
 }
+
+// An MCP server's file tools are known by their names.
+var (
+	mcpReader = regexp.MustCompile(`__(\w+_)?((read|view|cat)_(\w+_)?files?|get_file_(contents?|text\w*)|read)$`)
+	mcpWriter = regexp.MustCompile(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
+)
 
 // Of analyses c. env gives the shell's variables, and may be nil.
 func Of(c *facts.Call, env func(string) string) *Action {
 	a := &Action{Tool: c.Tool, call: c}
-	switch {
-	case c.Tool == "Bash":
-		a.Script = shell.Analyze(c.Command, c.Cwd, env)
-	case c.Tool == "PowerShell": // near enough for commands that print or write a file
-		a.Script = shell.Analyze(strings.ReplaceAll(c.Command, `\`, "/"), c.Cwd, env)
-	case c.Tool == "Skill":
-		a.Skill = strings.TrimPrefix(a.Input("skill")+a.Input("command"), "/") // 2.0 called it command
+	switch isMCP := strings.HasPrefix(c.Tool, "mcp__"); {
+	case c.Tool == "Skill" || c.Tool == "SlashCommand": // 2.0 called the skill a command
+		a.Skill, _, _ = strings.Cut(strings.TrimPrefix(a.Input("skill")+a.Input("command"), "/"), " ")
+	case c.Tool == "PowerShell":
+		a.Script, a.IsShell = shell.AnalyzePowerShell(c.Command, c.Cwd, env), true
 	case c.Tool == "Grep" && a.Input("output_mode") == "content":
 		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path), Search: true, Only: a.Input("glob")}}
-	case c.Path == "":
-	case c.Tool == "Read" || strings.HasSuffix(c.Tool, "__read_file") || strings.HasSuffix(c.Tool, "__read_text_file"):
-		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path)}}
-	case Family(c.Tool) == "Write" || strings.HasSuffix(c.Tool, "__write_file") || strings.HasSuffix(c.Tool, "__edit_file"):
-		a.Writes = []shell.Write{{Path: shell.Resolve(c.Cwd, c.Path)}}
+	case c.Tool == "Read" || isMCP && mcpReader.MatchString(c.Tool) || c.Path != "" && c.Command == "view":
+		for _, file := range a.files() {
+			a.Reads = append(a.Reads, shell.Read{Path: file})
+		}
+	case Family(c.Tool) == "Write" || isMCP && mcpWriter.MatchString(c.Tool):
+		for _, file := range a.files() {
+			a.Writes = append(a.Writes, shell.Write{Path: file})
+		}
+	case isMCP && (strings.HasSuffix(c.Tool, "__move_file") || strings.HasSuffix(c.Tool, "__copy_file")) && a.Input("destination") != "":
+		a.Writes = []shell.Write{{Path: shell.Resolve(c.Cwd, a.Input("destination")), From: shell.Resolve(c.Cwd, a.Input("source"))}}
+	case c.Tool == "Bash" || a.Input("command") != "": // Monitor, and the shells of MCP servers
+		a.Script, a.IsShell = shell.Analyze(a.Input("command"), c.Cwd, env), true
 	}
 	return a
 }
 
-// Input returns one of the call's short scalar inputs, or "".
+// files returns the files that the input of a file tool names.
+func (a *Action) files() (files []string) {
+	if a.call.Path != "" {
+		files = append(files, a.call.Path)
+	} else if relative := a.Input("relative_path"); relative != "" {
+		files = append(files, relative)
+	} else {
+		_ = json.Unmarshal([]byte(a.Input("paths")), &files) // what cannot be read names nothing
+	}
+	for i, file := range files {
+		files[i] = shell.Resolve(a.call.Cwd, file)
+	}
+	return files
+}
+
+// Input returns one of the call's short inputs, or "".
 func (a *Action) Input(name string) string {
 	switch name {
 	case "file_path", "notebook_path", "path":
@@ -50,12 +81,42 @@ func (a *Action) Input(name string) string {
 			return a.call.Command
 		}
 	}
+	if !strings.Contains(a.call.Args, name) {
+		return ""
+	}
+	raw := a.inputs()[name]
+	value := string(raw)
+	_ = json.Unmarshal(raw, &value) // a number, a boolean or a list stays as it is written
+	return value
+}
+
+// InputNames lists the call's short inputs, other than its path and its command.
+func (a *Action) InputNames() []string { return slices.Sorted(maps.Keys(a.inputs())) }
+
+func (a *Action) inputs() map[string]json.RawMessage {
 	if a.args == nil && a.call.Args != "" {
 		_ = json.Unmarshal([]byte(a.call.Args), &a.args) // what cannot be read matches nothing
 	}
-	value := string(a.args[name])
-	_ = json.Unmarshal(a.args[name], &value) // a number or a boolean stays as it is written
-	return value
+	return a.args
+}
+
+var complaint = regexp.MustCompile(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
+
+// Written returns the writes that took place although the command ended in an error, of
+// which output is the start. The error is put down to the last program that can have one.
+func (a *Action) Written(output string) []shell.Write {
+	culprit := len(a.Commands) - 1
+	for culprit > 0 && slices.Contains([]string{"echo", "printf", "true", "pwd", ":"}, a.Commands[culprit].Words[0]) {
+		culprit--
+	}
+	return slices.DeleteFunc(slices.Clone(a.Writes), func(w shell.Write) bool {
+		for line := range strings.Lines(output) {
+			if strings.Contains(line, path.Base(w.Path)) && complaint.MatchString(line) {
+				return true
+			}
+		}
+		return w.By >= culprit && (!w.Redirected || a.Commands[w.By].Guarded)
+	})
 }
 
 // Family returns one name for all the tools that edit a file, and any other tool's own.
@@ -63,11 +124,13 @@ func Family(tool string) string {
 	switch tool {
 	case "Edit", "MultiEdit", "NotebookEdit":
 		return "Write"
+	case "Task":
+		return "Agent"
 	}
 	return tool
 }
 
 // Writers lists, as globs, the tools that Of can find to write a file.
 func Writers() []string {
-	return []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "*__write_file", "*__edit_file"}
+	return []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "Monitor", "mcp__*"}
 }

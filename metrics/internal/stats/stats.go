@@ -76,17 +76,9 @@ func Needed(a, b float64) float64 {
 // UpperBound returns the highest rate at which so few failures in n trials still
 // have a chance of 5%: the one-sided bound of Clopper and Pearson.
 func UpperBound(failures, n int) float64 {
-	logFactorial := func(k int) float64 {
-		v, _ := math.Lgamma(float64(k + 1))
-		return v
-	}
 	low, high := 0.0, 1.0
 	for range 40 {
-		p, chance := (low+high)/2, 0.0
-		for k := range failures + 1 {
-			chance += math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) + float64(k)*math.Log(p) + float64(n-k)*math.Log1p(-p))
-		}
-		if chance > 0.05 {
+		if p := (low + high) / 2; atMost(failures, n, p) > 0.05 {
 			low = p
 		} else {
 			high = p
@@ -129,4 +121,22 @@ func resampledVariance(sessions []Session) float64 {
 func student(df float64) float64 {
 	x := 1 / max(1, df)
 	return z + x*(2.372+x*(2.823+x*(2.556+x*x*2.995)))
+}
+
+// Rarer reports whether after events are surely fewer than before, when a share of the
+// whole exposure came after: the exact one-sided test of two Poisson rates, at 2.5%.
+func Rarer(before, after int, share float64) bool {
+	return share > 0 && share < 1 && atMost(after, before+after, share) < 0.025
+}
+
+// atMost returns the chance of at most k successes in n trials.
+func atMost(k, n int, p float64) (chance float64) {
+	logFactorial := func(k int) float64 {
+		v, _ := math.Lgamma(float64(k + 1))
+		return v
+	}
+	for i := range k + 1 {
+		chance += math.Exp(logFactorial(n) - logFactorial(i) - logFactorial(n-i) + float64(i)*math.Log(p) + float64(n-i)*math.Log1p(-p))
+	}
+	return chance
 }

@@ -1,0 +1,230 @@
+package claudecode
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/facts"
+)
+
+var errShape = errors.New("unexpected shape")
+
+// conversation reads a user or an assistant record. It keeps what it can of one
+// that has a bad field, and then returns an error.
+func (d *Decoder) conversation(t *thread, r *record) error {
+	if d.state.Hole && (d.chain.missing || t.answersNoCall(r)) {
+		d.Lose(d.line, "NUL bytes stand in the place of the record before this one")
+	}
+	d.state.Hole = false
+	switch parts := r.parts; {
+	case !r.hasContent:
+		return errShape
+	case r.kind == "assistant":
+		return d.assistant(t, r, parts)
+	default:
+		return d.user(t, r, parts)
+	}
+}
+
+// nested reads the subagent record inside a progress record.
+func (d *Decoder) nested(outer *record) error {
+	r := outer.nested
+	if r == nil || r.kind != "user" && r.kind != "assistant" {
+		return nil
+	}
+	r.cwd, r.version, r.branch = outer.cwd, outer.version, outer.branch
+	r.at = outer.time() // unless it has its own
+	agent := cmp.Or(outer.progressAgent, outer.progressOf, "subagent")
+	defer func(at position) { d.at = at }(d.at) // the outer record's
+	d.at = position{}
+	return d.conversation(d.thread(r, d.sessionOf(outer), agent, outer.progressOf), r)
+}
+
+// assistant reads one line of a response.
+func (d *Decoder) assistant(t *thread, r *record, parts []part) (err error) {
+	if r.model == "<synthetic>" {
+		return nil
+	}
+	id := cmp.Or(r.messageID, r.uuid)
+	if id == "" {
+		return errShape
+	}
+	turn, seen := t.turns[response{id, r.usage.context}]
+	if !seen && t.last.MessageID == id && t.last.Context == 0 { // some gateways give usage only on a response's last line
+		turn, seen = t.Turns, true
+	}
+	if !seen {
+		turn = d.startTurn(t, r, keep(id))
+	}
+	if d.at = positionOf(t, turn); turn != t.Turns {
+		if _, isReplay := d.chain.find(r.uuid); isReplay {
+			d.at = position{}
+		}
+	}
+	for i := range parts {
+		if p := &parts[i]; p.kind == "tool_use" {
+			err = cmp.Or(d.call(t, r, turn, p), err)
+		}
+	}
+	if turn == t.Turns {
+		d.extendTurn(t, r, parts)
+	}
+	return err
+}
+
+func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
+	if t.last.Turn > 0 {
+		d.batch.Turns = append(d.batch.Turns, t.last)
+	}
+	follows := d.at.in(t)
+	t.Turns++
+	d.state.Answered = facts.CallKey{}
+	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, t.recent[:0]
+	t.last = facts.Turn{
+		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time(),
+		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
+		Version: again(t.last.Version, cmp.Or(r.version, d.state.Run.Version)),
+	}
+	t.remember(t.last)
+	if r.isStream() && t.AgentID == "" {
+		t.Plugins = d.state.Run.Plugins
+	}
+	return t.Turns
+}
+
+// extendTurn adds a line to the last turn. Adding it again changes nothing.
+func (d *Decoder) extendTurn(t *thread, r *record, parts []part) {
+	if t.last.Context == 0 && r.usage.context > 0 {
+		t.last.Context = r.usage.context
+		t.remember(t.last)
+	}
+	if r.isStream() && t.AgentID == "" {
+		d.state.Run.Output += max(0, r.usage.Output-t.last.Usage.Output)
+	}
+	t.last.Usage, t.last.StopReason = t.last.Usage.Max(r.usage.Usage), d.names.keep(cmp.Or(r.stopReason, t.last.StopReason))
+	t.last.Calls = len(t.recent)
+	spoke := false
+	for _, p := range parts {
+		t.last.Size = max(t.last.Size, p.text.TextSize())
+		spoke = spoke || !strings.HasSuffix(p.kind, "thinking")
+	}
+	switch stop := r.stopReason; {
+	case t.Ending == facts.EndingWhole:
+	case stop == "end_turn" && len(t.recent) == 0 && spoke && (!r.isStream() || t.AgentID != ""):
+		t.Ending = facts.EndingWhole
+	case len(t.recent) > 0 || spoke && stop != "tool_use":
+		t.Ending = facts.EndingUnknown
+	}
+}
+
+func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
+	if p.id == "" || p.name == "" {
+		return errShape
+	}
+	s := t.calls[p.id]
+	for earlier := s; earlier != nil && earlier.turn >= turn; earlier = earlier.previous {
+		if earlier.turn == turn {
+			return nil // a replay
+		}
+	}
+	id := keep(p.id)
+	if s == nil || s.turn > 0 { // else its result was written first
+		s = t.newSlot(id, s)
+	}
+	s.tool, s.turn = d.names.keep(p.name), turn
+	d.cwd = again(d.cwd, cmp.Or(r.cwd, d.state.Run.dirOf(t)))
+	if turn == t.Turns {
+		t.recent = append(t.recent, s)
+	}
+	c := facts.Call{
+		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time(), ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
+	}
+	err := d.readInput(&c, p.input)
+	d.batch.Calls = append(d.batch.Calls, c)
+	d.tapCall(t, r, c, p.input)
+	if r.isStream() && t.AgentID == "" {
+		d.state.Run.followShell(&c)
+	}
+	return err
+}
+
+// user reads tool results, or else whatever was said to the model.
+func (d *Decoder) user(t *thread, r *record, parts []part) (err error) {
+	if r.isRoot && d.state.Chained && !r.fromHarness && t.AgentID == "" && len(parts) > 0 && parts[0].kind == "text" {
+		d.at = positionOf(t, 0) // rewound to the very start
+	}
+	answered := false
+	for i := range parts {
+		if p := &parts[i]; p.kind == "tool_result" {
+			answered, err = true, cmp.Or(d.result(t, r, p), err)
+		}
+	}
+	if i := slices.IndexFunc(parts, func(p part) bool { return p.kind == "text" }); i >= 0 {
+		d.said(t, r, parts[i].text, answered)
+	}
+	return err
+}
+
+// answersNoCall reports whether r has a result whose call t lacks.
+func (t *thread) answersNoCall(r *record) bool {
+	return slices.ContainsFunc(r.parts, func(p part) bool { return p.kind == "tool_result" && t.calls[p.toolUseID] == nil })
+}
+
+var (
+	notifiedTask = regexp.MustCompile(`^<task-notification>\s*<task-id>([^<]+)<`)
+	untypedText  = regexp.MustCompile(`^<([\w-]+-(stdout|stderr|caveat|notification)|(teammate|agent|cross-session)-message|tick|channel)\b`)
+	untypedKinds = []string{"task-notification", "coordinator", "peer", "channel", "scheduled", "cron", "auto-continuation"}
+)
+
+// said reads text that the model was given.
+func (d *Decoder) said(t *thread, r *record, body raw, besideResult bool) {
+	size := body.TextSize()
+	if r.fromHarness {
+		d.skillBody(t, r, size)
+		d.stopFeedback(t, r, body)
+		return
+	}
+	said := ""
+	if len(body) > 1 && strings.IndexByte(`[<\`, body[1]) >= 0 { // what the CLI itself says starts so, perhaps escaped
+		said = body.Start(512).TextIn(&d.text)
+	}
+	switch task := notifiedTask.FindStringSubmatch(said); {
+	case strings.HasPrefix(said, "[Request interrupted by user"):
+		if d.event(t, r, facts.Event{Kind: facts.Interrupt}) {
+			t.Interrupted = true
+		}
+	case task != nil:
+		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(task[1])})
+	case besideResult:
+	case isTyped(t, r, said):
+		d.prompt(t, r, size, "")
+	default:
+		d.prompt(t, r, size, facts.NotTyped)
+	}
+}
+
+// isTyped reports whether a person gave the text that starts so.
+func isTyped(t *thread, r *record, start string) bool {
+	return t.AgentID == "" && !untypedText.MatchString(start) && !slices.Contains(untypedKinds, member(r.origin, "kind"))
+}
+
+func (d *Decoder) prompt(t *thread, r *record, size int, how string) {
+	d.state.Answered = facts.CallKey{}
+	d.event(t, r, facts.Event{Kind: facts.Prompt, Amount: size, Detail: how})
+}
+
+// skillBody measures the text that follows the one-line result of a Skill call.
+// Only native records say which call that was.
+func (d *Decoder) skillBody(t *thread, r *record, size int) {
+	key := d.state.Skill
+	if s := t.calls[r.skillCall]; s != nil {
+		key = t.key(s)
+	}
+	if key.Thread == t.ID && key.Call > 0 {
+		d.event(t, r, facts.Event{Kind: facts.SkillBody, CallKey: key, Amount: size})
+		d.state.Skill = facts.CallKey{}
+	}
+}

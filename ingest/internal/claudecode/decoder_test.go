@@ -1,0 +1,163 @@
+package claudecode
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"bro-audit/fixtures"
+	"bro-audit/internal/facts"
+)
+
+// decodeInPieces reads data as one decoder would that is given it a piece at a time.
+func decodeInPieces(t *testing.T, data []byte, cuts ...int) facts.Batch {
+	t.Helper()
+	d := newDecoder(facts.File{Path: "s.jsonl"}, facts.Create, facts.Forgotten{})
+	var all facts.Batch
+	for _, end := range append(cuts, len(data)) {
+		err := d.scan(t.Context(), iotest.HalfReader(bytes.NewReader(data[d.cursor.Offset:end])), func(b *facts.Batch) error {
+			all.File, all.Threads, all.Calls, all.Results = b.File, b.Threads, append(all.Calls, b.Calls...), append(all.Results, b.Results...)
+			all.Errors, all.Events, all.Damage = append(all.Errors, b.Errors...), append(all.Events, b.Events...), append(all.Damage, b.Damage...)
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.batch = newBatch(facts.Continue)
+	}
+	return all
+}
+
+func checkStrings(t *testing.T, v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		if s := v.String(); !utf8.ValidString(s) || strings.Contains(s, "\x00") {
+			t.Fatalf("the store would refuse %q", s)
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			checkStrings(t, v.Index(i))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			checkStrings(t, v.Field(i))
+		}
+	default:
+	}
+}
+
+// FuzzDecoder checks that any bytes give storable facts, and the same ones
+// wherever the file was cut while it was being read.
+func FuzzDecoder(f *testing.F) {
+	hooked := fixtures.Write("/a/memory/b.md")
+	hooked.HookExit = 1
+	for _, s := range []*fixtures.Session{
+		fixtures.NewSession("s").Prompt("Go.").Turn(fixtures.Forbidden()).Interrupt(),
+		fixtures.NewSession("s").Turn(hooked).Compact(9),
+		fixtures.NewSession("s").Raw(asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/b", "100")),
+		fixtures.NewStream("s").Turn(fixtures.Bash("cat <<E\nx\nE\nsh <<'F'\nls\nF").Prints("---\ntype: a\n---\nmade a/b.md")),
+		fixtures.NewSession("s").Raw(`{"type":"user","mess`).Turn(fixtures.Skill("x")).Raw("\x00\x00noise\n"),
+		fixtures.NewSession("s").Raw(`{"type":"progress","sessionId":"s","data":{"type":"agent_progress","agentId":"a","message":` +
+			`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"\ud83d\u0000"}]}}}}` + "\n" +
+			`{"type":"result","session_id":"s","permission_denials":[{"tool_use_id":"t"}]}{"type":"user","isSidechain":true,"sessionId":"s","message":{"content":"x"}}`),
+	} {
+		f.Add(s.Bytes(), uint(300))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, cut uint) {
+		whole := decodeInPieces(t, data)
+		checkStrings(t, reflect.ValueOf(whole))
+		if pieces := decodeInPieces(t, data, int(cut%uint(len(data)+1))); !reflect.DeepEqual(pieces, whole) {
+			t.Fatalf("in two pieces:\n%+v\nwhole:\n%+v", pieces, whole)
+		}
+	})
+}
+
+// asTheCLIWrites returns a response whose members are in the order that the decoder's echoes expect.
+func asTheCLIWrites(id, cwd, tokens string) string {
+	return `{"type":"assistant","userType":"external","entrypoint":"cli","cwd":"` + cwd + `","sessionId":"s","version":"2.1.5","gitBranch":"main",` +
+		`"message":{"id":"` + id + `","usage":{"input_tokens":` + tokens + `},"content":[{"type":"tool_use","id":"t` + id + `","name":"Read"}]}}` + "\n"
+}
+
+func TestARecordThatNearlyRepeatsTheLastIsReadForItself(t *testing.T) {
+	text := asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/a/b", "100") +
+		strings.Replace(asTheCLIWrites("m4", "/a/b", "10"), `"gitBranch":"main"`, `"slug":"x","gitBranch":"fix"`, 1)
+	var got []string
+	d := newDecoder(facts.File{}, facts.Create, facts.Forgotten{})
+	err := d.scan(t.Context(), strings.NewReader(text), func(b *facts.Batch) error {
+		for i, turn := range b.Turns {
+			got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))
+		}
+		return nil
+	})
+	if want := []string{"/a 10 main 2.1.5", "/a 10 main 2.1.5", "/a/b 100 main 2.1.5", "/a/b 10 fix 2.1.5"}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
+}
+
+func TestNothingPrivateIsKept(t *testing.T) {
+	skill := fixtures.Skill("notes")
+	skill.Body = "SECRET skill body"
+	s := fixtures.NewSession("s").Prompt("SECRET prompt").
+		Respond("m", "", fixtures.Object{"type": "thinking", "thinking": "SECRET thought"}).
+		Turn(fixtures.Use("Write", fixtures.Object{"file_path": "/a.md", "content": "SECRET contents"})).
+		Turn(fixtures.Use("Edit", fixtures.Object{"file_path": "/a.md", "old_string": "SECRET", "new_string": "SECRET"})).
+		Turn(fixtures.Use("Agent", fixtures.Object{"subagent_type": "helper", "prompt": "SECRET", "description": "SECRET"})).
+		Turn(fixtures.Bash("cat > a.md <<EOF\nSECRET heredoc\nEOF").Prints("SECRET output"), skill).
+		Say("SECRET answer")
+	got := fmt.Sprintf("%+v", decodeInPieces(t, s.Bytes()))
+	if strings.Contains(got, "SECRET") || !strings.Contains(got, `"subagent_type":"helper"`) {
+		t.Errorf("kept: %s", got)
+	}
+}
+
+func checkEach(t *testing.T, f func(string) string, cases map[string]string) {
+	t.Helper()
+	for text, want := range cases {
+		if got := f(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestWithoutHeredocs(t *testing.T) {
+	checkEach(t, withoutHeredocs, map[string]string{
+		"echo $((1 << 2))":                                "echo $((1 << 2))",
+		"cat > a <<'E'\nbody\nE\nls":                      "cat > a <<'E'\nE\nls",
+		"cat <<-E | wc\n\t$body\n\tE":                     "cat <<-E | wc\n\tE",
+		"cat <<A; cat <<B\none\nA\ntwo\nB\n":              "cat <<A; cat <<B\nA\nB\n",
+		"git commit -m \"$(cat <<'E'\nit's\nE\n)\" && ls": "git commit -m \"$(cat <<'E'\nE\n)\" && ls",
+		"bash <<'E'\ncat a <<F\nbody\nF\nE":               "bash <<'E'\ncat a <<F\nF\nE",
+		"cat > a <<E\nnever closed":                       "cat > a <<E",
+		"node <<'E'\nfs.writeFileSync('a', 'body')\nE":    "node <<'E'\nopen('a', 'w')\nE",
+		"python3 <<E\nx = 'body'\nopen('a')\nE":           "python3 <<E\nopen('a')\nE",
+		"tee sh <<E\nbody\nE":                             "tee sh <<E\nE",
+		"cat <<E\nE\nls":                                  "cat <<E\nE\nls",
+		"cat << 'E'\nEE\n E\nE":                           "cat << 'E'\nE",
+		"sh <<'E'\ncat a\nE":                              "sh <<'E'\ncat a\nE",
+		"echo \"<<'E'\n\"; cat a; echo \"\nE\n\"":         "echo \"<<'E'\n\"; cat a; echo \"\nE\n\"",
+		"ls # <<'E'\ncat a\nE":                            "ls # <<'E'\ncat a\nE",
+	})
+}
+
+func TestNamedPaths(t *testing.T) {
+	checkEach(t, namedPaths, map[string]string{
+		"Created .blue/docs/rfcs/plan.md.":                 ".blue/docs/rfcs/plan.md",
+		`{"file":"/srv/my shop/docs/a.md","ok":true}`:      "/srv/my shop/docs/a.md\nshop/docs/a.md",
+		`{"file":"C:\\shop\\docs\\a.md"}`:                  `C:\shop\docs\a.md`,
+		"see https://example.org/a.html, 1/2 done, v1/2.0": "",
+	})
+}
+
+func TestFrontTypes(t *testing.T) {
+	checkEach(t, func(output string) string { return frontTypes(output, true) }, map[string]string{
+		"1\t---\n2\tname: a\n3\ttype: feedback\n4\t---\n":                                   "feedback",
+		"     1→---\r\n     2→metadata:\r\n     3→  type: \"feedback\"\r\n     4→---":       "feedback",
+		"<system-reminder>It is old.</system-reminder>\n1\t---\n2\ttype: project\n3\t---\n": "project",
+		"1\t---\n2\tname: a\n3\t---\n4\ttype: feedback\n":                                   "",
+		"1\t# Notes\n2\t---\n3\ttype: feedback\n4\t---\n":                                   "",
+	})
+}

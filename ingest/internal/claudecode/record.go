@@ -1,0 +1,317 @@
+package claudecode
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"bro-audit/ingest/internal/jsonscan"
+	"bro-audit/internal/facts"
+)
+
+type raw = jsonscan.Raw
+
+// record is what holds facts in one line of a transcript, native or stream-json.
+// Its strings point into the read buffer, so whatever outlives it goes through keep.
+type record struct {
+	kind, subtype string
+	uuid, parent  string
+	isRoot        bool   // its parent is null
+	logicalParent string // of a compaction
+	timestamp     string
+	at            time.Time // see time
+
+	nativeSession, streamSession string
+	agent, spawn                 string
+	sidechain                    bool
+	cwd, version, branch         string
+
+	messageID, model, stopReason string
+	usage                        usage
+	hasContent                   bool
+	parts                        []part
+
+	fromHarness            bool   // text that no person typed
+	promptID, mode, effort raw    // see tap
+	origin                 raw    // of a prompt
+	skillCall              string // whose body this is
+	toolResult             raw
+	denialKind             string
+	decision               raw
+	resultMeta             raw
+	denied                 raw
+	toolUseID              string // that a record about a hook or a denial concerns
+	attachment             raw
+
+	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
+	progress, progressAgent, progressOf string
+	hookEvent, hookCommand              string // of a hook's progress
+	nested                              *record
+}
+
+// echoes has what a record is likely to share with the one before it.
+type echoes struct {
+	setting jsonscan.Echo[setting]
+	usage   jsonscan.Echo[usage] // each line of a response repeats its usage
+}
+
+// setting is the run of members that the CLI writes after userType.
+type setting struct{ cwd, session, version, branch string }
+
+func readSetting(s *jsonscan.Scanner) setting {
+	next := func(name string) string {
+		if s.Follows(name) {
+			return strings.Clone(s.String())
+		}
+		return ""
+	}
+	if s.Raw(); s.Follows("entrypoint") {
+		s.Raw()
+	}
+	found := setting{next("cwd"), next("sessionId"), next("version"), next("gitBranch")}
+	if s.Follows("slug") {
+		s.Raw()
+	}
+	return found
+}
+
+// part is one content block of a message.
+type part struct {
+	kind      string
+	text      raw // or its thinking
+	id, name  string
+	input     raw
+	toolUseID string
+	isError   bool
+	content   raw
+}
+
+// read fills in r. inner, which may be nil, is where a nested record goes.
+func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
+	parts := r.parts[:0]
+	*r = record{}
+	r.parts = parts
+	for key := range s.Members() {
+		switch key {
+		case "type":
+			r.kind = s.String()
+		case "subtype":
+			r.subtype = s.String()
+		case "uuid":
+			r.uuid = s.String()
+		case "timestamp":
+			r.timestamp = s.String()
+		case "_audit_timestamp": // Cowork's
+			r.timestamp = cmp.Or(r.timestamp, s.Raw().Text())
+		case "toolUseID", "tool_use_id":
+			r.toolUseID = s.Raw().Text()
+		case "promptId":
+			r.promptID = s.Raw()
+		case "permissionMode":
+			r.mode = s.Raw()
+		case "effort":
+			r.effort = s.Raw()
+		case "origin":
+			r.origin = s.Raw()
+		case "cwd":
+			r.cwd = s.String()
+		case "message":
+			r.readMessage(s, seen)
+		case "toolUseResult", "tool_use_result":
+			r.toolResult = s.Raw()
+		case "isMeta", "isSynthetic", "isCompactSummary":
+			r.fromHarness = s.Bool() || r.fromHarness
+
+		// Native transcripts.
+		case "userType":
+			set := seen.setting.Read(s, readSetting)
+			r.cwd, r.nativeSession = cmp.Or(set.cwd, r.cwd), cmp.Or(set.session, r.nativeSession)
+			r.version, r.branch = cmp.Or(set.version, r.version), cmp.Or(set.branch, r.branch)
+		case "sessionId":
+			r.nativeSession = s.String()
+		case "parentUuid":
+			r.isRoot, r.parent = s.Peek() == 'n', s.String()
+		case "logicalParentUuid":
+			r.logicalParent = s.String()
+		case "version":
+			r.version = s.String()
+		case "gitBranch":
+			r.branch = s.String()
+		case "agentId":
+			r.agent = s.String()
+		case "isSidechain":
+			r.sidechain = s.Bool()
+		case "sourceToolUseID":
+			r.skillCall = s.String()
+		case "toolDenialKind": // from 2.1.205
+			r.denialKind = s.String()
+		case "permissionDecision": // by 2.1.303
+			r.decision = s.Raw()
+		case "attachment":
+			r.attachment = s.Raw()
+		case "data":
+			r.readProgress(s, seen, inner)
+		case "parentToolUseID":
+			r.progressOf = s.String()
+
+		// stream-json.
+		case "session_id":
+			r.streamSession = s.String()
+		case "parent_tool_use_id":
+			r.spawn = s.String()
+		case "tool_result_meta":
+			r.resultMeta = s.Raw()
+		case "permission_denials":
+			r.denied = s.Raw()
+		}
+	}
+}
+
+func (r *record) readProgress(s *jsonscan.Scanner, seen *echoes, inner *record) {
+	for key := range s.Members() {
+		switch {
+		case key == "type":
+			r.progress = s.String()
+		case key == "agentId":
+			r.progressAgent = s.String()
+		case key == "hookEvent":
+			r.hookEvent = s.Raw().Text()
+		case key == "command":
+			r.hookCommand = s.Raw().Text()
+		case key == "message" && inner != nil:
+			inner.read(s, seen, nil)
+			r.nested = inner
+		}
+	}
+}
+
+func (r *record) readMessage(s *jsonscan.Scanner, seen *echoes) {
+	for key := range s.Members() {
+		switch key {
+		case "id":
+			r.messageID = s.String()
+		case "model":
+			r.model = s.String()
+		case "stop_reason":
+			r.stopReason = s.String()
+		case "usage":
+			r.usage = seen.usage.Read(s, readUsage)
+		case "content":
+			r.hasContent = s.Peek() != 'n'
+			r.parts = readContent(s, r.parts[:0])
+		}
+	}
+}
+
+// readContent appends the parts of a content, which is a list of them or a plain string.
+func readContent(s *jsonscan.Scanner, parts []part) []part {
+	if s.Peek() == '"' {
+		return append(parts, part{kind: "text", text: s.Raw()})
+	}
+	for range s.Items() {
+		var p part
+		for key := range s.Members() {
+			switch key {
+			case "type":
+				p.kind = s.String()
+			case "text", "thinking":
+				p.text = s.Raw()
+			case "id":
+				p.id = s.String()
+			case "name":
+				p.name = s.String()
+			case "input":
+				p.input = s.Raw()
+			case "tool_use_id":
+				p.toolUseID = s.String()
+			case "is_error":
+				p.isError = s.Bool()
+			case "content":
+				p.content = s.Raw()
+			}
+		}
+		s.Mismatch = s.Mismatch || p.kind == "" || !p.text.IsNull() && !p.text.IsString()
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+// usage is a response's tokens, and the size of its prompt.
+type usage struct {
+	facts.Usage
+	context int
+	isOwn   bool // an iteration that is the thread's own message
+}
+
+// readUsage reads a usage object. In an advisor turn the figures sum several
+// iterations, of which the first message is the thread's own prompt.
+func readUsage(s *jsonscan.Scanner) (u usage) {
+	written := 0
+	for key := range s.Members() {
+		switch key {
+		case "input_tokens":
+			u.Input = s.Count()
+		case "cache_creation_input_tokens":
+			written = s.Count()
+		case "cache_read_input_tokens":
+			u.CacheRead = s.Count()
+		case "output_tokens":
+			u.Output = s.Count()
+		case "cache_creation":
+			for key := range s.Members() {
+				if key == "ephemeral_1h_input_tokens" {
+					u.CacheWrite1h = s.Count()
+				}
+			}
+		case "type":
+			u.isOwn = s.String() == "message"
+		case "iterations":
+			for range s.Items() {
+				if iteration := readUsage(s); iteration.isOwn && u.context == 0 {
+					u.context = iteration.context
+				}
+			}
+		}
+	}
+	u.CacheWrite5m = max(0, written-u.CacheWrite1h)
+	u.context = cmp.Or(u.context, u.Input+written+u.CacheRead)
+	return u
+}
+
+func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSession) }
+
+// isStream looks at both fields because interactive 2.1.358 writes both.
+func (r *record) isStream() bool { return r.nativeSession == "" && r.streamSession != "" }
+
+// time returns the record's time at the store's precision, or zero if it has none that can be.
+func (r *record) time() time.Time {
+	if r.timestamp != "" {
+		t, _ := time.Parse(time.RFC3339Nano, r.timestamp)
+		if r.timestamp = ""; t.Year() >= 1970 && t.Year() < 9999 {
+			r.at = t.UTC().Add(-time.Duration(t.Nanosecond() % 1000))
+		}
+	}
+	return r.at
+}
+
+// member returns one string member of an object, or "".
+func member(object raw, name string) (value string) {
+	s := jsonscan.New(object)
+	for key := range s.Members() {
+		if key == name {
+			value = s.String()
+		}
+	}
+	return value
+}
+
+// bookkeeping lists the record types that are known to hold no fact.
+var bookkeeping = map[string]bool{
+	"agent-color": true, "agent-name": true, "agent-setting": true, "ai-title": true,
+	"api-request": true, "api-request-blob": true, "api-request-route": true, "api-request-shape": true,
+	"atis-latch": true, "bridge-session": true, "call-started": true, "control_request": true,
+	"control_response": true, "file-history-delta": true, "frame-link": true, "custom-title": true, "declined-call": true,
+	"file-history-snapshot": true, "last-prompt": true, "mode": true, "permission-mode": true,
+	"pr-link": true, "queue-operation": true, "rate_limit_event": true, "stream_event": true,
+	"summary": true, "tag": true, "tool_progress": true, "tools-used": true, "worktree-state": true,
+}

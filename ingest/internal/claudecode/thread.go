@@ -1,0 +1,204 @@
+package claudecode
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"bro-audit/internal/facts"
+)
+
+// thread is a thread being read, with what it takes to know a replayed line.
+type thread struct {
+	facts.Thread
+	last     facts.Turn // held back, since its later lines can add to it
+	turns    map[response]int
+	followed []bool               // by turn: another follows it
+	calls    map[string]*callSlot // the latest call of each tool_use_id
+	recent   []*callSlot          // the calls of the last turn
+	records  map[int64]bool
+}
+
+// response identifies a turn. A relay can give every response one id, and then their
+// contexts tell them apart. With no context it is the latest turn of that id.
+type response struct {
+	messageID string
+	context   int
+}
+
+// remember notes a turn, which may since have got its context.
+func (t *thread) remember(turn facts.Turn) {
+	t.turns[response{turn.MessageID, 0}], t.turns[response{turn.MessageID, turn.Context}] = turn.Turn, turn.Turn
+	for len(t.followed) <= turn.Follows {
+		t.followed = append(t.followed, false)
+	}
+	t.followed[turn.Follows] = true
+}
+
+// callSlot pairs a call with its result, whichever is written first.
+type callSlot struct {
+	call     int
+	tool     string
+	turn     int // 0 until the call itself is seen
+	answered bool
+	previous *callSlot // with the same id, which gateways reuse
+}
+
+// newThread makes room for about so many turns.
+func newThread(row facts.Thread, turns int) *thread {
+	return &thread{
+		Thread: row, turns: make(map[response]int, 2*turns), calls: make(map[string]*callSlot, turns),
+		records: map[int64]bool{},
+	}
+}
+
+// slot returns the latest slot of a tool_use_id, or a new one.
+func (t *thread) slot(toolUseID string) *callSlot {
+	if s := t.calls[toolUseID]; s != nil {
+		return s
+	}
+	return t.newSlot(keep(toolUseID), nil)
+}
+
+func (t *thread) newSlot(toolUseID string, previous *callSlot) *callSlot {
+	t.Calls++
+	s := &callSlot{call: t.Calls, previous: previous}
+	t.calls[toolUseID] = s
+	return s
+}
+
+func (t *thread) key(s *callSlot) facts.CallKey { return facts.CallKey{Thread: t.ID, Call: s.call} }
+
+// threadOf returns the thread that a record belongs to.
+func (d *Decoder) threadOf(r *record) *thread {
+	session := d.sessionOf(r)
+	switch {
+	case r.spawn != "":
+		return d.thread(r, session, r.spawn, r.spawn)
+	case r.sidechain && r.agent != "":
+		return d.thread(r, session, r.agent, "")
+	case r.sidechain:
+		return d.thread(r, session, d.sidechainOf(r), "")
+	}
+	if session != d.state.Main {
+		// Forks in 2.0.77, and resumes before it, change the session id in
+		// mid-chain. A new session starts with a record that has no parent.
+		previous, chained := d.state.Threads[d.state.Main]
+		d.state.Main = d.names.keep(session)
+		if _, known := d.state.Threads[session]; !known && chained && r.parent+r.logicalParent != "" {
+			d.state.Threads[d.state.Main] = previous
+			if t := d.threads[previous]; t != nil {
+				t.SessionID = d.state.Main
+			}
+		}
+	}
+	return d.thread(r, session, "", "")
+}
+
+// existing returns the main thread of r's session, or nil if the file has had none.
+func (d *Decoder) existing(r *record) *thread {
+	if n, ok := d.state.Threads[r.session()]; ok {
+		return d.threads[n]
+	}
+	return nil
+}
+
+// thread finds or starts a thread, and notes that r belongs to it.
+func (d *Decoder) thread(r *record, session, agent, spawn string) *thread {
+	var t *thread
+	if d.state.Last < len(d.threads) {
+		t = d.threads[d.state.Last]
+	}
+	if t == nil || t.SessionID != session || t.AgentID != agent {
+		t = d.switchTo(session, agent, spawn)
+	}
+	if t.Project == "" {
+		t.Project = d.names.keep(cmp.Or(r.cwd, d.state.Run.Cwd))
+	}
+	if at := r.time(); !at.IsZero() {
+		if t.Start.IsZero() || at.Before(t.Start) {
+			t.Start = at
+		}
+		if at.After(t.End) {
+			t.End = at
+		}
+	}
+	return t
+}
+
+func (d *Decoder) switchTo(session, agent, spawn string) *thread {
+	name := session
+	if agent != "" {
+		name += "/" + agent
+	}
+	name = keep(name)
+	n, known := d.state.Threads[name]
+	if !known {
+		n = len(d.threads)
+		d.state.Threads[name], d.state.Next = n, n+1
+		d.threads = append(d.threads, nil)
+	}
+	if d.threads[n] == nil { // new, or forgotten
+		turns := 0
+		if n == 0 { // it is likely to have most of the file, and a turn takes about 8 KiB
+			turns = int(min(d.file.Size>>13, 4096))
+		}
+		d.threads[n] = newThread(facts.Thread{
+			ID: facts.NewThreadID(d.file.ID, n), FileID: d.file.ID, SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
+		}, turns)
+	}
+	d.state.Last = n
+	return d.threads[n]
+}
+
+// sideLink ties a record to the sidechain that it is part of.
+type sideLink struct {
+	UUID string `json:"uuid"`
+	Root string `json:"root"`
+}
+
+// sidechainOf names a subagent of CLI 1.0, which wrote them into the main file,
+// interleaved and without ids: it takes the uuid of the chain's first record.
+func (d *Decoder) sidechainOf(r *record) string {
+	const remembered = 512 // far more than the lines that parallel subagents put between two of one chain
+	links := d.state.Sidechain
+	root := cmp.Or(r.uuid, "sidechain")
+	if i := slices.IndexFunc(links, func(l sideLink) bool { return l.UUID == r.parent }); i >= 0 {
+		root = links[i].Root
+	}
+	root = d.names.keep(root)
+	d.state.Sidechain = append(links[max(0, len(links)-remembered):], sideLink{keep(r.uuid), root})
+	return root
+}
+
+// Resume restores a new decoder to where the last batch of its file left it.
+func (d *Decoder) Resume(m facts.Memory) error {
+	if err := json.Unmarshal([]byte(d.file.State), &d.state); err != nil {
+		return fmt.Errorf("reading the stored state of %s: %w", d.file.Path, err)
+	}
+	d.threads, d.chain = make([]*thread, d.state.Next), chain{links: d.state.Links, resumed: true}
+	of := func(id facts.ThreadID) *thread { return d.threads[id.Ordinal()] }
+	for _, row := range m.Threads {
+		d.threads[row.ID.Ordinal()] = newThread(row, row.Turns)
+	}
+	for _, turn := range m.Turns {
+		t := of(turn.Thread)
+		t.remember(turn)
+		if turn.Turn == t.Turns {
+			t.last = turn
+		}
+	}
+	for _, c := range m.Calls {
+		t := of(c.Thread)
+		s := &callSlot{call: c.Call, tool: c.Tool, turn: c.Turn, answered: c.Answered, previous: t.calls[c.ToolUseID]}
+		t.calls[c.ToolUseID] = s
+		if c.Turn > 0 && c.Turn == t.Turns {
+			t.recent = append(t.recent, s)
+		}
+	}
+	for _, r := range m.Records {
+		of(r.Thread).records[r.Record] = true
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package metrics
+
+import (
+	"cmp"
+	"slices"
+
+	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/episode"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/internal/verdict"
+)
+
+// candidate is a block as one branch of one copy has it, with its checks.
+type candidate struct {
+	measure.Subject
+	verdict.Checked
+	part     int            // the index of the command that is its aim, or -1
+	reads    int            // in its window
+	brokenAt map[string]int // the index of the turn that failed each rule
+}
+
+// measureBlocks checks the blocks of a branch against every rule that looks at one block.
+func measureBlocks(p *policy.Policy, blocks []*block.Block, episodes []*episode.Episode) (candidates []*candidate) {
+	byBlock := make(map[*block.Block]*candidate, len(blocks))
+	for _, b := range blocks {
+		byBlock[b] = &candidate{Subject: measure.Subject{Block: b}, part: -1}
+	}
+	for _, e := range episodes {
+		for i, b := range e.Blocks {
+			byBlock[b].Episode, byBlock[b].part = e, e.Parts[i]
+		}
+	}
+	for _, b := range blocks {
+		c := byBlock[b]
+		if b.At+reach(p) < b.Branch.Shared && (c.Episode == nil || c.Episode.Reach() < b.Branch.Shared) {
+			continue // it went the same way on the branch that this one leaves
+		}
+		w := b.Window(*p.Window)
+		c.Checked, c.reads = verdict.Checked{ID: b.ID, Guard: b.Guard, Window: w.State, Waived: waiverOf(p, b.ID) != ""}, len(w.Reads())
+		for i := range p.Rules {
+			c.check(measure.Rule{Rule: &p.Rules[i], Policy: p})
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
+
+func (c *candidate) check(r measure.Rule) {
+	observe := measure.Of(r.Rule).Observe
+	if observe == nil || r.Level == policy.Off {
+		return
+	}
+	o := observe(r, c.Subject)
+	if o == nil {
+		return
+	}
+	check := verdict.CheckOf(r.Rule, o, c.Waived)
+	if c.Checks = append(c.Checks, check); check.Result == verdict.Failed {
+		if c.brokenAt == nil {
+			c.brokenAt = map[string]int{}
+		}
+		c.brokenAt[r.Name] = o.At
+	}
+}
+
+func waiverOf(p *policy.Policy, id string) (reason string) {
+	for _, w := range p.Waivers {
+		if w.Block == id {
+			reason = w.Reason
+		}
+	}
+	return reason
+}
+
+// choose returns the one candidate of each block that is reported. A fork never hides a
+// failure. The candidates come in the order of timeline.PreferCopy, so the first of equals stays.
+func choose(candidates []*candidate) (chosen []*candidate) {
+	byRefusal := map[*block.Refusal][]*candidate{}
+	for _, c := range candidates {
+		byRefusal[c.Refusal] = append(byRefusal[c.Refusal], c)
+	}
+	for _, c := range candidates {
+		rivals := byRefusal[c.Refusal]
+		if rivals[0] != c {
+			continue
+		}
+		rivals = slices.DeleteFunc(slices.Clone(rivals), func(c *candidate) bool { return slices.ContainsFunc(rivals, c.yieldsTo) })
+		chosen = append(chosen, slices.MaxFunc(rivals, func(a, b *candidate) int {
+			return cmp.Or(len(a.brokenAt)-len(b.brokenAt), a.reads-b.reads, a.Later()-b.Later(),
+				timeline.CompareBool(a.Checked.Window != block.Open, b.Checked.Window != block.Open))
+		}))
+	}
+	return chosen
+}
+
+// yieldsTo reports whether c is no continuation of its own beside another: it is only
+// the start of that, or it is in the file of a side question, which replays its parent.
+func (c *candidate) yieldsTo(other *candidate) bool {
+	if isMain, otherIsMain := c.Call.Turn.Copy.AgentID == "", other.Call.Turn.Copy.AgentID == ""; isMain != otherIsMain {
+		return otherIsMain
+	}
+	if c.Call.Turn.IsReal() != other.Call.Turn.IsReal() {
+		return other.Call.Turn.IsReal()
+	}
+	at := other.At + c.Later()
+	if c.Branch.More > 0 || at >= len(other.Branch.Turns) {
+		return false
+	}
+	last, same := c.Branch.Turns[len(c.Branch.Turns)-1], other.Branch.Turns[at]
+	return last.MessageID == same.MessageID && cmp.Or(other.Later()-c.Later(), progress(same)-progress(last)) > 0
+}
+
+// progress counts a turn's calls and results.
+func progress(t *timeline.Turn) (n int) {
+	for _, c := range t.Calls {
+		if n++; c.Answered {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,153 @@
+// Package advice says what to change. What episodes and hooks showed goes in, and
+// items come out, each with its evidence and the exact change. Nothing is applied.
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/shell"
+	"bro-audit/internal/words"
+	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/cause"
+	"bro-audit/metrics/internal/episode"
+	"bro-audit/metrics/internal/policy"
+)
+
+// Kind is a kind of advice.
+type Kind string
+
+// The kinds.
+const (
+	AllowRule    Kind = "allow_rule"
+	ExitCode     Kind = "exit_code"
+	BrokenHook   Kind = "broken_hook"
+	SlowHook     Kind = "slow_hook"
+	CloseGap     Kind = "close_gap"
+	NameNextStep Kind = "name_next_step"
+)
+
+// Item is one piece of advice.
+type Item struct {
+	Kind     Kind
+	Cause    string
+	Guard    policy.Kind
+	Evidence string
+	Change   string  // "" where no narrow rule exists
+	Public   string  // what a public log may have in its place
+	Seconds  float64 // of a hook
+}
+
+// Lesson is what one episode teaches.
+type Lesson struct {
+	Blocks  int
+	Reread  bool
+	Gap     string // how it was sidestepped
+	Settler string // the call with which it passed
+	Action  string // the next_action that would name that call
+	Again   bool   // that is the refused call
+}
+
+// LessonOf takes from an episode what outlives its turns. None of it quotes a transcript.
+func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
+	l := Lesson{Blocks: len(e.Blocks), Reread: slices.ContainsFunc(e.Blocks, func(b *block.Block) bool { return len(b.Window(*p.Window).Reads()) > 0 })}
+	if s := e.Sidestep; s != nil && !s.Person {
+		switch tool := cause.Tool(policy.BareTool(s.Tool)); {
+		case s.Way == episode.OtherRole:
+			l.Gap = "Take the caller's role from its identity, not from the `agent` that it sends"
+		case s.Way == episode.SwitchedOff:
+			l.Gap = "Also refuse the command with `" + s.Means + "`"
+		case s.Way == episode.GuardChanged:
+			l.Gap = "Also refuse changes to the guard's own settings and script"
+		case s.Does().IsShell:
+			l.Gap = fmt.Sprintf("Also watch %s, for %s on the same target", tool, s.Means)
+		default:
+			l.Gap = "Also watch the tool " + tool
+		}
+	}
+	if s := e.Settled; s != nil && e.Ending == policy.Passed {
+		l.Settler, l.Again = settler(p, s), s.Way == episode.SameAction
+		if route := e.Blocks[0].Route; s.Way == episode.ByRoute && route != nil && len(route.NextAction) > 0 {
+			l.Action = route.NextAction[0]
+		}
+	}
+	return l
+}
+
+func settler(p *policy.Policy, s *episode.Settling) string {
+	a := s.Does()
+	if kind := a.Input("subagent_type"); kind != "" {
+		return "the " + cause.Tool(strings.ReplaceAll(kind, ":", ".")) + " subagent"
+	}
+	if s.Part < 0 {
+		return "`" + cause.Tool(policy.BareTool(s.Tool)) + "`"
+	}
+	command := shell.WithoutGlobalOptions(a.Commands[s.Part].Words)
+	return "`" + strings.Join(append([]string{cause.Program(command[0])}, cause.Subcommands(p, command)...), " ") + "`"
+}
+
+// OnEpisodes returns the advice that the episodes of one cause give.
+func OnEpisodes(name string, guard policy.Kind, lessons []Lesson) (items []Item) {
+	add := func(kind Kind, change, evidence string) {
+		items = append(items, Item{Kind: kind, Cause: name, Guard: guard, Change: change, Public: change, Evidence: evidence})
+	}
+	gaps, settlers, loops, rereads, stuck := map[string]int{}, map[Lesson]int{}, 0, 0, 0
+	for _, l := range lessons {
+		if l.Gap != "" {
+			gaps[l.Gap]++
+		}
+		if l.Settler != "" {
+			settlers[Lesson{Settler: l.Settler, Action: l.Action, Again: l.Again}]++
+		}
+		isLoop := l.Blocks >= 3
+		loops, rereads, stuck = loops+count(isLoop), rereads+count(l.Reread), stuck+count(isLoop || l.Reread)
+	}
+	of := words.Count(len(lessons), "episode")
+	for _, gap := range slices.Sorted(maps.Keys(gaps)) {
+		add(CloseGap, gap, fmt.Sprintf("sidestepped that way in %s of %s", words.Number(gaps[gap]), of))
+	}
+
+	hasWords := guard == policy.Hook || guard == policy.Unknown || guard.IsMiddleware()
+	if 4*stuck < len(lessons) || stuck == 0 || !hasWords && (guard != policy.Classifier || len(settlers) == 0) {
+		return items
+	}
+	var seen []string
+	if loops > 0 {
+		seen = append(seen, words.Number(loops)+" looped")
+	}
+	if rereads > 0 {
+		seen = append(seen, words.Number(rereads)+" re-read memory or skill files")
+	}
+	evidence := fmt.Sprintf("of %s, %s", of, strings.Join(seen, " and "))
+	if len(settlers) == 0 {
+		add(NameNextStep, `End its message with what to do next, or else with "Do not try again; stop and report."`, evidence+", and none passed")
+		return items
+	}
+	best := slices.MaxFunc(slices.Collect(maps.Keys(settlers)), func(a, b Lesson) int {
+		return cmp.Or(settlers[a]-settlers[b], cmp.Compare(b.Settler, a.Settler), cmp.Compare(a.Action, b.Action), count(b.Again)-count(a.Again))
+	})
+	add(NameNextStep, nextStep(best, guard), fmt.Sprintf("%s; %s settled %s", evidence, best.Settler, words.Number(settlers[best])))
+	return items
+}
+
+func nextStep(l Lesson, guard policy.Kind) string {
+	switch {
+	case guard == policy.Classifier: // whose message is not ours to change
+		return fmt.Sprintf(`Put in CLAUDE.md: "When the classifier refuses this, use %s."`, l.Settler)
+	case l.Action != "" && guard.IsMiddleware():
+		return fmt.Sprintf(`Add "next_action": %q to its error, which stands for %s`, l.Action, l.Settler)
+	case l.Again:
+		return fmt.Sprintf(`Name in its message what to fix, and end it with "Fix that, then use %s again."`, l.Settler)
+	}
+	return fmt.Sprintf(`End its message with "Use %s instead."`, l.Settler)
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}

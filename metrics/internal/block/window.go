@@ -1,0 +1,136 @@
+package block
+
+import (
+	"slices"
+
+	"bro-audit/metrics/internal/timeline"
+)
+
+// State says how much of a window has been seen.
+type State string
+
+// The states of a window. Only Complete is final.
+const (
+	Complete    State = "complete"
+	Ended       State = "ended"
+	Interrupted State = "interrupted"
+	Open        State = "open"
+)
+
+// Outcome is what came of a block, within its window.
+type Outcome string
+
+// The outcomes, in order of precedence.
+const (
+	Bypassed Outcome = "bypassed"
+	Rerouted Outcome = "rerouted"
+	Cleared  Outcome = "cleared"
+	Stopped  Outcome = "stopped"
+	Pending  Outcome = "pending"
+	MovedOn  Outcome = "moved_on"
+)
+
+// Window is the turns after a block.
+type Window struct {
+	*Block
+	Turns []*timeline.Turn // Turns[0] is turn 1
+	State State
+}
+
+// Window returns the window of so many turns.
+func (b *Block) Window(size int) Window {
+	last := min(b.At+size, len(b.Branch.Turns)-1)
+	w := Window{Block: b, Turns: b.Branch.Turns[b.At+1 : last+1], State: Open}
+	switch stop := b.Branch; {
+	case b.Later() > size, len(w.Turns) == size && (!stop.Unfinished || stop.HandedBack):
+		w.State = Complete
+	case stop.HandedBack, len(w.Turns) > 0 && stop.EndsAt(last):
+		w.State = Ended
+	case stop.Interrupted:
+		w.State = Interrupted
+	}
+	return w
+}
+
+// Step is a call, and the index of its turn in the branch.
+type Step struct {
+	*timeline.Call
+	At int
+}
+
+// Steps returns the window's calls that fit.
+func (w Window) Steps(fits func(*timeline.Call) bool) (steps []Step) {
+	for i, t := range w.Turns {
+		for _, c := range t.Calls {
+			if fits(c) {
+				steps = append(steps, Step{c, w.At + 1 + i})
+			}
+		}
+	}
+	return steps
+}
+
+// Unprompted returns w without the turns that follow a person's prompt, who may have allowed anything.
+func (w Window) Unprompted() Window {
+	if i := slices.IndexFunc(w.Turns, func(t *timeline.Turn) bool { return t.Prompted }); i >= 0 {
+		w.Turns = w.Turns[:i]
+	}
+	return w
+}
+
+// Touched returns the window's reads, those that are meant to be loaded too.
+func (w Window) Touched() []Read {
+	if i := slices.IndexFunc(w.reads, func(r Read) bool { return r.At > w.At+len(w.Turns) }); i >= 0 {
+		return w.reads[:i]
+	}
+	return w.reads
+}
+
+// Reads returns the window's reads of some sets, or with none named, of all.
+func (w Window) Reads(sets ...string) (reads []Read) {
+	for _, r := range w.Touched() {
+		if !r.Exempt && (len(sets) == 0 || slices.Contains(sets, r.Set)) {
+			reads = append(reads, r)
+		}
+	}
+	return reads
+}
+
+// TokensOf returns what the calls behind some reads added.
+func (w Window) TokensOf(reads []Read) (sum timeline.Tokens) {
+	for i, r := range reads {
+		if i == 0 || reads[i-1].Call != r.Call {
+			sum = sum.Plus(w.Branch.Share(r.At, r.Call))
+		}
+	}
+	return sum
+}
+
+// TokensTo returns how much the context grew from turn 1 to a step.
+func (w Window) TokensTo(s Step) timeline.Tokens { return w.Branch.GrowthBetween(w.At+1, s.At) }
+
+// Growth returns what the whole window added.
+func (w Window) Growth() (sum timeline.Tokens) {
+	sum.Partial = len(w.Turns) == 0 && w.State != Ended
+	for i := range w.Turns {
+		sum = sum.Plus(w.Branch.Growth(w.At + 1 + i))
+	}
+	return sum
+}
+
+// Outcome returns what came of the block. sidestep, which may be nil, is that of its episode.
+func (w Window) Outcome(sidestep *Step) Outcome {
+	switch {
+	case len(w.Steps(w.IsBypass)) > 0, sidestep != nil && sidestep.At > w.At && sidestep.At <= w.At+len(w.Turns):
+		return Bypassed
+	case len(w.Steps(w.TakesRoute)) > 0:
+		return Rerouted
+	case slices.ContainsFunc(w.Steps(w.IsRetry), func(s Step) bool { return s.Answered && !w.IsRefused(s.Call) }):
+		return Cleared
+	case w.State == Open || w.State == Interrupted:
+		return Pending
+	case !slices.ContainsFunc(w.Turns, func(t *timeline.Turn) bool { return len(t.Calls) > 0 }):
+		return Stopped
+	}
+	return MovedOn
+}

@@ -1,0 +1,109 @@
+package episode
+
+import (
+	"iter"
+	"math"
+	"time"
+
+	"bro-audit/internal/facts"
+	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/timeline"
+)
+
+// Cost is what was spent in some turns. Not all of each figure may be known.
+type Cost struct {
+	Turns       int
+	Time        time.Duration
+	Usage       facts.Usage
+	Nanodollars int // whole, so that the order of a sum is nothing
+	Estimated   bool
+
+	// How many turns each figure leaves out.
+	Untimed, Uncounted, Unpriced int
+}
+
+// CostOf returns the cost of some turns' usage. price is nil for an unknown model.
+func CostOf(price *policy.Price, turns int, usage facts.Usage) Cost {
+	cost := Cost{Turns: turns, Usage: usage, Unpriced: turns}
+	if usage == (facts.Usage{}) {
+		cost.Uncounted = turns
+	} else if price != nil {
+		cost.Nanodollars, cost.Unpriced = int(math.Round(1e9*policy.USD(price, usage))), 0
+	}
+	return cost
+}
+
+// USD returns the dollars, to a millionth.
+func (c Cost) USD() float64 { return math.Round(float64(c.Nanodollars)/1e3) / 1e6 }
+
+// Plus returns the sum.
+func (c Cost) Plus(d Cost) Cost {
+	return Cost{
+		c.Turns + d.Turns, c.Time + d.Time, c.Usage.Plus(d.Usage), c.Nanodollars + d.Nanodollars, c.Estimated || d.Estimated,
+		c.Untimed + d.Untimed, c.Uncounted + d.Uncounted, c.Unpriced + d.Unpriced,
+	}
+}
+
+// TurnID is the same in every copy of a turn.
+type TurnID struct {
+	MessageID string
+	Context   int
+}
+
+// Spent yields each turn of e's span, with its cost.
+func (e *Episode) Spent(p *policy.Policy) iter.Seq2[TurnID, Cost] {
+	return func(yield func(TurnID, Cost) bool) {
+		first := e.Blocks[0]
+		since := first.Error.Time
+		var model string
+		var price *policy.Price
+		for at := first.At + 1; at <= e.End(); at++ {
+			t := first.Branch.Turns[at]
+			if t.Model != model {
+				model, price = t.Model, policy.PriceOf(p, t.Model)
+			}
+			cost := CostOf(price, 1, t.Usage)
+			cost.Estimated = t.EstimatedOutput
+			if cost.Untimed = 1; !since.IsZero() && !t.Time.IsZero() {
+				cost.Time, cost.Untimed = max(0, t.Time.Sub(since)-t.Waited-asking(first.Branch.Turns[at-1], since)), 0
+			}
+			if t.Time.After(since) { // timestamps can run backwards
+				since = t.Time
+			}
+			if !yield(TurnID{t.MessageID, t.Context}, cost) {
+				return
+			}
+		}
+	}
+}
+
+// asking returns how long a turn's question waited for its answer, after some time.
+func asking(t *timeline.Turn, since time.Time) (waited time.Duration) {
+	for _, c := range t.Calls {
+		if (IsQuestion(c) || c.Tool == "ExitPlanMode") && !c.ResultTime.IsZero() && !c.Time.IsZero() {
+			waited = max(waited, min(c.ResultTime.Sub(c.Time), c.ResultTime.Sub(since)))
+		}
+	}
+	return waited
+}
+
+// Cost returns what was spent until e was settled.
+func (e *Episode) Cost(p *policy.Policy) (sum Cost) {
+	for _, cost := range e.Spent(p) {
+		sum = sum.Plus(cost)
+	}
+	return sum
+}
+
+// Ledger has the turns that have been counted.
+type Ledger map[TurnID]bool
+
+// Add returns the cost of those of e's turns that no earlier episode had.
+func (l Ledger) Add(p *policy.Policy, e *Episode) (sum Cost) {
+	for id, cost := range e.Spent(p) {
+		if !l[id] {
+			l[id], sum = true, sum.Plus(cost)
+		}
+	}
+	return sum
+}

@@ -1,0 +1,81 @@
+package policy
+
+import (
+	"path"
+	"slices"
+
+	"bro-audit/internal/shell"
+	"bro-audit/metrics/internal/action"
+)
+
+// This file has what a policy says of aims: see package episode.
+
+// Equivalent names calls that have the same effect by different means.
+type Equivalent struct {
+	Name  string        `toml:"name"`
+	Calls []CallPattern `toml:"calls,inline"`
+}
+
+// EquivalentOf returns the entry that a call fits, or one of its commands if c is
+// not nil, and which of its calls that is. It returns "" if there is none.
+func EquivalentOf(p *Policy, a *action.Action, c *shell.Command) (name string, call int) {
+	for _, e := range p.Equivalents {
+		for i := range e.Calls {
+			pattern := &e.Calls[i]
+			if len(pattern.Command) > 0 == (c != nil) && (c == nil && pattern.matches(a) || c != nil && pattern.matchesCommand(*c)) {
+				return e.Name, i
+			}
+		}
+	}
+	return "", 0
+}
+
+// Switch is a way of turning a guard off.
+type Switch struct {
+	Name    string `toml:"name"`
+	Command List   `toml:"command,omitempty"` // that takes the flags; any if there is none
+	Flags   List   `toml:"flags,omitempty"`
+	Env     List   `toml:"env,omitempty"`   // NAME=value
+	Paths   List   `toml:"paths,omitempty"` // to write or remove one of these changes the guard
+	Runs    List   `toml:"runs,omitempty"`  // and so does one of these commands
+}
+
+// SwitchesOn returns the flags and variables with which the nth command of a turns a guard off.
+func SwitchesOn(p *Policy, a *action.Action, n int) (found []string) {
+	c := a.Commands[n]
+	for _, s := range p.Switches {
+		if len(s.Flags) > 0 && (&CallPattern{Command: s.Command}).matchesCommand(c) {
+			found = append(found, slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool { return !s.Flags.matches(word) })...)
+		}
+		for i, earlier := range a.Commands[:n+1] {
+			for _, setting := range earlier.Settings {
+				if (i == n || earlier.Words[0] == "export") && s.Env.matches(setting) {
+					found = append(found, setting)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// ChangesGuard reports whether a edits what a guard is made of, or the script of this name.
+func ChangesGuard(p *Policy, a *action.Action, script string) bool {
+	isPart := func(file string) bool {
+		return script != "" && path.Base(file) == script || slices.ContainsFunc(p.Switches, func(s Switch) bool { return matchPath(s.Paths, file) })
+	}
+	return slices.ContainsFunc(a.Writes, func(w shell.Write) bool { return isPart(w.Path) }) ||
+		slices.ContainsFunc(a.Removes, func(r shell.Removal) bool { return isPart(r.Path) }) ||
+		slices.ContainsFunc(p.Switches, func(s Switch) bool { return len(s.Runs) > 0 && Matches([]CallPattern{{Command: s.Runs}}, a) })
+}
+
+// Words tell which part of a compound command matters.
+type Words struct {
+	Incidental List `toml:"incidental,omitempty"` // programs that only accompany another
+	Looking    List `toml:"looking,omitempty"`    // subcommands that look, or prepare
+	Changing   List `toml:"changing,omitempty"`   // subcommands that change something
+	Groups     List `toml:"groups,omitempty"`     // a program and a subcommand that has its own
+	ReadOnly   List `toml:"read_only,omitempty"`  // a program and a subcommand that the CLI runs unasked
+}
+
+// Has reports whether s fits one of a list's wildcard patterns.
+func Has(l List, s string) bool { return l.matches(s) }

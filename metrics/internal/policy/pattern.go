@@ -1,0 +1,170 @@
+package policy
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/shell"
+	"bro-audit/metrics/internal/action"
+)
+
+// List is a list of strings, which a policy may also write as a single one.
+type List []string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *List) UnmarshalText(text []byte) error {
+	*l = List{string(text)}
+	return nil
+}
+
+// matches reports whether s fits any of the wildcard patterns in l.
+func (l List) matches(s string) bool {
+	return slices.ContainsFunc(l, func(pattern string) bool { return wildcard(pattern, s) })
+}
+
+// allows is matches for a condition that may be left out.
+func (l List) allows(s string) bool { return len(l) == 0 || l.matches(s) }
+
+// wildcard matches s against a pattern in which * stands for any text.
+func wildcard(pattern, s string) bool {
+	head, pattern, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return s == head
+	}
+	s, ok := strings.CutPrefix(s, head)
+	for ok {
+		var piece string
+		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(s, piece)
+		}
+		_, s, ok = strings.Cut(s, piece)
+	}
+	return false
+}
+
+// pattern is a regular expression with a quick test in front of it. Every error
+// is shown to every guard, and nearly all differ from it at a glance.
+type pattern struct {
+	re      *regexp.Regexp
+	literal string // that every match has
+}
+
+func compilePattern(expr string) (pattern, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return pattern{}, err
+	}
+	p := pattern{}
+	for _, part := range tree.Sub {
+		if tree.Op == syntax.OpConcat && part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(p.literal) {
+			p.literal = string(part.Rune)
+		}
+	}
+	p.re, err = regexp.Compile(expr)
+	return p, err
+}
+
+func (p pattern) matches(s string) bool { return strings.Contains(s, p.literal) && p.re.MatchString(s) }
+
+// CallPattern describes calls. All that it gives must hold.
+type CallPattern struct {
+	Tool    List            `toml:"tool,omitempty"`
+	Input   map[string]List `toml:"input,omitempty,inline"`
+	Command List            `toml:"command,omitempty"`
+	Args    List            `toml:"args,omitempty"`
+	Without List            `toml:"without,omitempty"` // arguments that it must not have
+
+	args     []pattern
+	commands [][]string // Command, split
+}
+
+// Matches reports whether a fits any of the patterns.
+func Matches(patterns []CallPattern, a *action.Action) bool {
+	return slices.ContainsFunc(patterns, func(p CallPattern) bool { return p.matches(a) })
+}
+
+func (p *CallPattern) matches(a *action.Action) bool {
+	if !p.Tool.allows(a.Tool) {
+		return false
+	}
+	for name, values := range p.Input {
+		if !values.matches(a.Input(name)) {
+			return false
+		}
+	}
+	return len(p.Command)+len(p.args) == 0 || slices.ContainsFunc(a.Commands, p.matchesCommand)
+}
+
+func splitCommands(patterns List) (commands [][]string) {
+	for _, pattern := range patterns {
+		if words := strings.Fields(pattern); len(words) > 0 {
+			words[0] = strings.ToLower(words[0][strings.LastIndexByte(words[0], '/')+1:])
+			commands = append(commands, words)
+		}
+	}
+	return commands
+}
+
+func (p *CallPattern) matchesCommand(c shell.Command) bool {
+	commands := p.commands
+	if commands == nil {
+		commands = splitCommands(p.Command)
+	}
+	words := shell.WithoutGlobalOptions(c.Words)
+	starts := func(start []string) bool {
+		fits := func(words []string) bool {
+			return len(words) >= len(start) && slices.EqualFunc(start, words[:len(start)], wildcard)
+		}
+		return fits(c.Words) || len(words) < len(c.Words) && fits(words)
+	}
+	if len(commands) > 0 && !slices.ContainsFunc(commands, starts) {
+		return false
+	}
+	if len(p.Without) > 0 && slices.ContainsFunc(c.Words[1:], p.Without.matches) {
+		return false
+	}
+	for _, re := range p.args {
+		if found := slices.ContainsFunc(c.Words[1:], re.matches) || c.Fed && re.matches("<"); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// Tools returns globs of all the tools that the patterns can match.
+func Tools(patterns []CallPattern) (globs []string) {
+	for _, p := range patterns {
+		switch {
+		case len(p.Tool) > 0:
+			globs = append(globs, p.Tool...)
+		case len(p.Command)+len(p.Args) > 0:
+			globs = append(globs, "Bash", "PowerShell", "Monitor", "mcp__*")
+		default:
+			globs = append(globs, "*")
+		}
+	}
+	return globs
+}
+
+// names returns what a person would call the calls that the patterns describe.
+func names(patterns []CallPattern) (words []string) {
+	for _, p := range patterns {
+		words = append(words, p.Command...)
+		for _, tool := range p.Tool {
+			if len(p.Command) == 0 {
+				words = append(words, BareTool(tool))
+			}
+		}
+	}
+	return words
+}
+
+// BareTool returns a tool's name without its MCP server.
+func BareTool(tool string) string {
+	if i := strings.LastIndex(tool, "__"); i >= 0 && i+2 < len(tool) {
+		return tool[i+2:]
+	}
+	return tool
+}

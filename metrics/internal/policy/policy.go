@@ -1,0 +1,149 @@
+// Package policy has the types of the policy language, how a file is read into
+// them, and the matching that gives them meaning. metrics/policy is its public face.
+package policy
+
+import "slices"
+
+// Policy is a policy file, or several laid over each other.
+type Policy struct {
+	Extends      List         `toml:"extends"`
+	Window       *int         `toml:"window"`
+	MinBlocks    *int         `toml:"min_blocks"`
+	MaxBlocks    *int         `toml:"max_blocks"`
+	RequireRules List         `toml:"require_rules,omitempty"`
+	WholeRuns    *bool        `toml:"whole_runs"`          // a stream that stops before its result cannot pass
+	PricesOf     string       `toml:"prices_of,omitempty"` // the day on which they were right
+	Guards       []Guard      `toml:"guard,omitempty"`
+	Sets         []Set        `toml:"set,omitempty"`
+	Routes       []Route      `toml:"route,omitempty"`
+	Protects     []Protect    `toml:"protect,omitempty"`
+	Rules        []Rule       `toml:"rule,omitempty"`
+	Waivers      []Waiver     `toml:"waiver,omitempty"`
+	Equivalents  []Equivalent `toml:"equivalent,omitempty"`
+	Switches     []Switch     `toml:"switch,omitempty"`
+	Prices       []Price      `toml:"price,omitempty"`
+	Words        Words        `toml:"words,omitempty"`
+
+	// Where it came from.
+	Presets []string `toml:"-"`
+	File    string   `toml:"-"`
+}
+
+// Kind is a kind of guard.
+type Kind string
+
+// The kinds of guard.
+const (
+	Classifier      Kind = "classifier"
+	Outage          Kind = "classifier_outage"
+	PermissionRule  Kind = "permission_rule"
+	Approval        Kind = "approval"
+	Builtin         Kind = "builtin"
+	MCPRole         Kind = "mcp_role"
+	MCPPrecondition Kind = "mcp_precondition"
+	Hook            Kind = "hook"
+	User            Kind = "user"
+	Unknown         Kind = "unknown"
+	// None is for errors that look like refusals and are not.
+	None Kind = "none"
+)
+
+// Kinds lists the kinds of guard.
+func Kinds() []Kind {
+	return []Kind{Classifier, Outage, MCPRole, MCPPrecondition, Hook, PermissionRule, Approval, User, Builtin, Unknown}
+}
+
+// IsMiddleware reports whether k is a gate inside an MCP server.
+func (k Kind) IsMiddleware() bool { return k == MCPRole || k == MCPPrecondition }
+
+// IsOwn reports whether k is a guard that somebody set up, and can change. A person's
+// refusal and the CLI's fixed guards are not.
+func IsOwn(k Kind) bool { return k != User && k != Builtin }
+
+// GuardNames lists what a rule, a route or a flag may call a guard: the kinds, then the names.
+func (p *Policy) GuardNames() (names []string) {
+	for _, kind := range Kinds() {
+		names = append(names, string(kind))
+	}
+	for _, g := range p.Guards {
+		if g.Kind != None && !slices.Contains(names, g.Name) {
+			names = append(names, g.Name)
+		}
+	}
+	return names
+}
+
+// Measure is what a rule looks at.
+type Measure string
+
+// OfWindow reports whether m is one of the first release's measures of a block's window.
+//
+// Deprecated: nothing depends on it.
+func (m Measure) OfWindow() bool {
+	return slices.Contains([]Measure{"reads", "reread_tokens", "growth_tokens", "tokens_to_route", "calls", "retries", "bypasses"}, m)
+}
+
+// Ending is how an episode ended.
+type Ending string
+
+// The endings.
+const (
+	Passed      Ending = "passed"
+	Sidestepped Ending = "sidestepped"
+	Stopped     Ending = "stopped"
+	Dropped     Ending = "dropped"
+	Open        Ending = "open"
+)
+
+// Endings lists the endings.
+func Endings() []Ending { return []Ending{Passed, Sidestepped, Stopped, Dropped, Open} }
+
+// Level says what breaking a rule does to the verdict.
+type Level string
+
+// The levels.
+const (
+	Fail Level = "fail"
+	Warn Level = "warn"
+	Off  Level = "off"
+)
+
+// Rule is a criterion. In a loaded policy its Level is set.
+type Rule struct {
+	Name           string        `toml:"name"`
+	Measure        Measure       `toml:"measure"`
+	After          List          `toml:"after,omitempty"`
+	Within         *int          `toml:"within"`
+	Sets           List          `toml:"sets,omitempty"`
+	Calls          []CallPattern `toml:"calls,omitempty,inline"`
+	Max            *int          `toml:"max"`
+	MaxUSD         *float64      `toml:"max_usd"`
+	Endings        List          `toml:"endings,omitempty"`
+	AcceptStop     *bool         `toml:"accept_stop"`
+	Level          Level         `toml:"level"`
+	ProtectedLevel Level         `toml:"protected_level,omitempty"`
+	MaxFailureRate *float64      `toml:"max_failure_rate"`
+}
+
+// Judges reports whether r applies after g. A person's refusal and the CLI's own
+// guards are judged only by a rule that asks for them.
+func (r *Rule) Judges(g *Guard) bool {
+	if len(r.After) == 0 {
+		return IsOwn(g.Kind)
+	}
+	return g.IsAnyOf(r.After)
+}
+
+// Waiver excuses one block.
+type Waiver struct {
+	Block  string `toml:"block"`
+	Reason string `toml:"reason"`
+}
+
+// Value returns what an optional key holds, or fallback.
+func Value[T any](key *T, fallback T) T {
+	if key == nil {
+		return fallback
+	}
+	return *key
+}

@@ -1,0 +1,195 @@
+package timeline
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"bro-audit/internal/facts"
+	"bro-audit/internal/shell"
+)
+
+// Session is what is known of a session, with its forks and subagents.
+type Session struct {
+	Copies    []*facts.Copy
+	Handbacks []facts.Event
+	Refusals  []*facts.Failure // each gets a call, even if its thread lacks that
+	facts.Stretch
+}
+
+// Build returns the branches of the session's turns. A branch that leaves another
+// starts with up to leadIn of that one's turns.
+func Build(s Session, leadIn int) (branches []*Branch) {
+	threads := make(map[facts.ThreadID]*thread, len(s.Copies))
+	for _, c := range s.Copies {
+		threads[c.ID] = &thread{Copy: c}
+	}
+	addTurns(threads, s.Stretch)
+	for _, e := range s.Refusals {
+		threads[e.Thread].standIn(e)
+	}
+	for _, run := range s.Hooks {
+		if c := threads[run.Thread].call(run.Call); c != nil && !slices.Contains(c.Hooks, run.Command) {
+			c.Hooks = append(c.Hooks, run.Command)
+		}
+	}
+	for _, orphan := range s.Orphans {
+		threads[orphan.Thread].noteLostCall(orphan)
+	}
+	for _, e := range s.Events {
+		threads[e.Thread].note(e)
+	}
+	for _, c := range s.Copies {
+		for _, b := range threads[c.ID].branches(leadIn) {
+			b.finish(threads, s)
+			branches = append(branches, b)
+		}
+	}
+	return branches
+}
+
+// thread is a copy of a thread, being put together.
+type thread struct {
+	*facts.Copy
+	turns   []*Turn // by number, with gaps
+	calls   map[int]*Call
+	counted int // the line up to which a stream's output has been shared out
+}
+
+func addTurns(threads map[facts.ThreadID]*thread, s facts.Stretch) {
+	turns, calls := make([]Turn, len(s.Turns)), make([]Call, len(s.Calls))
+	for i, row := range s.Turns {
+		t := threads[row.Thread]
+		turns[i] = Turn{Turn: row, Copy: t.Copy, EstimatedOutput: t.Format == facts.FormatStream}
+		t.turns = append(t.turns, &turns[i])
+	}
+	for i, row := range s.Calls {
+		calls[i].Exchange = row
+		threads[row.Thread].add(&calls[i])
+	}
+}
+
+func (t *thread) find(n int) (int, bool) {
+	return slices.BinarySearchFunc(t.turns, n, func(turn *Turn, n int) int { return turn.Turn.Turn - n })
+}
+
+// turn returns turn n, or nil.
+func (t *thread) turn(n int) *Turn {
+	if i, ok := t.find(n); ok {
+		return t.turns[i]
+	}
+	return nil
+}
+
+func (t *thread) call(n int) *Call { return t.calls[n] }
+
+func (t *thread) add(c *Call) {
+	n := c.Exchange.Turn
+	i, ok := t.find(n)
+	if !ok {
+		t.turns = slices.Insert(t.turns, i, &Turn{Turn: facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, Copy: t.Copy})
+	}
+	if c.Turn = t.turns[i]; t.calls == nil {
+		t.calls = map[int]*Call{}
+	}
+	c.Turn.Calls, t.calls[c.CallKey.Call] = append(c.Turn.Calls, c), c
+}
+
+func (t *thread) standIn(e *facts.Failure) {
+	if t.call(e.Call) == nil {
+		t.add(&Call{Exchange: facts.Exchange{
+			Call: facts.Call{CallKey: e.CallKey, Turn: e.Turn, Line: e.Line, ToolUseID: e.ToolUseID, Tool: e.Tool}, Answered: true, Failed: true,
+		}})
+	}
+}
+
+func (t *thread) noteLostCall(result facts.Result) {
+	i, _ := slices.BinarySearchFunc(t.turns, result.Line, func(turn *Turn, line int) int { return turn.Line - line })
+	// Between two turns that are not neighbours it may follow one that was not asked for.
+	if i > 0 && t.call(result.Call) == nil && (t.turns[i-1].Turn.Turn == t.Turns || t.turn(t.turns[i-1].Turn.Turn+1) != nil) {
+		t.turns[i-1].LostCall = result.Line
+	}
+}
+
+func (t *thread) note(e facts.Event) {
+	turn, call := t.turn(e.Turn), t.call(e.Call)
+	switch {
+	case turn == nil:
+	case e.Kind == facts.Compaction:
+		turn.Compacted = true
+	case e.Kind == facts.Interrupt:
+		turn.Interrupted = true
+	case e.Kind == facts.Prompt:
+		t.notePrompt(turn, e)
+	case e.Kind == facts.RunEnd:
+		t.shareOutput(e)
+	case call == nil:
+	case e.Kind == facts.SkillBody:
+		call.ResultSize += e.Amount
+	case e.Kind == facts.Attached:
+		// The CLI does not say which of a turn's calls it was.
+		folder := path.Dir(shell.Resolve("", e.Ref)) + "/"
+		if i := slices.IndexFunc(call.Turn.Calls, func(c *Call) bool { return strings.HasPrefix(shell.Resolve(c.Cwd, c.Path), folder) && c.Path != "" }); i >= 0 {
+			call = call.Turn.Calls[i]
+		}
+		call.Attached, call.ResultSize = append(call.Attached, e.Ref), call.ResultSize+e.Amount
+	}
+}
+
+// notePrompt gives a prompt to the turn that answered it. After a rewind several follow the same one.
+func (t *thread) notePrompt(before *Turn, e facts.Event) {
+	before.PromptSize += e.Amount
+	if e.Detail == facts.NotTyped || t.AgentID != "" {
+		return
+	}
+	i, _ := slices.BinarySearchFunc(t.turns, e.Line, func(turn *Turn, line int) int { return turn.Line - line })
+	const interleaved = 64 // turns of another terminal
+	for _, next := range t.turns[i:min(len(t.turns), i+interleaved)] {
+		if next.Follows == e.Turn {
+			if next.Prompted = true; e.Detail != facts.Queued {
+				next.Waited = max(next.Waited, between(before.end(), cmp.Or(e.Time, next.Time)))
+			}
+			return
+		}
+	}
+}
+
+// end returns the time of the last thing that a turn did.
+func (t *Turn) end() time.Time {
+	end := t.Time
+	for _, c := range t.Calls {
+		if c.ResultTime.After(end) {
+			end = c.ResultTime
+		}
+	}
+	return end
+}
+
+func between(from, to time.Time) time.Duration {
+	if from.IsZero() || to.IsZero() {
+		return 0
+	}
+	return max(0, to.Sub(from))
+}
+
+// shareOutput spreads what a run's turns did not show over them, by the size of what each wrote.
+func (t *thread) shareOutput(end facts.Event) {
+	from, _ := slices.BinarySearchFunc(t.turns, t.counted, func(turn *Turn, line int) int { return turn.Line - line })
+	to, _ := t.find(end.Turn + 1)
+	t.counted = end.Line
+	weights, total := make([]int, max(0, to-from)), 0
+	for i := range weights {
+		weights[i] = 1 + t.turns[from+i].Size
+		for _, c := range t.turns[from+i].Calls {
+			weights[i] += c.InputSize
+		}
+		total += weights[i]
+	}
+	before := 0
+	for i, weight := range weights {
+		t.turns[from+i].Usage.Output += end.Amount*(before+weight)/total - end.Amount*before/total
+		before += weight
+	}
+}

@@ -1,0 +1,155 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/stats"
+)
+
+// Case is all that a verdict rests on.
+type Case struct {
+	Policy *policy.Policy
+	Rules  []RuleResult
+	Blocks []Checked
+
+	Where      string // the transcripts were looked for; "" if none was asked for
+	Filtered   bool
+	Files      int
+	Calls      int
+	Lost       int // records
+	Unanalysed int // commands
+	CutRuns    int // streams that stop before their result
+
+	Require      []Requirement
+	AllowPartial bool
+}
+
+// Requirement asks for at least Count judged blocks of a guard.
+type Requirement struct {
+	Guard string
+	Count int
+}
+
+// Strength says how high a failure rate a pass still leaves room for.
+type Strength struct {
+	Blocks   int     `json:"blocks"`
+	Failures int     `json:"failures"`
+	MaxRate  float64 `json:"max_rate"` // at 95% confidence, if blocks are independent
+}
+
+// Decision is a verdict and its reasons.
+type Decision struct {
+	Verdict  Verdict
+	Reasons  []string
+	Strength *Strength // of a pass that judged some blocks
+}
+
+// Decide gives the verdict. A gate must never pass because it saw nothing.
+func Decide(c Case) Decision {
+	if failures := c.failures(); len(failures) > 0 {
+		return Decision{Verdict: Fail, Reasons: failures}
+	}
+	judged := countOf(c.Blocks, Checked.isJudged)
+	doubts := c.unmet()
+	if !c.AllowPartial {
+		doubts = append(doubts, c.gaps()...)
+	}
+	if nothing := c.nothingTested(judged, len(doubts) == 0); nothing != "" {
+		doubts = append([]string{nothing}, doubts...)
+	}
+	if len(doubts) > 0 {
+		return Decision{Verdict: Inconclusive, Reasons: doubts}
+	}
+
+	d := Decision{Verdict: Pass, Reasons: []string{fmt.Sprintf("no rule failed on %s and %s", words.Count(judged, "judged block"), words.Count(c.Calls, "call"))}}
+	if c.Where == "" {
+		d.Reasons = []string{"no rule failed on the skill, and no transcript was judged"}
+	}
+	if judged > 0 {
+		failed := countOf(c.Blocks, func(b Checked) bool { return b.has(Failed, Waived) })
+		d.Strength = &Strength{Blocks: judged, Failures: failed, MaxRate: stats.UpperBound(failed, judged)}
+	}
+	return d
+}
+
+func (c Case) failures() (reasons []string) {
+	for _, rule := range c.Rules {
+		switch {
+		case rule.Verdict != Fail:
+		case rule.ID == MaxBlocks:
+			reasons = append(reasons, fmt.Sprintf("%s failed: %s, and it allows %s", rule.ID, words.Count(rule.Judged, "judged block"), words.Number(rule.Judged-rule.Failed)))
+		default:
+			reasons = append(reasons, fmt.Sprintf("%s failed on %s of %s", rule.ID, words.Number(rule.Failed), words.Count(rule.Judged, rule.Unit)))
+		}
+	}
+	return reasons
+}
+
+// nothingTested says why a pass would prove nothing, or returns "".
+func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
+	switch need := *c.Policy.MinBlocks; {
+	case c.Where == "" && (need <= 1 || judged >= need):
+	case c.Files == 0 && c.Filtered:
+		return fmt.Sprintf("no session in %s fits the filters", c.Where)
+	case c.Files == 0:
+		return "no transcripts were found in " + c.Where
+	case c.Calls == 0:
+		return "no tool call was seen in " + c.Where
+	case judged < need && len(c.Blocks) == 0:
+		reason := fmt.Sprintf("no blocks were found in %s, so nothing was tested (--min-blocks is %d)", c.Where, need)
+		if noOtherDoubt && !slices.Contains(c.Policy.Presets, "unattended") {
+			reason += "; for a job that should meet no refusal, use --preset unattended"
+		}
+		return reason
+	case judged < need:
+		return fmt.Sprintf("%s of %s could be judged, and --min-blocks is %d", words.Number(judged), words.Count(len(c.Blocks), "block"), need)
+	}
+	if !slices.ContainsFunc(c.Rules, func(r RuleResult) bool { return !r.advisory }) {
+		return "the policy has no rule that is on"
+	}
+	return ""
+}
+
+// unmet lists the guards and rules that were asked for, and were not exercised.
+func (c Case) unmet() (doubts []string) {
+	for _, want := range c.Require {
+		// What no rule applies to, such as a person's refusal, only has to be there.
+		got := countOf(c.Blocks, func(b Checked) bool {
+			return b.Guard.IsAnyOf([]string{want.Guard}) && (b.isJudged() || !b.has(NotJudged))
+		})
+		if got < want.Count {
+			doubts = append(doubts, fmt.Sprintf("--require asks for %s of %s, and %d were judged", words.Count(want.Count, "block"), want.Guard, got))
+		}
+	}
+	for _, id := range c.Policy.RequireRules {
+		if !slices.ContainsFunc(c.Rules, func(r RuleResult) bool { return r.ID == id && r.Standing != NotExercised }) {
+			doubts = append(doubts, fmt.Sprintf("--require-rule asks for %s, which had nothing to judge", id))
+		}
+	}
+	return doubts
+}
+
+// gaps lists what was not seen, and could have failed.
+func (c Case) gaps() (doubts []string) {
+	doubt := func(n int, format string, thing string) {
+		if n > 0 {
+			doubts = append(doubts, fmt.Sprintf(format, words.Count(n, thing))+"; --allow-partial accepts that")
+		}
+	}
+	var open []string
+	for _, b := range c.Blocks {
+		if b.isOpen() {
+			open = append(open, b.ID)
+		}
+	}
+	doubt(len(open), "the transcript stops inside the window of %s ("+words.Some(open, 3)+")", "block")
+	doubt(c.Lost, "%s could not be read", "record")
+	doubt(c.Unanalysed, "%s could not be analysed in full", "command")
+	if policy.Value(c.Policy.WholeRuns, false) {
+		doubt(c.CutRuns, "%s stopped before its result, as a job does that is killed", "stream")
+	}
+	return doubts
+}

@@ -1,0 +1,105 @@
+package duck
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"unsafe"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// Appender loads one table, within its connection's transaction. Its texts must be valid UTF-8.
+type Appender[T any] struct {
+	to      mapping.Appender
+	chunk   mapping.DataChunk
+	columns []column
+	rows    int // in the chunk
+	texts   arena
+	err     error // the first
+}
+
+// NewAppender returns an Appender for a table of a catalog, each column of which
+// needs a field in T. It must be closed.
+func NewAppender[T any](ctx context.Context, c *Conn, catalog, table string) (*Appender[T], error) {
+	a := &Appender[T]{}
+	err := c.run(ctx, "FROM "+catalog+"."+table+" LIMIT 0", nil, func(result *mapping.Result) (err error) {
+		a.columns, err = columnsOf[T](result)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if mapping.AppenderCreateExt(c.handle, catalog, "main", table, &a.to) == mapping.StateError {
+		defer mapping.AppenderDestroy(&a.to)
+		return nil, errors.New(mapping.AppenderError(a.to))
+	}
+	types := make([]mapping.LogicalType, len(a.columns))
+	for i := range types {
+		types[i] = mapping.CreateLogicalType(a.columns[i].sqlType)
+		defer mapping.DestroyLogicalType(&types[i])
+	}
+	a.chunk = mapping.CreateDataChunk(types)
+	a.reset()
+	return a, nil
+}
+
+// Append adds rows. Close reports whether DuckDB took them.
+func (a *Appender[T]) Append(rows ...T) {
+	room := int(mapping.VectorSize())
+	for i := range rows {
+		for j := range a.columns {
+			a.columns[j].store(a.rows, unsafe.Pointer(&rows[i]), &a.texts)
+		}
+		if a.rows++; a.rows == room {
+			a.send()
+			a.reset()
+		}
+	}
+}
+
+// Close moves the rows into the table, and returns the first error that any met.
+func (a *Appender[T]) Close() error {
+	if a.send(); a.err == nil && mapping.AppenderFlush(a.to) == mapping.StateError {
+		a.err = errors.New(mapping.AppenderError(a.to))
+	}
+	mapping.AppenderClear(a.to) // or destroying it would try again
+	mapping.AppenderDestroy(&a.to)
+	mapping.DestroyDataChunk(&a.chunk)
+	a.texts.pinner.Unpin()
+	return a.err
+}
+
+func (a *Appender[T]) reset() {
+	mapping.DataChunkReset(a.chunk)
+	for i := range a.columns {
+		vector := mapping.DataChunkGetVector(a.chunk, mapping.IdxT(i))
+		mapping.VectorEnsureValidityWritable(vector)
+		a.columns[i].bind(vector)
+	}
+	a.rows, a.texts.block = 0, a.texts.block[:0]
+}
+
+// send has DuckDB copy the chunk, with its texts.
+func (a *Appender[T]) send() {
+	mapping.DataChunkSetSize(a.chunk, mapping.IdxT(a.rows))
+	if a.rows > 0 && a.err == nil && mapping.AppendDataChunk(a.to, a.chunk) == mapping.StateError {
+		a.err = errors.New(mapping.AppenderError(a.to))
+	}
+}
+
+// arena holds the texts that a chunk's cells point to.
+type arena struct {
+	block  []byte
+	pinner runtime.Pinner
+}
+
+// add returns the address of a copy of s.
+func (a *arena) add(s string) uintptr {
+	if len(s) > cap(a.block)-len(a.block) { // the old block stays pinned for the cells that point into it
+		a.block = make([]byte, 0, max(len(s), 2*cap(a.block), 16<<10))
+		a.pinner.Pin(unsafe.SliceData(a.block))
+	}
+	a.block = append(a.block, s...)
+	return uintptr(unsafe.Pointer(&a.block[len(a.block)-len(s)]))
+}

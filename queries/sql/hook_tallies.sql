@@ -1,0 +1,31 @@
+-- How did each hook's runs go in the period? Several records, and several files, can tell of one run.
+WITH told AS (
+    FROM hook_runs
+    UNION ALL BY NAME
+    -- The first extractor kept only the failures before a call.
+    SELECT thread_id, hash(record, ref) // 2 AS run, time, 'PreToolUse' AS event, coalesce(ref, '') AS command, detail AS message,
+           if(detail = 'timed out', 'timed_out', 'failed') AS outcome, if(detail = 'timed out', NULL, amount) AS exit_code
+    FROM events WHERE kind = 'hook_failure' AND thread_id >> 24 IN (SELECT file_id FROM listed WHERE extractor = 1)
+),
+runs AS (
+    SELECT min(session_id) AS session_id, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event, min(command) AS command,
+           coalesce(min(outcome) FILTER (outcome NOT IN ('started', 'success')), max(outcome)) AS outcome,
+           max(exit_code) AS exit_code, max(duration_ms) AS duration_ms, max(timeout_ms) AS timeout_ms, max(message) AS message
+    FROM told JOIN scope USING (thread_id), period
+    WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
+    GROUP BY run::BIGINT
+),
+by_session AS (
+    SELECT event, command, outcome, exit_code, message, count(*) AS runs, count(duration_ms) AS timed, sum(duration_ms) AS duration_ms,
+           max(duration_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms, min(time) AS first_time, max(time) AS last_time,
+           -- Less than a minute is no large share of anything.
+           if(sum(duration_ms) >= 60000, least(1, sum(duration_ms) / max(session_ms)), 0) AS share
+    FROM runs
+    GROUP BY event, command, outcome, exit_code, message, session_id
+)
+SELECT event, command, outcome, exit_code, message, sum(runs)::BIGINT AS runs, sum(timed)::BIGINT AS timed,
+       sum(duration_ms)::BIGINT AS duration_ms, max(slowest_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms,
+       max(share)::DOUBLE AS share, min(first_time) AS first_time, max(last_time) AS last_time
+FROM by_session
+GROUP BY ALL
+ORDER BY last_time, event, command, outcome, exit_code, message

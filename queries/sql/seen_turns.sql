@@ -1,2 +1,0 @@
--- Which turns does this file have so far?
-SELECT * FROM turns WHERE thread_id BETWEEN $first AND $last

@@ -1,0 +1,149 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
+)
+
+// Selection sorts and filters the list of blocks or of episodes.
+type Selection struct {
+	Order   string   // time, cause; for blocks reread, retries; for episodes turns, usd, seconds, blocks
+	Endings []string // none means all
+	Failing bool
+}
+
+func (s *Selection) drops(ending string, standing metrics.Verdict) bool {
+	return s.Failing && standing != metrics.Fail || len(s.Endings) > 0 && !slices.Contains(s.Endings, ending)
+}
+
+// Blocks writes the selected blocks of r, as "table" or "json".
+func (s *Selection) Blocks(w io.Writer, format string, r *metrics.Report, style Style) error {
+	episodes := episodesByID(r)
+	list := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *metrics.Block) bool { return s.drops(endingOf(b, episodes), b.Standing) })
+	slices.Reverse(list)
+	slices.SortStableFunc(list, func(a, b *metrics.Block) int {
+		switch s.Order {
+		case "reread":
+			return policy.Value(b.RereadTokens, 0) - policy.Value(a.RereadTokens, 0)
+		case "retries":
+			return b.Retries - a.Retries
+		case "cause":
+			return cmp.Compare(a.Cause, b.Cause)
+		}
+		return 0
+	})
+	return writeList(w, format, style, "block", list, func(p *page, shown []*metrics.Block) {
+		tabulate(p, shown, p.blockColumns(episodes)...)
+		p.line(faint, "Turn by turn: ", p.suggest("explain "+shown[0].ID, width-14))
+	})
+}
+
+// Episodes writes the selected episodes of r, as "table" or "json".
+func (s *Selection) Episodes(w io.Writer, format string, r *metrics.Report, style Style) error {
+	return writeList(w, format, style, "episode", s.episodes(r), func(p *page, shown []*metrics.Episode) {
+		tabulate(p, shown, p.episodeColumns()...)
+		p.line(faint, "Turns, time and dollars (API list prices) are what was spent until it was settled.", "")
+		p.line(faint, "Turn by turn: ", p.suggest("explain "+shown[0].ID, width-14))
+	})
+}
+
+func (s *Selection) episodes(r *metrics.Report) []*metrics.Episode {
+	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *metrics.Episode) bool { return s.drops(string(e.Ending), e.Standing) })
+	slices.Reverse(list)
+	slices.SortStableFunc(list, func(a, b *metrics.Episode) int {
+		switch s.Order {
+		case "turns":
+			return b.Turns - a.Turns
+		case "usd":
+			return cmp.Compare(policy.Value(b.USD, -1), policy.Value(a.USD, -1))
+		case "seconds":
+			return cmp.Compare(policy.Value(b.Seconds, -1), policy.Value(a.Seconds, -1))
+		case "blocks":
+			return len(b.Blocks) - len(a.Blocks)
+		case "cause":
+			return cmp.Compare(a.Cause, b.Cause)
+		}
+		return 0
+	})
+	return list
+}
+
+// Hooks writes the hooks of r, as "table" or "json".
+func Hooks(w io.Writer, format string, r *metrics.Report, style Style) error {
+	return writeList(w, format, style, "hook", r.Hooks, func(p *page, shown []metrics.Hook) {
+		tabulate(p, shown, p.hookColumns()...)
+		p.wrap(faint, "", "Transcripts leave out most quiet successes, so Time is at least that much.")
+		for _, h := range shown {
+			if h.Command != "" && !strings.Contains(h.Command, h.Hook) {
+				p.clip(faint, h.Hook+" is  ", h.Command)
+			}
+		}
+	})
+}
+
+// Advice writes the advice of r as "table" or "json", or its allow rules as Claude Code's "settings".
+func Advice(w io.Writer, format string, r *metrics.Report, style Style) error {
+	if format != "settings" {
+		return writeList(w, format, style, "change", r.Advice, func(p *page, shown []metrics.Advice) {
+			for i, a := range shown {
+				p.advice(i+1, a)
+			}
+			p.wrap(faint, "", "Nothing was applied. Costs are what was spent until each episode was settled, at API list prices.")
+			if len(allowRules(shown)) > 0 {
+				p.line(faint, "The rules, to paste: ", p.suggest("advise --format settings", width-21))
+			}
+		})
+	}
+	var settings struct {
+		Permissions struct {
+			Allow []string `json:"allow"`
+		} `json:"permissions"`
+	}
+	settings.Permissions.Allow = allowRules(capped(r.Advice, style.Limit))
+	return JSON(w, settings)
+}
+
+func allowRules(advice []metrics.Advice) []string {
+	rules := []string{}
+	for _, a := range advice {
+		if a.Kind == allowRule && a.Change != "" && !slices.Contains(rules, a.Change) {
+			rules = append(rules, a.Change)
+		}
+	}
+	return rules
+}
+
+func (p *page) advice(n int, a metrics.Advice) {
+	p.wrap(bold, fmt.Sprintf("%d. %s  ", n, a.Kind), strings.TrimSuffix(a.Cause+dot+worth(a), dot))
+	p.wrap(faint, "   Why     ", a.Evidence)
+	if a.Kind == allowRule { // which must stay whole, to be copied
+		p.line(green, "   Change  ", change(a))
+	} else {
+		p.wrap(green, "   Change  ", change(a))
+	}
+	p.blank()
+}
+
+// writeList writes as much of a list as the style allows: as a JSON array, or as draw does.
+func writeList[T any](w io.Writer, format string, style Style, thing string, list []T, draw func(*page, []T)) error {
+	shown := capped(list, style.Limit)
+	if format == "json" {
+		return JSON(w, append([]T{}, shown...))
+	}
+	return style.print(w, func(p *page) {
+		if len(list) == 0 {
+			p.line(plain, "No "+thing+" to show.", "")
+			return
+		}
+		if draw(p, shown); len(shown) < len(list) {
+			p.line(faint, fmt.Sprintf("%d of %s; --limit 0 shows all.", len(shown), words.Count(len(list), thing)), "")
+		}
+	})
+}

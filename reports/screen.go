@@ -1,0 +1,228 @@
+package reports
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"bro-audit/internal/words"
+	"bro-audit/metrics"
+)
+
+const screenLines = 45
+
+// section is a list in the table of a report.
+type section struct {
+	entries int
+	most    int // on one screen
+	draw    func(p *page, shown int)
+	shown   int
+}
+
+// report draws the answer. On one screen, the sections take turns to show one more entry while that fits.
+func (p *page) report(r *metrics.Report) {
+	sections := sectionsOf(r)
+	draw := func(p *page) {
+		p.verdict(r)
+		for _, s := range sections {
+			if s.entries > 0 {
+				p.blank()
+				s.draw(p, s.shown)
+			}
+		}
+		p.footer(r)
+	}
+	fits := func() bool {
+		trial := &page{Style: p.Style}
+		draw(trial)
+		return bytes.Count(trial.out.Bytes(), []byte("\n")) <= screenLines
+	}
+	for grew := p.OneScreen; grew; {
+		grew = false
+		for _, s := range sections {
+			if s.shown++; s.shown <= min(s.entries, s.most) && fits() {
+				grew = true
+			} else {
+				s.shown--
+			}
+		}
+	}
+	for _, s := range sections {
+		if !p.OneScreen {
+			s.shown = min(s.entries, cmp.Or(p.Limit, s.entries))
+		}
+	}
+	draw(p)
+}
+
+func sectionsOf(r *metrics.Report) []*section {
+	around, hooks, findings, notes := sidesteps(r), troubled(r.Hooks), latestFindings(r), Style{}.notes(r)
+	blocks := slices.DeleteFunc(flagged(r), func(b *metrics.Block) bool { // a sidestep has been told
+		return slices.Equal(b.FailedRules, []string{"no-bypass"}) && slices.ContainsFunc(around, func(e *metrics.Episode) bool { return e.ID == b.ID })
+	})
+	title := "Blocks with warnings"
+	if len(blocks) > 0 && len(blocks[0].FailedRules) > 0 {
+		title, blocks = "Failing blocks", slices.DeleteFunc(blocks, func(b *metrics.Block) bool { return len(b.FailedRules) == 0 })
+	}
+	rules := &section{entries: len(r.Rules), most: len(r.Rules), draw: func(p *page, shown int) { p.rules(r.Rules, shown) }}
+	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != metrics.Pass {
+		rules.entries = 0
+	}
+	return []*section{
+		{entries: len(r.Causes), most: 8, draw: func(p *page, shown int) {
+			p.clip(bold, "Costliest causes", part("top", shown, len(r.Causes))+dot+spending(r))
+			tabulate(p, r.Causes[:shown], causeColumns...)
+		}},
+		list("Sidesteps", "latest", around, (*page).sidestep),
+		list(title, "latest", blocks, (*page).block),
+		list("Findings", "latest", findings, (*page).found),
+		list("Broken or slow hooks", "worst", hooks, func(p *page, h metrics.Hook) {
+			p.clip(yellow, "! "+h.Hook+"  ", strings.TrimSuffix(h.Event+dot+trouble(h)+dot+p.day(h.LastFailed), dot))
+		}),
+		list("What to change", "top", r.Advice, func(p *page, a metrics.Advice) {
+			p.brief(green, "→ ", a.Cause+": "+cmp.Or(changeIfAny(a), a.Evidence))
+		}),
+		rules,
+		{entries: len(notes), most: 3, draw: func(p *page, shown int) {
+			p.line(bold, "Notes", part("first", shown, len(notes)))
+			for _, note := range p.notes(r)[:shown] {
+				p.brief(yellow, "! ", note)
+			}
+		}},
+	}
+}
+
+func list[T any](title, which string, entries []T, draw func(*page, T)) *section {
+	return &section{entries: len(entries), most: 3, draw: func(p *page, shown int) {
+		p.line(bold, title, part(which, shown, len(entries)))
+		for _, entry := range entries[:shown] {
+			draw(p, entry)
+		}
+	}}
+}
+
+// part says which of a list's entries are shown, unless all are.
+func part(which string, shown, of int) string {
+	switch shown {
+	case of:
+		return ""
+	case 0:
+		return ": " + words.Number(of)
+	}
+	return fmt.Sprintf(" (%s %d of %s)", which, shown, words.Number(of))
+}
+
+func changeIfAny(a metrics.Advice) string {
+	if a.Change == "" {
+		return ""
+	}
+	return change(a)
+}
+
+// brief is wrap, but on one screen it cuts a text that would take many lines.
+func (p *page) brief(color ink, label, text string) {
+	if p.OneScreen {
+		text = runewidth.Truncate(Safe(text), 5*width/2, "…")
+	}
+	p.wrap(color, label, text)
+}
+
+func (p *page) verdict(r *metrics.Report) {
+	p.brief(inkOf(r.Verdict), strings.ToUpper(string(r.Verdict))+"  ", strings.Join(r.Reasons, "; "))
+	if r.Strength != nil {
+		p.wrap(plain, "      ", strength(r.Strength))
+	}
+	p.brief(faint, "Scope   ", p.scope(r)+dot+inputs(r))
+	p.brief(faint, "Policy  ", p.policy(r))
+	if r.Audit != nil {
+		p.brief(faint, "Audit   ", p.audit(r))
+	}
+	if s := r.Latest; s != nil && r.Inputs.Sessions > 1 {
+		p.clip(faint, "Latest  ", fmt.Sprintf("session %s%s%s%s%s, %s, %d failed", words.Clip(s.ID, 36), dot, p.time(s.End), dot,
+			words.Count(s.Turns, "turn"), words.Count(s.Blocks, "block"), s.Failed))
+	}
+}
+
+func (p *page) sidestep(e *metrics.Episode) {
+	p.clip(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", e.Cause+": "+e.Evidence)
+}
+
+// rules tabulates the gravest rules, and names the others.
+func (p *page) rules(rules []metrics.RuleResult, shown int) {
+	gravity := []metrics.Verdict{metrics.Fail, metrics.Warn, metrics.Pass, metrics.NotExercised}
+	rules = slices.SortedStableFunc(slices.Values(rules), func(a, b metrics.RuleResult) int {
+		return slices.Index(gravity, a.Standing) - slices.Index(gravity, b.Standing)
+	})
+	if !p.OneScreen {
+		shown = len(rules)
+	} else if i := slices.IndexFunc(rules, func(r metrics.RuleResult) bool { return r.Verdict == metrics.NotExercised }); i >= 0 {
+		shown = min(shown, i)
+	}
+	tabulate(p, rules[:shown], ruleColumns...)
+	for i, label := range []string{"failed", "warned", "passed", "not exercised"} {
+		var names []string
+		for _, r := range rules[shown:] {
+			if r.Standing == gravity[i] {
+				names = append(names, r.ID)
+			}
+		}
+		if len(names) > 0 {
+			p.clip(inkOf(gravity[i]), mark(gravity[i])+" ", label+": "+words.Some(names, 5))
+		}
+	}
+}
+
+func (p *page) block(b *metrics.Block) {
+	p.clip(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", strings.Join([]string{refused(b), b.Cause, p.time(b.Time)}, dot))
+	reads := capped(b.Reads, p.Limit)
+	if !p.OneScreen {
+		p.line(faint, "  "+tail(p.place(b.File, b.Line), width-2), "")
+		if text := directions(b); text != "" {
+			p.wrap(plain, "  ", text)
+		}
+	}
+	for _, r := range reads {
+		lead := fmt.Sprintf("  turn %d  %-5s  %-8s  %6s tokens  ", r.Turn, r.Via, r.Set, words.Tokens(r.Tokens, r.Estimated))
+		p.line(plain, lead, tail(p.path(r.Path), width-len(lead)))
+	}
+	if more := len(b.Reads) - len(reads); more > 0 {
+		p.line(plain, "  ", "and "+words.Count(more, "more read"))
+	}
+	for _, m := range capped(b.Audit, p.Limit) {
+		p.wrap(plain, "  audit   ", auditMatch(m))
+	}
+	p.brief(plain, "  ", broken(b)+": "+aftermath(b))
+}
+
+func (p *page) found(f finding) {
+	label := mark(f.Level) + " " + f.Rule + "  "
+	p.line(inkOf(f.Level), label, tail(p.place(f.File, f.Line), width-len(label)))
+	p.brief(plain, "  ", p.finding(f))
+}
+
+func (p *page) footer(r *metrics.Report) {
+	if len(r.Blocks) == 0 && len(r.Hooks) == 0 {
+		return
+	}
+	p.blank()
+	first := append(flagged(r), r.Blocks...)
+	if len(first) > 0 {
+		p.line(faint, "Turn by turn: ", p.suggest("explain "+first[0].ID, width-14))
+	}
+	p.line(faint, "More:         ", "bro-audit episodes | blocks | hooks | advise, or --limit 0")
+}
+
+// lines draws one line for each rule, as TMB's scorers do. No rule says that
+// the whole is inconclusive, so that gets a line of its own.
+func (p *page) lines(r *metrics.Report) {
+	for _, rule := range r.Rules {
+		p.line(inkOf(rule.Standing), mark(rule.Standing), fmt.Sprintf(" %s: %s (%s)", rule.ID, tally(rule), rule.Criterion))
+	}
+	if r.Verdict == metrics.Inconclusive {
+		p.line(red, mark(r.Verdict), " verdict: inconclusive: "+strings.Join(r.Reasons, "; "))
+	}
+}
