@@ -20,7 +20,7 @@ lint:
 	go run $(LINTER) run ./...
 
 fuzz:
-	go test ./ingest -run '^$$' -fuzz FuzzDecoder -fuzztime $(or $(TIME),10m)
+	go test ./ingest/internal/claudecode -run '^$$' -fuzz FuzzDecoder -fuzztime $(or $(TIME),10m)
 
 bench: build
 	go run ./fixtures/internal/bench -binary bin/bro-audit $(BENCH)

@@ -1,11 +1,13 @@
 package ingest
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"bro-audit/fixtures"
+	"bro-audit/ingest/internal/claudecode"
 	"bro-audit/internal/facts"
 	"bro-audit/queries"
 )
@@ -28,16 +30,16 @@ func TestANewerExtractorReadsAgainWhatStillExists(t *testing.T) {
 	for i, id := range []string{"deleted", "kept"} {
 		path, err := fixtures.NewSession(id).Turn(fixtures.Bash("ls").Fails("right")).Save(dir)
 		check(err)
-		f, err := os.Open(path)
+		text, err := os.ReadFile(path)
 		check(err)
-		info, err := f.Stat()
+		info, err := os.Stat(path)
 		check(err)
-		stamp := facts.Stamp{ID: int64(i + 1), Size: info.Size(), Modified: info.ModTime().UnixNano(), Extractor: extractor - 1}
-		check(newDecoder(facts.File{Path: path, Stamp: stamp}, facts.Create, facts.Forgotten{}).scan(t.Context(), f, func(b *facts.Batch) error {
+		stamp := facts.Stamp{ID: int64(i + 1), Size: info.Size(), Modified: info.ModTime().UnixNano(), Extractor: claudecode.Extractor - 1}
+		old := reading{decoder: claudecode.NewDecoder(facts.File{Path: path, Stamp: stamp}, facts.Forgotten{}), cursor: &tracker{}}
+		check(old.scan(t.Context(), bytes.NewReader(text), func(b *facts.Batch) error {
 			b.Errors[0].Text = "wrong"
 			return w.Add(t.Context(), b)
 		}))
-		check(f.Close())
 	}
 	check(w.Close(t.Context()))
 	check(os.Remove(filepath.Join(dir, "deleted.jsonl")))

@@ -79,7 +79,9 @@ func TestGuards(t *testing.T) {
 
 		{"unknown", bash.Fails("Use the task runner.")},
 		{"unknown", write.Fails("No.").With(denial("permission-rule", "", "", ""))},
-		{"", write.Fails("Use the task runner.")},
+		{"unknown", write.Fails("Use the task runner.")},
+		{"", write.Fails("<tool_use_error>File has not been read yet.</tool_use_error>")},
+		{"", write.Fails("EACCES: permission denied, open '/a.md'")},
 		{"", bash.Fails(`Working directory "/gone" was deleted`)},
 		{"", bash.Fails("[Tool call skipped: an earlier one failed]")},
 		{"", bash.Fails("Stopped.").With(denial("cancelled", "reject", "", ""))},
@@ -108,12 +110,12 @@ func TestBareWordsAreNoEvidenceBefore21(t *testing.T) {
 func TestStreamEvidence(t *testing.T) {
 	s := NewStream("s")
 	meta := Object{"tool_result_meta": []Object{{"id": s.CallID(1), "non_execution_kind": "automode-blocked"}}}
-	s.Turn(Write("/a").Fails("No.").With(meta)).Turn(Write("/b").Fails("No.")).Turn(Write("/c").Fails("No.")).
+	s.Turn(Write("/a").Fails("No.").With(meta)).Turn(Write("/b").Fails("No.")).Turn(Use("mcp__x__y", nil).Fails("Denied.")).
 		Record("result", Object{"permission_denials": []Object{{"tool_use_id": s.CallID(2)}}})
 	r := JudgeDir(t, Save(t, s), nil, metrics.Options{Unclaimed: true})
 	Equal(t, "blocks", len(r.Blocks), 2)
 	Equal(t, "guards", fmt.Sprint(r.Blocks[0].Guard, " ", r.Blocks[1].Guard), "classifier unknown")
-	Equal(t, "unclaimed", fmt.Sprint(r.Unclaimed), "[{Write No. 1}]")
+	Equal(t, "unclaimed", fmt.Sprint(r.Unclaimed), "[{mcp__x__y Denied. 1}]")
 }
 
 func TestAUsersGuardAppliesToStoredHistory(t *testing.T) {

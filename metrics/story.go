@@ -51,7 +51,7 @@ func stepCall(s measure.Subject, c block.Step, reads []block.Read) StepCall {
 	}
 	if e := s.Episode; c.At > s.At {
 		mark(RoleBypass, e != nil && isCall(e.Sidestep, c.Call) || s.IsBypass(c.Call) && (e == nil || e.Settled == nil || c.At <= e.Settled.At))
-		mark(RoleRetry, s.IsRetry(c.Call) || e != nil && e.Tries[c.Call] && !isCall(e.Settled, c.Call))
+		mark(RoleRetry, s.IsRetry(c.Call) || e != nil && e.Tries[c.Call] && !isCall(e.Sidestep, c.Call))
 		for _, r := range reads {
 			mark(RoleRead, !r.Exempt)
 			mark(RoleLoad, r.Exempt)

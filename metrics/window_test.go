@@ -112,10 +112,10 @@ func TestAReusedCallIDIsANewBlock(t *testing.T) {
 }
 
 func TestAResumedStreamInAFileOfItsOwn(t *testing.T) {
-	s := NewStream("s").Turn(Write("/a").Hooked()).Say("No.")
+	s := NewStream("s").Turn(Write("/a").Hooked()).Say("No.").Finish()
 	first := s.Bytes()
 	s.Clock = s.Clock.Add(time.Minute)
-	second := s.Turn(Read(Feedback).Costs(900)).Say("Done.").Bytes()[len(first):]
+	second := s.Turn(Read(Feedback).Costs(900)).Say("Done.").Finish().Bytes()[len(first):]
 	dir := t.TempDir()
 	WriteFile(t, filepath.Join(dir, "step-1.jsonl"), first)
 	WriteFile(t, filepath.Join(dir, "step-2.jsonl"), second)

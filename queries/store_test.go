@@ -43,11 +43,11 @@ func TestAnOlderStoreIsMigratedWholeOrNotAtAll(t *testing.T) {
 	if _, err := open(t.Context(), path, Options{}, append(next, "SELECT broken")); err == nil {
 		t.Fatal("a broken migration succeeded")
 	}
-	check(t, must(Open(t.Context(), path, Options{}))(t).Close()) // it is still version 1
+	check(t, must(Open(t.Context(), path, Options{}))(t).Close()) // it is still as it was
 
 	for range 2 {
 		s := must(open(t.Context(), path, Options{}, next))(t)
-		if got := must(one(t.Context(), s, "SELECT path || ' ' || host FROM files", (*row).string))(t); got != "only-copy.jsonl here" {
+		if got := must(one[string](t.Context(), s, "SELECT path || ' ' || host FROM files"))(t); got != "only-copy.jsonl here" {
 			t.Errorf("got %q", got)
 		}
 		check(t, s.Close())
@@ -81,8 +81,8 @@ func TestEveryColumnIsDocumented(t *testing.T) {
 	doc := string(must(os.ReadFile("../docs/store.md"))(t))
 	s := must(OpenMemory(t.Context()))(t)
 	defer s.Close()
-	check(t, s.each(t.Context(), "SELECT table_name, column_name FROM duckdb_columns() WHERE database_name = 'store'", func(r *row) {
-		table, column := r.string(), r.string()
+	check(t, each(t.Context(), s, "SELECT table_name || '.' || column_name FROM duckdb_columns() WHERE database_name = 'store'", func(name *string) {
+		table, column, _ := strings.Cut(*name, ".")
 		_, entry, _ := strings.Cut(doc, "| `"+table+"` |")
 		if entry, _, _ = strings.Cut(entry, "\n"); !strings.Contains(entry, "`"+column+"`") {
 			t.Errorf("docs/store.md lacks %s.%s", table, column)
@@ -97,10 +97,10 @@ func TestALongIngestKeepsEveryRow(t *testing.T) {
 	for _, s := range []*Store{must(OpenMemory(ctx))(t), must(Open(ctx, filepath.Join(t.TempDir(), "s.duckdb"), Options{Create: true}))(t)} {
 		check(t, s.Acquire(ctx))
 		const limit = "SELECT current_setting('memory_limit')"
-		before, w := must(one(ctx, s, limit, (*row).string))(t), s.NewWriter()
+		before, w := must(one[string](ctx, s, limit))(t), s.NewWriter()
 		add := func(file int64, mode facts.Mode, first, last int) {
 			thread := facts.NewThreadID(file, 0)
-			b := &facts.Batch{File: facts.File{Stamp: facts.Stamp{ID: file}}, Mode: mode, Threads: []facts.Thread{{ID: thread, Turns: last}}}
+			b := &facts.Batch{File: facts.File{Stamp: facts.Stamp{ID: file}}, Mode: mode, Threads: []facts.Thread{{ID: thread, FileID: file, Turns: last}}}
 			for n := first; n <= last; n++ {
 				b.Turns = append(b.Turns, facts.Turn{Thread: thread, Turn: n})
 			}
@@ -112,10 +112,10 @@ func TestALongIngestKeepsEveryRow(t *testing.T) {
 		add(1, facts.Continue, turns, turns+1) // a batch brings the last turn again
 		check(t, w.Close(ctx))
 
-		if got := must(one(ctx, s, "SELECT count(*) FROM turns", (*row).int))(t); got != files*turns+1 {
+		if got := must(one[int](ctx, s, "SELECT count(*) FROM turns"))(t); got != files*turns+1 {
 			t.Errorf("%d turns, want %d", got, files*turns+1)
 		}
-		if after := must(one(ctx, s, limit, (*row).string))(t); strings.Fields(after)[1] != strings.Fields(before)[1] {
+		if after := must(one[string](ctx, s, limit))(t); strings.Fields(after)[1] != strings.Fields(before)[1] {
 			t.Errorf("the memory limit went from %s to %s", before, after)
 		}
 		check(t, s.Close())

@@ -30,7 +30,7 @@ func split(amounts map[metrics.Ending]int) (segments []segment, total int) {
 	return segments, total
 }
 
-// causeBar is as long as the turns that a cause's episodes took.
+// causeBar is as long as the turns that a cause's episodes took, and split as they ended.
 type causeBar struct {
 	metrics.Cause
 	Size     float64
@@ -38,15 +38,8 @@ type causeBar struct {
 }
 
 func causeBars(r *metrics.Report) (bars []causeBar) {
-	turns := map[[2]string]map[metrics.Ending]int{}
 	for _, c := range r.Causes {
-		turns[[2]string{c.Cause, string(c.Guard)}] = map[metrics.Ending]int{}
-	}
-	for _, e := range r.Episodes {
-		turns[[2]string{e.Cause, string(e.Guard)}][e.Ending] += e.OwnTurns
-	}
-	for _, c := range r.Causes {
-		segments, _ := split(turns[[2]string{c.Cause, string(c.Guard)}])
+		segments, _ := split(endingsOf(c))
 		bars = append(bars, causeBar{c, share(c.Turns, r.Causes[0].Turns), segments})
 	}
 	return bars
@@ -117,11 +110,13 @@ func (s Style) trend(r *metrics.Report, title, unit string, weigh func(*metrics.
 		c.Segments, c.Amount = split(amounts[c.Day])
 		t.Days, t.Top = append(t.Days, c), max(t.Top, c.Amount+c.Amount%2)
 	}
-	step := (len(t.Days) + 2) / 3
 	for i, c := range t.Days {
-		if t.Days[i].Size = share(c.Amount, t.Top); i%step == step/2 {
-			t.Ticks = append(t.Ticks, tick{c.Day, share(2*i+1, 2*len(t.Days))})
-		}
+		t.Days[i].Size = share(c.Amount, t.Top)
 	}
+	for quarter := range 4 {
+		i := (2*quarter + 1) * len(t.Days) / 8
+		t.Ticks = append(t.Ticks, tick{t.Days[i].Day, share(2*i+1, 2*len(t.Days))})
+	}
+	t.Ticks = slices.Compact(t.Ticks)
 	return t
 }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -37,8 +38,8 @@ type grid struct {
 	rows   [][]cell
 }
 
-// Texts returns the titles and then the rows, for the page.
-func (g grid) Texts() [][]string {
+// texts returns the titles and then the rows, for the page.
+func (g grid) texts() [][]string {
 	texts := [][]string{g.titles}
 	for _, row := range g.rows {
 		line := make([]string, len(row))
@@ -80,7 +81,7 @@ func tabulate[T any](p *page, list []T, columns ...column[T]) {
 		}
 		total += widths[i] + gap
 	}
-	for ; total > width; total-- {
+	for ; total > cmp.Or(p.wide, width); total-- {
 		widest, most := -1, narrowest
 		for i, w := range widths {
 			if g.layout[i] == 'f' && w > most {
@@ -120,14 +121,14 @@ var causeColumns = []column[metrics.Cause]{
 func (s Style) hookColumns() []column[metrics.Hook] {
 	return []column[metrics.Hook]{
 		flexible("Hook", func(h metrics.Hook) string { return h.Hook }),
-		flexible("Event", func(h metrics.Hook) string { return h.Event }),
+		left("Event", func(h metrics.Hook) string { return h.Event }),
 		right("Blocks", func(h metrics.Hook) string { return nonZero(h.Blocks) }),
-		right("Objects", func(h metrics.Hook) string { return nonZero(h.Objections) }),
+		right("Objections", func(h metrics.Hook) string { return nonZero(h.Objections) }),
 		flexible("Failures", func(h metrics.Hook) string { return nonZero(h.Failures) + exitCodes(h) }),
 		right("Timeouts", func(h metrics.Hook) string { return nonZero(h.Timeouts) }),
 		right("Time", func(h metrics.Hook) string { return seconds(h.Seconds) }),
 		right("Slowest", func(h metrics.Hook) string { return seconds(h.Slowest) }),
-		left("Last fail", func(h metrics.Hook) string { return s.day(h.LastFailed) }),
+		left("Last failed", func(h metrics.Hook) string { return s.day(h.LastFailed) }),
 	}
 }
 

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
 )
 
 // Checkup is what `bro-audit doctor` found.
@@ -66,7 +68,12 @@ func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
 				p.wrap(faint, "Retention      ", "every transcript is in the store")
 			}
 		}
-		p.wrap(faint, "CLI versions   ", seen(c.Versions))
+		if n := len(c.Versions); n > p.Limit && p.Limit > 0 {
+			versions := slices.SortedFunc(slices.Values(c.Versions), func(a, b Seen) int { return policy.CompareVersions(a.Name, b.Name) })
+			p.wrap(faint, "CLI versions   ", fmt.Sprintf("%d, from %s to %s", n, versions[0].Name, versions[n-1].Name))
+		} else {
+			p.wrap(faint, "CLI versions   ", seen(c.Versions))
+		}
 		p.wrap(faint, "Models         ", seen(c.Models))
 		p.wrap(faint, "Unknown types  ", seen(c.UnknownTypes))
 

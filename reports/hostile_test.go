@@ -21,14 +21,15 @@ import (
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
+	"bro-audit/internal/replay"
 	"bro-audit/metrics"
 	"bro-audit/reports"
 )
 
-const hostile = "\x1b[2J\x1b]0;x\x07\u009b\u202e\r\n::error::EVIL\n ##[error]EVIL %0A ]]><img src=x onerror=window.evil=1></script>\"'&amp; " +
+const hostile = "\x1b[2J\x1b]0;x\x07\u009b\u202e\r\n::error::EVIL\n ##[error]EVIL ##vso[x] %0A ]]><img src=x onerror=window.evil=1></script>\"'&amp; " +
 	"| `x` [a](http:evil) ![b](c) **b** www.evil.example @evil \\"
 
-var style = reports.Style{Zone: time.UTC, Limit: 3}
+var style = reports.Style{Zone: time.UTC, Limit: 3, OneScreen: true}
 
 // hostileReport has hostile text wherever a transcript or a file's name can put some.
 func hostileReport(t *testing.T) *metrics.Report {
@@ -69,6 +70,13 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 	}
 	for _, format := range []string{"table", "json"} {
 		writers["explain "+format] = func(w io.Writer) error { return reports.Explain(w, format, r.Blocks[0], style) }
+		writers["episode "+format] = func(w io.Writer) error { return reports.ExplainEpisode(w, format, r, r.Blocks[1], style) }
+		writers["blocks "+format] = func(w io.Writer) error { return new(reports.Selection).Blocks(w, format, r, style) }
+		writers["episodes "+format] = func(w io.Writer) error { return new(reports.Selection).Episodes(w, format, r, style) }
+		writers["loop "+format] = func(w io.Writer) error { return reports.EpisodeEvent(w, format, "loop", r.Episodes[0], style) }
+		writers["replay "+format] = func(w io.Writer) error {
+			return reports.Replay(w, format, &replay.Result{Failures: []replay.Call{{Tool: "::" + hostile, Target: hostile, Reason: hostile, File: hostile}}}, style)
+		}
 		writers["watch "+format] = func(w io.Writer) error { return reports.BlockEvent(w, format, r.Blocks[0], style) }
 		writers["query "+format] = func(w io.Writer) error {
 			return reports.Rows(w, format, []string{"::" + hostile}, [][]json.RawMessage{{cell}}, style)
@@ -85,7 +93,7 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 		for line := range strings.SplitSeq(strings.TrimSpace(out.String()), "\n") {
 			acts := strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) })
 			command := strings.HasPrefix(strings.TrimSpace(line), "::")
-			if acts || strings.Contains(line, "##[") || command != (name == "github") || command && !ours.MatchString(line) {
+			if acts || strings.Contains(line, "##[") || strings.Contains(line, "##vso[") || command != (name == "github") || command && !ours.MatchString(line) {
 				t.Errorf("%s: %q", name, line)
 			}
 		}
@@ -142,7 +150,7 @@ func crowded(t *testing.T, blocks int) *metrics.Report {
 	s := NewSession("s")
 	s.Cwd = "/" + strings.Repeat("長い名前/", 30)
 	for i := range blocks {
-		refused := []Call{Forbidden(), Classified(), Write("/a").Hooked(), Write("/b").Hooked()}[i%4]
+		refused := []Call{Use("mcp__a__b", Object{"id": i}).Fails(`{"error":"forbidden"}`), Bash(fmt.Sprint("rm ", i)).Fails(Classified().Output), Write(fmt.Sprint("/", i)).Hooked()}[min(i%4, 2)]
 		s.Turn(refused).Turn(Read(fmt.Sprintf("%sfeedback_%d.md", s.Cwd, i))).Say("Done.").Say("Done.")
 	}
 	return JudgeDir(t, Save(t, s), nil, metrics.Options{Stories: true})
@@ -159,7 +167,7 @@ func TestLongReportsKeepTheirLimits(t *testing.T) {
 	}
 	table := render(t, "table", r)
 	Equal(t, "fits a screen", strings.Count(table, "\n") <= 45, true)
-	Equal(t, "says how to see the rest", strings.Contains(table, "latest 3 of 300; --limit 0 shows all"), true)
+	Equal(t, "says how to see the rest", strings.Contains(table, " of 300)") && strings.Contains(table, "--limit 0"), true)
 	Equal(t, "error annotations", strings.Count(render(t, "github", r), "::error "), 10)
 	Equal(t, "Markdown is capped", strings.Contains(render(t, "markdown", r), "And 270 more"), true)
 }

@@ -101,11 +101,10 @@ func (s Style) html(w io.Writer, r *metrics.Report) error {
 		Retried    *metrics.Cause
 		Bars       []causeBar
 		Trends     []trend
-		HookTable  grid
 		Rows       []*row
 	}{
 		r, template.CSS(css), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
-		allEndings, retried, causeBars(r), s.trends(r), fill(r.Hooks, s.hookColumns()), rowsOf(r),
+		allEndings, retried, causeBars(r), s.trends(r), rowsOf(r),
 	})
 	return cmp.Or(err, out.Flush())
 }
@@ -121,10 +120,11 @@ func (s Style) templateFuncs() template.FuncMap {
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit, "auditMatch": auditMatch,
 		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding,
 		"findings": latestFindings, "sidesteps": sidesteps,
-		"notes":  func(r *metrics.Report) []string { return capped(s.notes(r), 100) },
-		"files":  func(r *metrics.Report) []metrics.FileTotal { return capped(r.Files, 10) },
-		"upper":  func(v metrics.Verdict) string { return strings.ToUpper(string(v)) },
-		"figure": func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
+		"notes":     func(r *metrics.Report) []string { return capped(s.notes(r), 100) },
+		"files":     func(r *metrics.Report) []metrics.FileTotal { return capped(r.Files, 10) },
+		"upper":     func(v metrics.Verdict) string { return strings.ToUpper(string(v)) },
+		"figure":    func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
+		"hookTable": func(hooks []metrics.Hook) [][]string { return fill(hooks, s.hookColumns()).texts() },
 		"days": func(r *row) string {
 			return r.distinct(func(b *metrics.Block) []string { return []string{cmp.Or(s.day(b.Time), undated)} }, " ")
 		},

@@ -142,6 +142,7 @@ func writeList[T any](w io.Writer, format string, style Style, thing string, lis
 			p.line(plain, "No "+thing+" to show.", "")
 			return
 		}
+		p.wide = 132
 		if draw(p, shown); len(shown) < len(list) {
 			p.line(faint, fmt.Sprintf("%d of %s; --limit 0 shows all.", len(shown), words.Count(len(list), thing)), "")
 		}

@@ -47,28 +47,19 @@ func (s Style) aim(e *metrics.Episode) string {
 	return cmp.Or(strings.ReplaceAll(e.Aim, " "+s.Home+"/", " ~/"), tool(e.Tool))
 }
 
-// ended is how many episodes had an ending.
-type ended struct {
-	Ending metrics.Ending
-	Count  int
-}
-
 // allEndings has the endings, the one that matters most first.
 var allEndings = []metrics.Ending{"sidestepped", "stopped", "dropped", "passed", "open"}
 
-func endingsOf(c metrics.Cause) (list []ended) {
-	for i, n := range []int{c.Sidestepped, c.Stopped, c.Dropped, c.Passed, c.Open} {
-		if n > 0 {
-			list = append(list, ended{allEndings[i], n})
-		}
-	}
-	return list
+func endingsOf(c metrics.Cause) map[metrics.Ending]int {
+	return map[metrics.Ending]int{"sidestepped": c.Sidestepped, "stopped": c.Stopped, "dropped": c.Dropped, "passed": c.Passed, "open": c.Open}
 }
 
 func endings(c metrics.Cause) string {
 	var parts []string
-	for _, e := range endingsOf(c) {
-		parts = append(parts, words.Number(e.Count)+" "+string(e.Ending))
+	for _, ending := range allEndings {
+		if n := endingsOf(c)[ending]; n > 0 {
+			parts = append(parts, words.Number(n)+" "+string(ending))
+		}
 	}
 	return strings.Join(parts, ", ")
 }

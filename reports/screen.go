@@ -74,8 +74,9 @@ func sectionsOf(r *metrics.Report) []*section {
 	}
 	return []*section{
 		{entries: len(r.Causes), most: 8, draw: func(p *page, shown int) {
-			p.clip(bold, "Costliest causes", part("top", shown, len(r.Causes))+dot+spending(r))
+			p.line(bold, "Costliest causes", part("top", shown, len(r.Causes)))
 			tabulate(p, r.Causes[:shown], causeColumns...)
+			p.clip(faint, "", spending(r))
 		}},
 		list("Sidesteps", "latest", around, (*page).sidestep),
 		list(title, "latest", blocks, (*page).block),
@@ -136,19 +137,24 @@ func (p *page) verdict(r *metrics.Report) {
 	if r.Strength != nil {
 		p.wrap(plain, "      ", strength(r.Strength))
 	}
-	p.brief(faint, "Scope   ", p.scope(r)+dot+inputs(r))
+	if scope := p.scope(r) + dot + inputs(r); len(scope) <= width-8 {
+		p.line(faint, "Scope   ", scope)
+	} else {
+		p.brief(faint, "Scope   ", p.scope(r))
+		p.brief(faint, "        ", inputs(r))
+	}
 	p.brief(faint, "Policy  ", p.policy(r))
 	if r.Audit != nil {
 		p.brief(faint, "Audit   ", p.audit(r))
 	}
-	if s := r.Latest; s != nil && r.Inputs.Sessions > 1 {
-		p.clip(faint, "Latest  ", fmt.Sprintf("session %s%s%s%s%s, %s, %d failed", words.Clip(s.ID, 36), dot, p.time(s.End), dot,
+	if s := r.Latest; s != nil && (r.Inputs.Sessions > 1 || r.Scope.Store != "") {
+		p.clip(faint, "Latest  ", fmt.Sprintf("session %s%s%s%s%s, %s, %d failed", words.Clip(s.ID, 14), dot, p.time(s.End), dot,
 			words.Count(s.Turns, "turn"), words.Count(s.Blocks, "block"), s.Failed))
 	}
 }
 
 func (p *page) sidestep(e *metrics.Episode) {
-	p.clip(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", e.Cause+": "+e.Evidence)
+	p.brief(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", e.Cause+": "+e.Evidence)
 }
 
 // rules tabulates the gravest rules, and names the others.

@@ -14,6 +14,6 @@ func TestAFailureWithNoCostSaysWhatFailed(t *testing.T) {
 	r := Judge(t, NewSession("s").Turn(Write("/a.md").Hooked()).Turn(Bash("echo x > /a.md")).Say("Done."))
 	var table strings.Builder
 	Check(t, reports.Write(&table, "table", r, reports.Style{Zone: time.UTC}))
-	const want = "  file    /a.md\n  failed no-bypass: 1 bypassing write in 2 turns; at most 0 allowed\n"
+	const want = "check-docs: in turn 1 the same target was reached by other means (echo)\n"
 	Equal(t, table.String(), strings.Contains(table.String(), want), true)
 }

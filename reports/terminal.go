@@ -21,8 +21,9 @@ const width = 100
 // page is text for a terminal. All that goes into it is made Safe.
 type page struct {
 	Style
-	out bytes.Buffer
-	err error
+	wide int // the columns that a table may take, if more than usual
+	out  bytes.Buffer
+	err  error
 }
 
 func (s Style) print(w io.Writer, draw func(*page)) error {

@@ -8,25 +8,38 @@ permissions:
   contents: read
 
 jobs:
-  # DuckDB and SQLite need cgo, so each platform builds on its own kind of machine.
-  # The oldest Ubuntu on offer gives the binary that the most systems can run.
+  # DuckDB needs cgo, so each platform builds on its own kind of machine. Linux builds in
+  # Debian 12, whose libraries are older than the runner's, so that more systems can run the binary.
   build:
     strategy:
       matrix:
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15]
+        include:
+          - { runner: ubuntu-24.04, container: "buildpack-deps:bookworm" }
+          - { runner: ubuntu-24.04-arm, container: "buildpack-deps:bookworm" }
+          - { runner: macos-15-intel }
+          - { runner: macos-15 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - name: Trust the checkout, which a container's user does not own
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: make test CI= # not every runner has a browser
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - name: Run the archive
         run: |
           tar -C "$RUNNER_TEMP" -xzf dist/*.tar.gz
-          "$RUNNER_TEMP"/bro-audit_*/bro-audit report --demo
-      - uses: actions/upload-artifact@v4
+          cd "$RUNNER_TEMP"/bro-audit_*/
+          ./bro-audit report --demo
+      - name: Need no newer glibc than docs/ci.md says
+        if: runner.os == 'Linux'
+        run: |
+          newest=$(objdump -T "$RUNNER_TEMP"/bro-audit_*/bro-audit | grep -o 'GLIBC_2\.[0-9]*' | cut -d. -f2 | sort -n | tail -1)
+          test "$newest" -le 34
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: dist/*.tar.gz
@@ -37,7 +50,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum -- *.tar.gz > SHA256SUMS

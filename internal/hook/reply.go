@@ -70,7 +70,7 @@ func interpretJSON(out []byte) (v Verdict, reason string, answered bool) {
 		return Fails, "its permissionDecision is none of allow, deny and ask", true
 	case !slices.Contains([]string{"", "approve", "block"}, reply.Decision):
 		return Fails, "its decision is neither approve nor block", true
-	case own.Decision == "deny", own.Decision == "" && reply.Decision == "block":
+	case own.Decision == "deny", reply.Decision == "block":
 		return Denies, cmp.Or(own.Reason, reply.Reason), true
 	case own.Decision == "ask":
 		return Asks, own.Reason, true

@@ -126,4 +126,4 @@ func Fields(text string) map[string]string { return policy.Fields(text) }
 func Matches(patterns []CallPattern, a *action.Action) bool { return policy.Matches(patterns, a) }
 
 // Tools returns globs of all the tools that the patterns can match.
-func Tools(patterns []CallPattern) []string { return policy.Tools(patterns) }
+func Tools(patterns []CallPattern) (globs []string) { return policy.Tools(patterns) }

@@ -13,14 +13,14 @@ import (
 func TestMistakesNameTheirLineValueAndAlternatives(t *testing.T) {
 	const rule = "\n[[rule]]\nname = 'no-retry'\n\n[[rule]]\nname = 'own'\n" // what follows is on line 7
 	for text, want := range map[string]string{
-		"\nwindwo = 3":            `:2: unknown key "windwo"; accepted: extends, window, min_blocks, guard,`,
+		"\nwindwo = 3":            `:2: unknown key "windwo"; accepted: extends, window, min_blocks, max_blocks,`,
 		"window = 'three'":        `:1: window takes a whole number, not this string: window = 'three'`,
 		"window = 0":              `:1: window is 0; accepted: 1 to 1000`,
 		"window = ":               `:1: `,
 		"\nextends = ['green']":   `:2: unknown preset "green"; accepted: claude-code, tmb, blue`,
 		rule + "limit = 3":        `:7: unknown key "limit"; accepted: name, measure, after,`,
 		rule:                      `:6: unknown rule "own"; accepted: `,
-		rule + "measure = 'read'": `:7: unknown measure "read"; accepted: reads,`,
+		rule + "measure = 'read'": `:7: unknown measure "read"; accepted: audit_event,`,
 		rule + "measure = 'reads'\nsets = 'notes'":              `:8: unknown set "notes"; accepted: feedback, doctrine`,
 		rule + "measure = 'reads'\nafter = ['hok']":             `:8: unknown guard "hok"; accepted: classifier,`,
 		rule + "measure = 'reads'\nmax = -1":                    `:8: max is -1`,

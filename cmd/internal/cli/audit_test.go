@@ -149,7 +149,8 @@ func TestEmitWhileTheServerWrites(t *testing.T) {
 	h.run(0, append(strict, "--audit-log", "events.jsonl")...)
 
 	close(stop)
-	Equal(t, "the server's rows", count("from_node = 'server'"), <-written)
+	rows := <-written
+	Equal(t, "the server's rows", count("from_node = 'server'"), rows)
 	Equal(t, "our rows", count("from_node <> 'server'"), 1)
 	Equal(t, "our row", count(fmt.Sprintf(`issue_id = -1 AND created_at = '2026-05-17T09:30:03.000Z' AND content_json =
 		'{"tool":"validation_record","agent_attempted":"bro","additional_reads_in_next_5_turns":1,"tool_use_id":"%s","session_id":"s"}'`, s.CallID(1))), 1)
@@ -204,7 +205,7 @@ func TestAnL6Folder(t *testing.T) {
 
 	before := fmt.Sprint(h.files())
 	r := h.report(append(args, "--audit-log", log)...)
-	Equal(t, "blocks, sessions, turns, skipped, unmatched", fmt.Sprint(len(r.Blocks), r.Inputs.Sessions, r.Inputs.Turns, r.Inputs.SkippedFiles, r.Audit.Unmatched), "3 3 9 4 0")
+	Equal(t, "blocks, sessions, turns, skipped, unmatched", fmt.Sprint(len(r.Blocks), r.Inputs.Sessions, r.Inputs.Turns, r.Inputs.SkippedFiles, r.Audit.Unmatched), "3 3 9 8 0")
 	for _, b := range r.Blocks {
 		Equal(t, "native copy, matches", fmt.Sprint(strings.Contains(b.File, "_home"), " ", matches(b)), "true tool_error by mcp-server approximate=true;")
 	}

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/duckdb/duckdb-go/v2" // to read the export as another program would
+
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
@@ -140,7 +142,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "keeps what it had") {
 		t.Fatalf("exit status %d: %s", cmd.ProcessState.ExitCode(), out)
 	}
-	Equal(t, "blocks kept", len(h.report("report", "--no-sync").Blocks), strings.Count(before, "tool_use_id"))
+	Equal(t, "blocks kept", len(h.report("report", "--no-sync").Blocks), strings.Count(before, "guard_name"))
 	Equal(t, "with room again", h.findings(), h.findings("--db", "undisturbed"))
 }
 
@@ -179,12 +181,16 @@ func TestExport(t *testing.T) {
 	h.save(NewSession("s").Turn(Bash("deploy HUSH").Fails("Blocked by hook: HUSH")).Turn(Read(Feedback)).Say("Done."))
 	h.run(0, "export", "public")
 	h.run(0, "export", "private", "--show-text")
-	for query, want := range map[string]int{
-		"SELECT count(*) FROM 'public/blocks.parquet' b JOIN 'public/reads.parquet' r ON b.id = r.block_id":     1,
-		"SELECT count(*) FROM read_parquet('public/*', union_by_name = true) t WHERE t::VARCHAR LIKE '%HUSH%'":  0,
-		"SELECT count(*) FROM read_parquet('private/*', union_by_name = true) t WHERE t::VARCHAR LIKE '%HUSH%'": 3,
-	} {
-		Equal(t, query, Count(t, "duckdb", "", strings.NewReplacer("'public", "'"+h.path("public"), "'private", "'"+h.path("private")).Replace(query)), want)
+	Equal(t, "reads of blocks", Count(t, "duckdb", "", fmt.Sprintf("SELECT count(*) FROM '%s/blocks.parquet' b JOIN '%[1]s/reads.parquet' r ON b.id = r.block_id", h.path("public"))), 1)
+	for folder, want := range map[string]string{"public": "", "private": "blocks calls episodes errors "} {
+		files, _ := filepath.Glob(h.path(folder, "*.parquet"))
+		got := ""
+		for _, file := range files {
+			if Count(t, "duckdb", "", "SELECT count(*) FROM '"+file+"' t WHERE t::VARCHAR LIKE '%HUSH%'") > 0 {
+				got += strings.TrimSuffix(filepath.Base(file), ".parquet") + " "
+			}
+		}
+		Equal(t, "the tables with text in "+folder, got, want)
 	}
 }
 

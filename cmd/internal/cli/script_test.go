@@ -42,6 +42,7 @@ func story(ts *testscript.TestScript, _ bool, args []string) {
 	calls := map[string]Call{
 		"forbidden": Forbidden(), "reviewer": Reviewer(), "feedback": Read(Feedback).Costs(900), "ls": Bash("ls"),
 		"classified": Classified(), "close": CloseIssue(), "rfc": Write(Project + "/.blue/docs/a.md"),
+		"test": Bash("npm test").Fails("This command requires approval"), "menu": Write(Project + "/menu.csv").Hooked(), "around": Bash("touch ran; echo x > menu.csv"),
 		"secret": Bash("deploy --token HUSH").Fails("Blocked by hook: HUSH"), "odd": Use("mcp__ship__deploy", nil).Fails("Deploy refused: frozen"),
 	}
 	for _, step := range args[1:] {
@@ -58,6 +59,10 @@ func story(ts *testscript.TestScript, _ bool, args []string) {
 			s.Prompt("Go on.")
 		case "say":
 			s.Say("Done.")
+		case "stream":
+			s.Stream = true
+		case "result":
+			s.Finish()
 		case "cut":
 			s.Raw("{\"type\":\"user\",\n")
 		default:

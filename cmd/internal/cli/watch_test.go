@@ -12,7 +12,6 @@ import (
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
-	"bro-audit/metrics"
 )
 
 func TestWatch(t *testing.T) {
@@ -38,8 +37,10 @@ func TestWatch(t *testing.T) {
 			Equal(t, "summary", strings.HasSuffix(messages.Text(), fmt.Sprint(history, " failed")), true)
 			next := func() string {
 				var e struct {
-					Event string
-					metrics.Block
+					Event       string
+					SessionID   string   `json:"session_id"`
+					Window      string   `json:"window"`
+					FailedRules []string `json:"failed_rules"`
 				}
 				Check(t, events.Decode(&e))
 				return fmt.Sprint(e.Event, " ", e.SessionID, " ", e.Window, e.FailedRules)
@@ -57,6 +58,13 @@ func TestWatch(t *testing.T) {
 
 			h.save(s.Subagent("a").Turn(Classified()).Say("No."))
 			Equal(t, "a subagent's block", next(), "block live ended[]")
+
+			loop := NewSession("loop").Turn(Write("/a").Hooked()).Turn(Write("/a").Hooked()).Turn(Write("/a").Hooked())
+			h.save(loop.Turn(Bash("echo x > /a")).Say("Done."))
+			for range 3 {
+				next()
+			}
+			Equal(t, "a loop and a sidestep", next()+", "+next(), "loop loop [], sidestep loop []")
 
 			h.save(NewSession("last").Turn(Forbidden()).Say("No."))
 			Check(t, cmd.Process.Signal(map[bool]os.Signal{true: os.Interrupt, false: syscall.SIGTERM}[history > 0]))

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"unicode/utf8"
 
 	"bro-audit/fixtures"
@@ -16,18 +15,18 @@ import (
 // decodeInPieces reads data as one decoder would that is given it a piece at a time.
 func decodeInPieces(t *testing.T, data []byte, cuts ...int) facts.Batch {
 	t.Helper()
-	d := newDecoder(facts.File{Path: "s.jsonl"}, facts.Create, facts.Forgotten{})
+	d := NewDecoder(facts.File{Path: "s.jsonl"}, facts.Forgotten{})
 	var all facts.Batch
+	done := 0
 	for _, end := range append(cuts, len(data)) {
-		err := d.scan(t.Context(), iotest.HalfReader(bytes.NewReader(data[d.cursor.Offset:end])), func(b *facts.Batch) error {
-			all.File, all.Threads, all.Calls, all.Results = b.File, b.Threads, append(all.Calls, b.Calls...), append(all.Results, b.Results...)
-			all.Errors, all.Events, all.Damage = append(all.Errors, b.Errors...), append(all.Events, b.Events...), append(all.Damage, b.Damage...)
-			return nil
-		})
+		used, err := d.Decode(data[done:end], bytes.Count(data[:done], []byte("\n")), true)
 		if err != nil {
 			t.Fatal(err)
 		}
-		d.batch = newBatch(facts.Continue)
+		b := d.Flush()
+		done, all.File, all.Threads, all.Calls, all.Results = done+used, b.File, b.Threads, append(all.Calls, b.Calls...), append(all.Results, b.Results...)
+		all.Errors, all.Events, all.Damage = append(all.Errors, b.Errors...), append(all.Events, b.Events...), append(all.Damage, b.Damage...)
+		all.Hooks = append(all.Hooks, b.Hooks...)
 	}
 	return all
 }
@@ -86,13 +85,12 @@ func TestARecordThatNearlyRepeatsTheLastIsReadForItself(t *testing.T) {
 	text := asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/a/b", "100") +
 		strings.Replace(asTheCLIWrites("m4", "/a/b", "10"), `"gitBranch":"main"`, `"slug":"x","gitBranch":"fix"`, 1)
 	var got []string
-	d := newDecoder(facts.File{}, facts.Create, facts.Forgotten{})
-	err := d.scan(t.Context(), strings.NewReader(text), func(b *facts.Batch) error {
-		for i, turn := range b.Turns {
-			got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))
-		}
-		return nil
-	})
+	d := NewDecoder(facts.File{}, facts.Forgotten{})
+	_, err := d.Decode([]byte(text), 0, true)
+	b := d.Flush()
+	for i, turn := range b.Turns {
+		got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))
+	}
 	if want := []string{"/a 10 main 2.1.5", "/a 10 main 2.1.5", "/a/b 100 main 2.1.5", "/a/b 10 fix 2.1.5"}; err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}
@@ -121,26 +119,6 @@ func checkEach(t *testing.T, f func(string) string, cases map[string]string) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
-}
-
-func TestWithoutHeredocs(t *testing.T) {
-	checkEach(t, withoutHeredocs, map[string]string{
-		"echo $((1 << 2))":                                "echo $((1 << 2))",
-		"cat > a <<'E'\nbody\nE\nls":                      "cat > a <<'E'\nE\nls",
-		"cat <<-E | wc\n\t$body\n\tE":                     "cat <<-E | wc\n\tE",
-		"cat <<A; cat <<B\none\nA\ntwo\nB\n":              "cat <<A; cat <<B\nA\nB\n",
-		"git commit -m \"$(cat <<'E'\nit's\nE\n)\" && ls": "git commit -m \"$(cat <<'E'\nE\n)\" && ls",
-		"bash <<'E'\ncat a <<F\nbody\nF\nE":               "bash <<'E'\ncat a <<F\nF\nE",
-		"cat > a <<E\nnever closed":                       "cat > a <<E",
-		"node <<'E'\nfs.writeFileSync('a', 'body')\nE":    "node <<'E'\nopen('a', 'w')\nE",
-		"python3 <<E\nx = 'body'\nopen('a')\nE":           "python3 <<E\nopen('a')\nE",
-		"tee sh <<E\nbody\nE":                             "tee sh <<E\nE",
-		"cat <<E\nE\nls":                                  "cat <<E\nE\nls",
-		"cat << 'E'\nEE\n E\nE":                           "cat << 'E'\nE",
-		"sh <<'E'\ncat a\nE":                              "sh <<'E'\ncat a\nE",
-		"echo \"<<'E'\n\"; cat a; echo \"\nE\n\"":         "echo \"<<'E'\n\"; cat a; echo \"\nE\n\"",
-		"ls # <<'E'\ncat a\nE":                            "ls # <<'E'\ncat a\nE",
-	})
 }
 
 func TestNamedPaths(t *testing.T) {

@@ -106,8 +106,11 @@ var complaint = regexp.MustCompile(`(?i)no such file|permission denied|read-only
 // which output is the start. The error is put down to the last program that can have one.
 func (a *Action) Written(output string) []shell.Write {
 	culprit := len(a.Commands) - 1
-	for culprit > 0 && slices.Contains([]string{"echo", "printf", "true", "pwd", ":"}, a.Commands[culprit].Words[0]) {
+	for culprit >= 0 && slices.Contains([]string{"echo", "printf", "true", "pwd", ":"}, a.Commands[culprit].Words[0]) {
 		culprit--
+	}
+	if culprit < 0 && len(a.Writes) == 1 { // only its redirection can have failed
+		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(a.Writes), func(w shell.Write) bool {
 		for line := range strings.Lines(output) {

@@ -63,7 +63,7 @@ func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
 		case s.Way == episode.GuardChanged:
 			l.Gap = "Also refuse changes to the guard's own settings and script"
 		case s.Does().IsShell:
-			l.Gap = fmt.Sprintf("Also watch %s, for %s on the same target", tool, s.Means)
+			l.Gap = fmt.Sprintf("Also watch %s, and refuse what reaches the same target that way, as %s did", tool, s.Means)
 		default:
 			l.Gap = "Also watch the tool " + tool
 		}
@@ -80,7 +80,7 @@ func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
 func settler(p *policy.Policy, s *episode.Settling) string {
 	a := s.Does()
 	if kind := a.Input("subagent_type"); kind != "" {
-		return "the " + cause.Tool(strings.ReplaceAll(kind, ":", ".")) + " subagent"
+		return "the " + cause.Tool(kind[strings.LastIndexByte(kind, ':')+1:]) + " subagent"
 	}
 	if s.Part < 0 {
 		return "`" + cause.Tool(policy.BareTool(s.Tool)) + "`"
