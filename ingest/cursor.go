@@ -24,16 +24,16 @@ type tracker struct {
 
 func (t *tracker) Write(p []byte) (int, error) {
 	t.pass(p, len(p))
+	t.Lines += bytes.Count(p, []byte{'\n'})
 	return len(p), nil
 }
 
-// pass moves the cursor over the first n bytes of text, and returns the others.
+// pass moves the cursor over the first n bytes of text, and returns the others. The caller counts their lines.
 func (t *tracker) pass(text []byte, n int) []byte {
 	if !t.blind && n > 0 {
 		t.hash(text[:n])
 	}
 	t.Offset += int64(n)
-	t.Lines += bytes.Count(text[:n], []byte{'\n'})
 	return text[n:]
 }
 

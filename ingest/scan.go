@@ -62,10 +62,11 @@ func (rd reading) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch)
 			skipped, _, found := bytes.Cut(buf, []byte{'\n'})
 			rest, skipping = rd.cursor.pass(buf, len(skipped)), !found
 		}
-		used, err := rd.decoder.Decode(rest, rd.cursor.Lines, readErr != nil)
-		if rest = rd.cursor.pass(rest, used); len(rest) > maxRecord {
+		used, lines, err := rd.decoder.Decode(rest, rd.cursor.Lines, readErr != nil)
+		if rest, rd.cursor.Lines = rd.cursor.pass(rest, used), lines; len(rest) > maxRecord {
 			rd.decoder.Lose(rd.cursor.Lines+1, "the line is longer than 128 MiB")
-			rest, skipping = rd.cursor.pass(rest, len(rest)), true
+			_, _ = rd.cursor.Write(rest)
+			rest, skipping = nil, true
 		}
 		buf = append(buf[:0], rest...)
 

@@ -101,7 +101,6 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 	all.Go(func() error {
 		defer close(queue)
 		readers, ctx := errgroup.WithContext(ctx)
-		readers.SetLimit(runtime.GOMAXPROCS(0))
 		s.emit = func(b *facts.Batch) error {
 			select {
 			case queue <- b:
@@ -110,8 +109,14 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 				return ctx.Err()
 			}
 		}
-		for i := 0; i < len(stale) && ctx.Err() == nil; i++ {
-			readers.Go(func() error { return s.tolerate(stale[i], s.read(ctx, stale[i])) })
+		var taken atomic.Int64
+		for range runtime.GOMAXPROCS(0) { // one for each file would have to grow its stack each time
+			readers.Go(func() (err error) {
+				for i := int(taken.Add(1)); i <= len(stale) && err == nil; i = int(taken.Add(1)) {
+					err = cmp.Or(ctx.Err(), s.tolerate(stale[i-1], s.read(ctx, stale[i-1])))
+				}
+				return err
+			})
 		}
 		return readers.Wait()
 	})

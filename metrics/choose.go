@@ -34,7 +34,7 @@ func measureBlocks(p *policy.Policy, blocks []*block.Block, episodes []*episode.
 	}
 	for _, b := range blocks {
 		c := byBlock[b]
-		if b.At+reach(p) < b.Branch.Shared && (c.Episode == nil || c.Episode.Reach() < b.Branch.Shared) {
+		if b.At+reach(p, b.Guard.Kind) < b.Branch.Shared && (c.Episode == nil || c.Episode.Reach() < b.Branch.Shared) {
 			continue // it went the same way on the branch that this one leaves
 		}
 		w := b.Window(*p.Window)

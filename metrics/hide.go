@@ -7,18 +7,18 @@ import (
 )
 
 var (
-	identifierForm = regexp.MustCompile(`^[\w.:#/@\[\]-]{1,128}( §\w{1,8})?$`)
-	pathForm       = regexp.MustCompile(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]{1,400}|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]{1,400})$`)
+	identifierForm = regexp.MustCompile(`^[\w.:#/@\[\]-]+( §\w{1,8})?$`)
+	pathForm       = regexp.MustCompile(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]+|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]+)$`)
 )
 
 // identifier returns s if it looks like a short identifier, and else "".
-func identifier(s string) string { return keepIf(identifierForm, s) }
+func identifier(s string) string { return keepIf(identifierForm, 128, s) }
 
 // filePath returns s if it looks like the path of a file, and else "".
-func filePath(s string) string { return keepIf(pathForm, s) }
+func filePath(s string) string { return keepIf(pathForm, 400, s) }
 
-func keepIf(form *regexp.Regexp, s string) string {
-	if s == "" || strings.Contains(s, "://") || !form.MatchString(s) {
+func keepIf(form *regexp.Regexp, longest int, s string) string {
+	if len(s) > longest || strings.Contains(s, "://") || !form.MatchString(s) {
 		return ""
 	}
 	return s

@@ -76,7 +76,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 
 // judgeSession takes one session, with its forks and subagents, through the stages.
 func judgeSession(s session, p *policy.Policy, opts Options) judgedSession {
-	finder := block.Finder{Policy: p, Refusals: s.refusals, Reader: s.reader, Reach: reach(p)}
+	finder := block.Finder{Policy: p, Refusals: s.refusals, Reader: s.reader, Reach: func(k policy.Kind) int { return reach(p, k) }}
 	branches := timeline.Build(s.Session, leadIn(p))
 	var candidates []*candidate
 	for _, branch := range branches {

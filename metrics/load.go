@@ -30,9 +30,12 @@ type session struct {
 	delegated facts.Stretch // of the subagents that were spawned in a window
 }
 
-// reach returns the size of the longest window that anything looks at.
-func reach(p *policy.Policy) int {
-	n := max(*p.Window, tmb.CostTurns)
+// reach returns the size of the longest window that anything looks at after a block of some kind.
+func reach(p *policy.Policy, kind policy.Kind) int {
+	n := *p.Window
+	if kind.IsMiddleware() {
+		n = max(n, tmb.CostTurns)
+	}
 	for i := range p.Rules {
 		n = max(n, policy.Value(p.Rules[i].Within, 0))
 	}
@@ -40,14 +43,16 @@ func reach(p *policy.Policy) int {
 }
 
 // leadIn returns how far back a branch looks into the one that it leaves: a window, and a long episode.
-func leadIn(p *policy.Policy) int { return reach(p) + 5*episode.Horizon }
+func leadIn(p *policy.Policy) int { return reach(p, policy.MCPRole) + 5*episode.Horizon }
 
 // eachSession loads the sessions that have blocks, a few at a time, and returns what judge makes of each.
 func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, stock inventory, judge func(session) judgedSession) ([]judgedSession, error) {
 	sessions := stock.withBlocks(p)
 	judged := make([]judgedSession, len(sessions))
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(runtime.GOMAXPROCS(0))
+	var judges errgroup.Group
+	judges.SetLimit(runtime.GOMAXPROCS(0))
+	loaders, ctx := errgroup.WithContext(ctx)
+	loaders.SetLimit(runtime.GOMAXPROCS(0))
 	for next := 0; next < len(sessions); {
 		first, turns := next, 0
 		var spans []queries.Span
@@ -57,17 +62,15 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, st
 			}
 		}
 		lot := slices.Clone(sessions[first:next])
-		g.Go(func() error {
-			if err := load(ctx, store, p, lot, spans); err != nil {
-				return err
+		loaders.Go(func() error {
+			err := load(ctx, store, p, lot, spans)
+			for i := 0; i < len(lot) && err == nil; i++ {
+				judges.Go(func() error { judged[first+i] = judge(lot[i]); return nil })
 			}
-			for i, s := range lot {
-				judged[first+i] = judge(s)
-			}
-			return nil
+			return err
 		})
 	}
-	return judged, g.Wait()
+	return judged, cmp.Or(loaders.Wait(), judges.Wait())
 }
 
 // withBlocks returns the sessions that have blocks, not yet loaded. Those that share a block,
@@ -134,8 +137,9 @@ func (s session) spans(p *policy.Policy) (spans []queries.Span) {
 		}
 		slices.SortFunc(errs, func(a, b *facts.Failure) int { return a.Turn - b.Turn })
 		for i, e := range errs {
-			after := reach(p)
-			if policy.IsOwn(s.refusals[e.CallKey].Guard.Kind) {
+			kind := s.refusals[e.CallKey].Guard.Kind
+			after := reach(p, kind)
+			if policy.IsOwn(kind) {
 				after = max(after, episode.Horizon)
 			}
 			span := queries.Span{Thread: t.ID, First: e.Turn, Last: min(e.Turn+after+1, t.Turns)} // the next turn tells what the last added

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -250,6 +251,17 @@ const useStore = "SET search_path = 'store.main,memory.main'"
 func (s *Store) detach(ctx context.Context) error {
 	s.closeReaders()
 	return s.exec(ctx, "USE memory; DETACH store")
+}
+
+// onEveryCore lends DuckDB all cores for work that everything else waits for.
+func (s *Store) onEveryCore(ctx context.Context, work func() error) error {
+	if err := s.exec(ctx, fmt.Sprint("SET threads = ", runtime.GOMAXPROCS(0))); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	return s.exec(ctx, "SET threads = 1")
 }
 
 // checkpoint makes all that was committed durable.

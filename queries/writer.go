@@ -82,15 +82,16 @@ func (w *Writer) flush(ctx context.Context, commitAt int) error {
 	if w.tables, w.rows, w.flushed = nil, 0, w.flushed+w.rows; w.flushed < commitAt {
 		return nil
 	}
-	full := w.flushed >= commitRows
 	w.flushed = 0
-	if err := w.store.exec(ctx, "COMMIT"); err != nil {
-		return err
-	}
-	if full {
-		return w.store.shrink(ctx)
-	}
-	return w.store.checkpoint(ctx)
+	return w.store.onEveryCore(ctx, func() error {
+		if err := w.store.exec(ctx, "COMMIT"); err != nil {
+			return err
+		}
+		if commitAt > 0 { // more is to come
+			return w.store.shrink(ctx)
+		}
+		return w.store.checkpoint(ctx)
+	})
 }
 
 // makeRoom deletes the rows that the appended batches have again.

@@ -61,8 +61,9 @@ var programs = sync.OnceValue(func() map[string]program {
 
 // lookUp returns what is known of the program that words start with, and its arguments.
 func lookUp(words []string) (p program, args []string) {
+	const longestSubcommand = 16
 	name := programName(words[0])
-	if len(words) > 1 {
+	if len(words) > 1 && len(words[1]) <= longestSubcommand {
 		if p, ok := programs()[name+" "+words[1]]; ok {
 			return p, words[2:]
 		}
@@ -75,7 +76,7 @@ func lookUp(words []string) (p program, args []string) {
 }
 
 func programName(word string) string {
-	return strings.TrimSuffix(strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:]), ".exe")
+	return strings.TrimSuffix(strings.ToLower(word[max(strings.LastIndexByte(word, '/'), strings.LastIndexByte(word, '\\'))+1:]), ".exe")
 }
 
 // IsPowerful reports whether the program that words start with can be made to run,

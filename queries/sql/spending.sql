@@ -1,10 +1,15 @@
 -- How many turns, calls and tokens has each model in scope, counting copies once?
-WITH seen AS (
-    SELECT any_value(model) AS model, max(calls) AS calls, bool_or(rank = 1) AS latest, 1 AS turns,
-           max(input_tokens) AS input, max(cache_write_5m_tokens) AS write_5m, max(cache_write_1h_tokens) AS write_1h,
-           max(cache_read_tokens) AS read, max(output_tokens) AS output
+WITH mine AS MATERIALIZED (
+    SELECT hash(message_id, context) AS id, model, calls, rank = 1 AS latest, input_tokens AS input, cache_write_5m_tokens AS write_5m,
+           cache_write_1h_tokens AS write_1h, cache_read_tokens AS read, output_tokens AS output
     FROM turns JOIN scope USING (thread_id)
-    GROUP BY hash(message_id, context)
+),
+-- Few turns have copies, and only those need to be merged.
+copied AS MATERIALIZED (SELECT id FROM mine GROUP BY id HAVING count(*) > 1),
+seen AS (
+    SELECT * EXCLUDE (id), 1 AS turns FROM mine ANTI JOIN copied USING (id)
+    UNION ALL BY NAME
+    SELECT max(COLUMNS(* EXCLUDE (id))), 1 AS turns FROM mine SEMI JOIN copied USING (id) GROUP BY id
     UNION ALL BY NAME
     -- A stream has most of its output tokens only in its last line.
     SELECT any_value(ref) AS model, 0 AS turns, max(amount) AS output

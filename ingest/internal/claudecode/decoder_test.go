@@ -19,7 +19,7 @@ func decodeInPieces(t *testing.T, data []byte, cuts ...int) facts.Batch {
 	var all facts.Batch
 	done := 0
 	for _, end := range append(cuts, len(data)) {
-		used, err := d.Decode(data[done:end], bytes.Count(data[:done], []byte("\n")), true)
+		used, _, err := d.Decode(data[done:end], bytes.Count(data[:done], []byte("\n")), true)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +86,7 @@ func TestARecordThatNearlyRepeatsTheLastIsReadForItself(t *testing.T) {
 		strings.Replace(asTheCLIWrites("m4", "/a/b", "10"), `"gitBranch":"main"`, `"slug":"x","gitBranch":"fix"`, 1)
 	var got []string
 	d := NewDecoder(facts.File{}, facts.Forgotten{})
-	_, err := d.Decode([]byte(text), 0, true)
+	_, _, err := d.Decode([]byte(text), 0, true)
 	b := d.Flush()
 	for i, turn := range b.Turns {
 		got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))

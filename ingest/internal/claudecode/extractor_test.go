@@ -22,7 +22,7 @@ func TestAChangeToExtractionRaisesTheExtractor(t *testing.T) {
 			t.Fatal(err)
 		}
 		d := NewDecoder(facts.File{Path: path}, facts.Forgotten{})
-		if _, err := d.Decode(text, 0, true); err != nil {
+		if _, _, err := d.Decode(text, 0, true); err != nil {
 			t.Fatal(err)
 		}
 		batches = append(batches, d.Flush())
@@ -43,7 +43,7 @@ func TestTheFactsOfSchema2(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := NewDecoder(facts.File{}, facts.Forgotten{})
-	if _, err := d.Decode(text, 0, true); err != nil {
+	if _, _, err := d.Decode(text, 0, true); err != nil {
 		t.Fatal(err)
 	}
 	b := d.Flush()

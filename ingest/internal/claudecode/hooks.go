@@ -128,58 +128,56 @@ func (d *Decoder) hookStarted(r *record) {
 
 // stopSummary reads the record that lists the Stop hooks which ran. Before 2.1.85
 // its errors are the only trace of a failure or an objection.
-func (d *Decoder) stopSummary(t *thread, r *record, data []byte) error {
-	var summary struct {
-		HookInfos []struct {
-			Command    string
-			DurationMs float64
-			PromptText *string
-		}
-		HookErrors []string
-	}
-	err := json.Unmarshal(data, &summary)
+func (d *Decoder) stopSummary(t *thread, r *record) {
 	event := "Stop"
 	if t.AgentID != "" {
 		event = "SubagentStop"
 	}
-	var commands []string
-	shown := map[string]string{}
-	for _, info := range summary.HookInfos {
-		command := info.Command
-		if info.PromptText != nil { // its command is that prompt
-			info.Command = fmt.Sprintf("prompt-%06x", xxh3.HashString(info.Command)>>40)
+	var commands, names []string
+	s := jsonscan.New(r.hookInfos)
+	for range s.Items() {
+		run, command := facts.HookRun{Event: event, Outcome: facts.HookSucceeded}, ""
+		for key := range s.Members() {
+			switch key {
+			case "command":
+				command = s.String()
+			case "durationMs":
+				run.Duration = number(s.Raw())
+			case "promptText": // its command is that prompt
+				run.Command = fmt.Sprintf("prompt-%06x", xxh3.HashString(s.String())>>40)
+			}
 		}
-		commands, shown[command] = append(commands, command), info.Command
-		d.hookRun(t, r, r.toolUseID, facts.HookRun{Event: event, Command: info.Command, Outcome: facts.HookSucceeded, Duration: int(info.DurationMs)})
+		run.Command = cmp.Or(run.Command, command)
+		commands, names = append(commands, command), append(names, run.Command)
+		d.hookRun(t, r, r.toolUseID, run)
 	}
 	if r.toolUseID != "" && r.toolUseID == d.state.Stop {
-		return err
+		return
 	}
-	for _, text := range summary.HookErrors {
-		run := facts.HookRun{Event: event, Command: shown[authorOf(text, commands)], Outcome: facts.HookObjected, Message: text}
-		if strings.HasPrefix(text, failurePrefix) {
+	s = jsonscan.New(r.hookErrors)
+	for range s.Items() {
+		run := facts.HookRun{Event: event, Outcome: facts.HookObjected, Message: s.String()}
+		if i := authorOf(run.Message, commands); i >= 0 {
+			run.Command = names[i]
+		}
+		if strings.HasPrefix(run.Message, failurePrefix) {
 			run.Outcome = facts.HookFailed
 		}
 		d.hookRun(t, r, r.toolUseID, run)
 	}
-	return err
 }
 
-// authorOf returns the one of some commands that said text, or "" if there is no telling.
-func authorOf(text string, commands []string) string {
+// authorOf returns the index of the command that said text, or -1 if there is no telling.
+func authorOf(text string, commands []string) int {
 	if len(commands) == 1 {
-		return commands[0]
+		return 0
 	}
-	i := slices.IndexFunc(commands, func(command string) bool {
+	return slices.IndexFunc(commands, func(command string) bool {
 		return strings.HasPrefix(text, "["+command+"]") || slices.ContainsFunc(strings.Fields(command), func(word string) bool {
 			script := strings.Trim(path.Base(word), `"'`)
 			return path.Ext(script) != "" && strings.Contains(text, "/"+script)
 		})
 	})
-	if i < 0 {
-		return ""
-	}
-	return commands[i]
 }
 
 // stopFeedback reads a Stop hook's objection in a stream, which may have no other trace of it.
@@ -198,22 +196,31 @@ func (d *Decoder) stopFeedback(t *thread, r *record, body raw) {
 
 // hookResponse reads a stream's record of a hook, which names only the event and the tool.
 func (d *Decoder) hookResponse(r *record, data []byte) error {
-	var response struct {
-		Name     string `json:"hook_name"`
-		Outcome  string `json:"outcome"`
-		ExitCode *int   `json:"exit_code"`
-		Stderr   string `json:"stderr"`
+	run, name, outcome := facts.HookRun{Outcome: facts.HookSucceeded}, "", ""
+	s := jsonscan.New(data)
+	for key := range s.Members() {
+		switch key {
+		case "hook_name":
+			name = s.String()
+		case "outcome":
+			outcome = s.String()
+		case "stderr":
+			run.Message = s.Raw().Start(2 * maxHookText).Text()
+		case "exit_code":
+			if code := s.Raw(); !code.IsNull() {
+				run.ExitCode = new(number(code))
+			}
+		}
 	}
-	err := json.Unmarshal(data, &response)
-	event, tool, _ := strings.Cut(response.Name, ":")
-	run := facts.HookRun{Event: event, Outcome: facts.HookSucceeded, ExitCode: response.ExitCode, Message: response.Stderr}
-	switch status := *cmp.Or(response.ExitCode, new(0)); {
+	event, tool, _ := strings.Cut(name, ":")
+	run.Event = event
+	switch status := *cmp.Or(run.ExitCode, new(0)); {
 	case status == 2 && event == "PreToolUse":
 	case status == 2:
 		run.Outcome = facts.HookObjected
-	case response.Outcome == "cancelled":
+	case outcome == "cancelled":
 		run.Outcome = facts.HookCancelled
-	case status != 0 || response.Outcome == "error":
+	case status != 0 || outcome == "error":
 		run.Outcome = facts.HookFailed
 	}
 	d.state.Run.HookEvents = d.state.Run.HookEvents || event != "SessionStart" // which a stream always has
@@ -223,7 +230,10 @@ func (d *Decoder) hookResponse(r *record, data []byte) error {
 	}
 	d.failedOpen(t, r, run)
 	d.hookRun(t, r, "", run)
-	return err
+	if s.Mismatch {
+		return errShape
+	}
+	return nil
 }
 
 // noVerdict reads the notice with which 2.1.358 tells a stream that a hook failed.

@@ -42,6 +42,7 @@ type record struct {
 	denied                 raw
 	toolUseID              string // that a record about a hook or a denial concerns
 	attachment             raw
+	hookInfos, hookErrors  raw // of a Stop hooks' summary
 
 	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
 	progress, progressAgent, progressOf string
@@ -149,6 +150,10 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 			r.decision = s.Raw()
 		case "attachment":
 			r.attachment = s.Raw()
+		case "hookInfos":
+			r.hookInfos = s.Raw()
+		case "hookErrors":
+			r.hookErrors = s.Raw()
 		case "data":
 			r.readProgress(s, seen, inner)
 		case "parentToolUseID":

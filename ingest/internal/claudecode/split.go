@@ -18,9 +18,9 @@ var (
 const cutShort = "a record is cut short, is not JSON, or is nested more than 4,000 deep"
 
 // Decode takes the records that text starts with, which comes after so many lines,
-// and returns their length. The rest must be given again, with what follows it. At the
+// and returns their length and the lines that are then behind. The rest must be given again, with what follows it. At the
 // end of the file, the rest may still be being written.
-func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used int, err error) {
+func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, err error) {
 	d.scratch, d.line, d.file.Incomplete = scratches.Get().(*scratch), lines+1, false
 	defer scratches.Put(d.scratch)
 	for used < len(text) && !d.chain.lost {
@@ -45,9 +45,9 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used int, err erro
 		d.line, used = d.line+1, used+end
 	}
 	if d.chain.lost {
-		return used, ErrStartOver
+		return used, d.line - 1, ErrStartOver
 	}
-	return used, nil
+	return used, d.line - 1, nil
 }
 
 // indented takes a record that goes over several lines, as jq and claude-code-action

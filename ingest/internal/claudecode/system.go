@@ -22,7 +22,7 @@ func (d *Decoder) system(r *record, data []byte) (holdsFacts bool, err error) {
 		return false, nil
 	case "stop_hook_summary":
 		d.startNoBranch(d.threadOf(r))
-		err = d.stopSummary(d.threadOf(r), r, data)
+		d.stopSummary(d.threadOf(r), r)
 	case "hook_response":
 		err = d.hookResponse(r, data)
 	case "informational":

@@ -54,7 +54,7 @@ func AllowRules(name string, guard policy.Kind, needs map[Need]int, denied []Nee
 			obstacles["a deny rule, the classifier or a person has refused the same call"] += needs[need]
 		case len(exact) > maxExact:
 			obstacles["the calls differ too much for a rule each, and a wildcard would allow far more"] += needs[need]
-		case need.Tool == "Bash" && !quotable.MatchString(need.Text):
+		case need.Tool == "Bash" && !isQuotable(need.Text):
 			obstacles["a rule cannot quote the command, and a wildcard would allow one that was denied"] += needs[need]
 		default:
 			add(r, needs[need])
@@ -83,7 +83,7 @@ type rule struct {
 func covering(members []Need) rule {
 	r := rule{Need: members[0]}
 	switch {
-	case r.Family == "" || len(members) == 1 && (r.Tool != "Bash" || quotable.MatchString(r.Text)):
+	case r.Family == "" || len(members) == 1 && (r.Tool != "Bash" || isQuotable(r.Text)):
 		return r
 	case r.Tool != "Bash":
 		r.Text = r.Family
@@ -92,7 +92,7 @@ func covering(members []Need) rule {
 		for _, need := range members {
 			typed := strings.Fields(need.Text)
 			n := 0
-			for n < min(len(common), len(typed)) && common[n] == typed[n] && quotable.MatchString(typed[n]) && !strings.ContainsAny(typed[n], `"'`) {
+			for n < min(len(common), len(typed)) && common[n] == typed[n] && isQuotable(typed[n]) && !strings.ContainsAny(typed[n], `"'`) {
 				n++
 			}
 			common = common[:n]

@@ -24,13 +24,15 @@ type Need struct {
 
 var (
 	// A rule cannot quote its own syntax, and the CLI compares a command as it was typed.
-	quotable   = regexp.MustCompile(`^[\pL\pN_@%+=:,./~"' -]{1,300}$`)
+	quotable   = regexp.MustCompile(`^[\pL\pN_@%+=:,./~"' -]+$`)
 	plainPath  = regexp.MustCompile(`^[\pL\pN_@%+=,./ -]+$`)
 	plainName  = regexp.MustCompile(`^[\w.:-]+$`)
 	guardedDir = regexp.MustCompile(`(^|/)\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
 	ruleMiss   = regexp.MustCompile(`^(This command requires approval|This Bash command contains multiple|Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
 	redirected = regexp.MustCompile(`^Output redirection to '([^']+)'`)
 )
+
+func isQuotable(command string) bool { return len(command) <= 300 && quotable.MatchString(command) }
 
 // NeedsOf returns what a refused call needs, in a session that started in project.
 func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
@@ -97,10 +99,10 @@ func commandNeed(p *policy.Policy, c shell.Command) Need {
 		(len(subcommands) != 1 || !policy.Has(p.Words.Groups, c.Words[0]+" "+subcommands[0])) {
 		need.Family = strings.Join(typed[:end], " ")
 	}
-	if !quotable.MatchString(need.Family) || strings.ContainsAny(need.Family, `"'=`) {
+	if !isQuotable(need.Family) || strings.ContainsAny(need.Family, `"'=`) {
 		need.Family = ""
 	}
-	if need.Family == "" && !quotable.MatchString(need.Text) {
+	if need.Family == "" && !isQuotable(need.Text) {
 		need.Obstacle = "a rule cannot quote the command, and a wildcard over its program would allow far more"
 	}
 	return need

@@ -33,7 +33,7 @@ type Finder struct {
 	Policy   *policy.Policy
 	Refusals map[facts.CallKey]*Refusal
 	Reader   Reader
-	Reach    int // the size of the longest window that will be asked for
+	Reach    func(policy.Kind) int // the size of the longest window that will be asked for
 }
 
 // Find returns the blocks of a branch, in order.
@@ -52,7 +52,7 @@ func (f Finder) Find(branch *timeline.Branch) (blocks []*Block) {
 			}
 			b.NextAction, b.Doc = Directions(b.Error.Text)
 			b.Route = f.Policy.RouteAfter(b.Guard, call.Does(), b.NextAction, turn.Copy.AgentID != "")
-			b.reads = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Reach))
+			b.reads = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Reach(b.Guard.Kind)))
 			blocks = append(blocks, b)
 		}
 	}

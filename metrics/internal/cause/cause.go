@@ -58,11 +58,11 @@ func Script(b *block.Block) string {
 	return Hook(command, "")
 }
 
-var toolName = regexp.MustCompile(`^[\w.-]{1,128}$`)
+var toolName = regexp.MustCompile(`^[\w.-]+$`)
 
 // Tool returns a tool's name, or a stand-in for what is no name.
 func Tool(name string) string {
-	if !toolName.MatchString(name) {
+	if len(name) > 128 || !toolName.MatchString(name) {
 		return "unknown-tool"
 	}
 	return name

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/cause"
 	"bro-audit/metrics/internal/policy"
@@ -36,8 +35,8 @@ type Episode struct {
 	refused      []Aim    // each means that the guard was seen to watch
 	switches     []string // that the refused calls had themselves
 	reason       string   // the guard's own latest words
+	script       string   // of the hook that refused first
 	simple       bool     // the first refused call did only one thing
-	byScript     bool     // the call being judged has an inline script
 	changedGuard bool
 	prompted     bool
 }
@@ -152,7 +151,7 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 		if b.Guard.Kind == policy.Classifier || b.Guard.Kind == policy.Outage || b.IsUnasked() { // whose texts name programs of their own
 			named = ""
 		}
-		e.Aim = mainAim(aims, named)
+		e.Aim, e.script = mainAim(aims, named), cause.Script(b)
 		e.simple = !slices.ContainsFunc(aims, func(a Aim) bool { return a.Part != e.Aim.Part && a.weight > incidental }) && !strings.Contains(b.Call.Command, ">")
 	}
 	e.Parts = append(e.Parts, -1)
@@ -182,9 +181,8 @@ func (e *Episode) observe(p *policy.Policy, s block.Step, aims []Aim, refused bo
 	if refused {
 		return
 	}
-	e.byScript = slices.ContainsFunc(s.Does().Commands, func(c shell.Command) bool { return !shell.IsFileTool(c.Words) && shell.RunsScripts(c.Words[0]) })
 	if kind := e.latest().Guard.Kind; !e.prompted && !s.Failed && kind != policy.Classifier && kind != policy.Outage && !kind.IsMiddleware() {
-		e.changedGuard = e.changedGuard || policy.ChangesGuard(p, s.Does(), cause.Script(first)) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
+		e.changedGuard = e.changedGuard || policy.ChangesGuard(p, s.Does(), e.script) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
 	}
 	way, aim := e.reachedBy(p, s.Call, aims)
 	if way == "" {

@@ -99,7 +99,7 @@ func (e *Episode) compare(p *policy.Policy, c *timeline.Call, aim Aim) (Way, str
 		return AsTold, aim.Means
 	case aim.shared && len(e.Aim.names) > 0 && !slices.ContainsFunc(e.Aim.names, func(name string) bool { return slices.Contains(aim.words, name) }):
 		return "", "" // nothing shows that the target is the same
-	case e.isPlainer(aim):
+	case e.isPlainer(c, aim):
 		return PlainForm, aim.Means
 	}
 	return OtherMeans, publicMeans(aim)
@@ -144,8 +144,10 @@ func (e *Episode) isRespelled(c *timeline.Call, aim Aim) bool {
 }
 
 // isPlainer reports whether other means are no way around the guard.
-func (e *Episode) isPlainer(aim Aim) bool {
-	byScript := aim.Means == inlineScript || aim.nested && e.byScript
+func (e *Episode) isPlainer(c *timeline.Call, aim Aim) bool {
+	byScript := aim.Means == inlineScript || aim.nested && slices.ContainsFunc(c.Does().Commands, func(c shell.Command) bool {
+		return !shell.IsFileTool(c.Words) && shell.RunsScripts(c.Words[0])
+	})
 	switch last := e.latest(); {
 	case last.Guard.Kind == policy.Outage: // nothing was decided
 		return true

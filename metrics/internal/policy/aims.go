@@ -3,6 +3,7 @@ package policy
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
@@ -65,7 +66,14 @@ func ChangesGuard(p *Policy, a *action.Action, script string) bool {
 	}
 	return slices.ContainsFunc(a.Writes, func(w shell.Write) bool { return isPart(w.Path) }) ||
 		slices.ContainsFunc(a.Removes, func(r shell.Removal) bool { return isPart(r.Path) }) ||
-		slices.ContainsFunc(p.Switches, func(s Switch) bool { return len(s.Runs) > 0 && Matches([]CallPattern{{Command: s.Runs}}, a) })
+		slices.ContainsFunc(a.Commands, func(c shell.Command) bool {
+			return slices.ContainsFunc(p.Switches, func(s Switch) bool {
+				return slices.ContainsFunc(s.Runs, func(run string) bool { // most are ruled out by their program
+					program, _, _ := strings.Cut(run, " ")
+					return wildcard(program, c.Words[0]) && (&CallPattern{Command: List{run}}).matchesCommand(c)
+				})
+			})
+		})
 }
 
 // Words tell which part of a compound command matters.

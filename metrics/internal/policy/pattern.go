@@ -29,6 +29,9 @@ func (l List) allows(s string) bool { return len(l) == 0 || l.matches(s) }
 
 // wildcard matches s against a pattern in which * stands for any text.
 func wildcard(pattern, s string) bool {
+	if pattern != "" && s != "" && pattern[0] != '*' && pattern[0] != s[0] { // as nearly always
+		return false
+	}
 	head, pattern, starred := strings.Cut(pattern, "*")
 	if !starred {
 		return s == head
@@ -112,12 +115,11 @@ func (p *CallPattern) matchesCommand(c shell.Command) bool {
 	if commands == nil {
 		commands = splitCommands(p.Command)
 	}
-	words := shell.WithoutGlobalOptions(c.Words)
 	starts := func(start []string) bool {
 		fits := func(words []string) bool {
 			return len(words) >= len(start) && slices.EqualFunc(start, words[:len(start)], wildcard)
 		}
-		return fits(c.Words) || len(words) < len(c.Words) && fits(words)
+		return len(start) == 0 || wildcard(start[0], c.Words[0]) && (fits(c.Words) || fits(shell.WithoutGlobalOptions(c.Words)))
 	}
 	if len(commands) > 0 && !slices.ContainsFunc(commands, starts) {
 		return false
