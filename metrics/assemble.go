@@ -37,7 +37,7 @@ func newReport(p *policy.Policy, opts Options, stock inventory, counts census, j
 	r.rateEpisodes()
 	r.warnAboutDirections(p)
 
-	r.Causes, r.Spent = rankCauses(r.Blocks, r.Episodes)
+	r.Causes, r.Spent = rankCauses(r.Blocks, r.Episodes, judged.spentOn), totalOf(judged.spent)
 	hooks, onHooks := sumUpHooks(counts.Hooks, shown, opts)
 	r.Hooks, r.Advice = hooks, advise(judged.blocks, r.Episodes, r.Causes, onHooks)
 	if opts.Unclaimed {

@@ -24,8 +24,6 @@ type Cause struct {
 	Open        int         `json:"open"`
 	Reread      int         `json:"reread_tokens"`
 	Cost
-
-	spent episode.Cost
 }
 
 func (c *Cause) count(ending Ending) *int {
@@ -43,8 +41,8 @@ func (c *Cause) count(ending Ending) *int {
 	}
 }
 
-// rankCauses returns the causes, costliest first, and what they all cost.
-func rankCauses(blocks []*Block, episodes []*Episode) ([]Cause, Cost) {
+// rankCauses returns the causes, costliest first.
+func rankCauses(blocks []*Block, episodes []*Episode, spentOn map[causeKey]episode.Cost) []Cause {
 	causes := map[causeKey]*Cause{}
 	for _, b := range blocks {
 		if b.Episode != nil {
@@ -52,18 +50,17 @@ func rankCauses(blocks []*Block, episodes []*Episode) ([]Cause, Cost) {
 			c.Blocks, c.Reread = c.Blocks+1, c.Reread+b.OwnRereadTokens
 		}
 	}
-	var all episode.Cost
 	for _, e := range episodes {
 		c := entry(causes, e.key())
-		c.Episodes, c.Retries, c.spent, all = c.Episodes+1, c.Retries+e.Retries, c.spent.Plus(e.ofCause), all.Plus(e.ofAll)
+		c.Episodes, c.Retries = c.Episodes+1, c.Retries+e.Retries
 		*c.count(e.Ending)++
 	}
 	for key, c := range causes {
-		c.Cause, c.Guard, c.Cost = key.name, key.guard, totalOf(c.spent)
+		c.Cause, c.Guard, c.Cost = key.name, key.guard, totalOf(spentOn[key])
 	}
 	return sorted(causes, func(a, b Cause) int {
-		return cmp.Or(b.Turns-a.Turns, cmp.Compare(b.spent.Nanodollars, a.spent.Nanodollars), b.Blocks-a.Blocks, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Guard, b.Guard))
-	}), totalOf(all)
+		return cmp.Or(b.Turns-a.Turns, cmp.Compare(policy.Value(b.USD, 0), policy.Value(a.USD, 0)), b.Blocks-a.Blocks, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Guard, b.Guard))
+	})
 }
 
 // Advice is a change worth making, and what the episodes of its cause cost.

@@ -88,6 +88,6 @@ func (c census) lastPrompt(stock inventory, opts Options) (last place) {
 func (c census) evidence(stock inventory, blocks []*judgedBlock, audit *auditing, opts Options) measure.Evidence {
 	return measure.Evidence{
 		Calls: c.Calls, Deeds: c.deeds, Skill: opts.Skill, Audited: audit.of(blocks),
-		FailedHooks: slices.DeleteFunc(slices.Clone(c.failedHooks), func(h measure.FailedHook) bool { return stock.refused[h.Call.CallKey] != nil }),
+		FailedHooks: slices.DeleteFunc(slices.Clone(c.failedHooks), func(h measure.FailedHook) bool { return stock.refused[h.Call.CallKey] }),
 	}
 }

@@ -58,8 +58,8 @@ func (d describer) block(c *candidate) *Block {
 		ID: c.Checked.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
 		File: d.opts.display(thread.Path), Line: e.Line, Time: optionalTime(e.Time),
 		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
-		Guard: guard.Kind, GuardName: guard.Name, Evidence: c.Why(), Cause: cause.Of(d.policy, c.Block, c.part),
-		Tool: e.Tool, Path: c.Call.Path, Command: words.Clip(c.Call.Command, maxText), Refusal: words.Clip(e.Text, maxText),
+		Guard: guard.Kind, GuardName: guard.Name, Evidence: shared(c.Why()), Cause: shared(cause.Of(d.policy, c.Block, c.part)),
+		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, maxText), Refusal: shared(words.Clip(e.Text, maxText)),
 		NextAction: c.NextAction, Doc: c.Doc, Waiver: waiverOf(d.policy, c.Checked.ID),
 		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
 		Reads: []Read{}, Loads: []Read{}, Delegated: d.delegated(w),
@@ -135,7 +135,7 @@ func (d describer) episode(c *candidate, members []*judgedBlock) *Episode {
 	e := &Episode{
 		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
 		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
-		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: found.Evidence(),
+		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
 		Cost: costOf(found.Cost(d.policy)), lesson: advice.LessonOf(d.policy, found),
 	}
 	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {

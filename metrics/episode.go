@@ -42,8 +42,7 @@ type Episode struct {
 
 	Steps []Step `json:"-"`
 
-	ofCause, ofAll episode.Cost
-	lesson         advice.Lesson
+	lesson advice.Lesson
 }
 
 // Ending is how an episode ended: passed, sidestepped, stopped, dropped or open.
@@ -90,11 +89,6 @@ func figures(c episode.Cost, timed, counted, priced bool) Cost {
 		cost.USD = new(c.USD())
 	}
 	return cost
-}
-
-func (e *Episode) setOwn(ofCause, ofAll episode.Cost) {
-	own := totalOf(ofCause)
-	e.ofCause, e.ofAll, e.OwnTurns, e.OwnSeconds, e.OwnUSD = ofCause, ofAll, own.Turns, own.Seconds, own.USD
 }
 
 // causeKey tells causes apart: Bash(npm test) can lack an allow rule here, and have a deny rule there.

@@ -20,8 +20,8 @@ import (
 type inventory struct {
 	threads    map[facts.ThreadID]*facts.Copy
 	sessions   map[string][]*facts.Copy
-	refusals   []*block.Refusal
-	refused    map[facts.CallKey]*block.Refusal
+	refusals   []*block.Refusal // until they are handed to their sessions
+	refused    map[facts.CallKey]bool
 	others     []*block.Refusal // errors that are no blocks, where anything needs them
 	handbacks  map[string][]facts.Event
 	frontTypes map[string]string
@@ -94,7 +94,7 @@ func (stock *inventory) groupCopies(claims []claim) {
 		}
 		byID[id].Add(c.Failure, c.guard)
 	}
-	stock.refused = map[facts.CallKey]*block.Refusal{}
+	stock.refused = map[facts.CallKey]bool{}
 	for _, r := range all {
 		if !block.IsGuards(r.Guard) {
 			stock.others = append(stock.others, r)
@@ -102,7 +102,7 @@ func (stock *inventory) groupCopies(claims []claim) {
 		}
 		stock.refusals = append(stock.refusals, r)
 		for _, e := range r.Copies {
-			stock.refused[e.CallKey] = r
+			stock.refused[e.CallKey] = true
 		}
 	}
 }

@@ -58,7 +58,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	g.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
 	g.Go(func() (err error) {
 		if stock, err = takeInventory(ctx, store, p, opts); err == nil {
-			sessions, err = eachSession(ctx, store, p, stock, func(s session) judgedSession { return judgeSession(s, p, opts) })
+			sessions, err = eachSession(ctx, store, p, stock.withBlocks(p), func(s session) judgedSession { return judgeSession(s, p, opts) })
 		}
 		return err
 	})

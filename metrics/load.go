@@ -45,9 +45,8 @@ func reach(p *policy.Policy, kind policy.Kind) int {
 // leadIn returns how far back a branch looks into the one that it leaves: a window, and a long episode.
 func leadIn(p *policy.Policy) int { return reach(p, policy.MCPRole) + 5*episode.Horizon }
 
-// eachSession loads the sessions that have blocks, a few at a time, and returns what judge makes of each.
-func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, stock inventory, judge func(session) judgedSession) ([]judgedSession, error) {
-	sessions := stock.withBlocks(p)
+// eachSession loads sessions, a few at a time, and returns what judge makes of each. It lets go of them.
+func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, sessions []session, judge func(session) judgedSession) ([]judgedSession, error) {
 	judged := make([]judgedSession, len(sessions))
 	var judges errgroup.Group
 	judges.SetLimit(runtime.GOMAXPROCS(0))
@@ -62,6 +61,7 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, st
 			}
 		}
 		lot := slices.Clone(sessions[first:next])
+		clear(sessions[first:next])
 		loaders.Go(func() error {
 			err := load(ctx, store, p, lot, spans)
 			for i := 0; i < len(lot) && err == nil; i++ {
@@ -73,7 +73,7 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, st
 	return judged, cmp.Or(loaders.Wait(), judges.Wait())
 }
 
-// withBlocks returns the sessions that have blocks, not yet loaded. Those that share a block,
+// withBlocks hands over the sessions that have blocks, not yet loaded. Those that share a block,
 // as forks do, come as one. They are in the order of the store's rows.
 func (stock *inventory) withBlocks(p *policy.Policy) (sessions []session) {
 	leaders := map[string]string{}
@@ -96,11 +96,17 @@ func (stock *inventory) withBlocks(p *policy.Policy) (sessions []session) {
 	}
 	for _, r := range stock.refusals {
 		s := byLeader[leader(sessionOf(r.Copies[0]))]
-		s.Refusals = append(s.Refusals, r.Copies...)
+		if s.Refusals = append(s.Refusals, r.Copies...); s.refusals == nil {
+			s.refusals = map[facts.CallKey]*block.Refusal{}
+		}
+		for _, e := range r.Copies {
+			s.refusals[e.CallKey] = r
+		}
 	}
+	stock.refusals = nil
 	for _, s := range byLeader {
 		slices.SortFunc(s.Copies, timeline.PreferCopy)
-		s.refusals, s.reader = stock.refused, stock.readerFor(p, s.Copies)
+		s.reader = stock.readerFor(p, s.Copies)
 		sessions = append(sessions, *s)
 	}
 	slices.SortFunc(sessions, func(a, b session) int { return cmp.Compare(a.Refusals[0].Thread, b.Refusals[0].Thread) })

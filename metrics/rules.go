@@ -3,6 +3,7 @@ package metrics
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/measure"
@@ -38,8 +39,9 @@ func applyRules(p *policy.Policy, blocks []*judgedBlock, evidence measure.Eviden
 	if p.MaxBlocks != nil {
 		out.results = append(out.results, verdict.OfCount(out.blocks, *p.MaxBlocks))
 	}
+	lists := map[string][]string{}
 	for i, b := range blocks {
-		b.setChecks(out.blocks[i])
+		b.setChecks(out.blocks[i], lists)
 	}
 	return out
 }
@@ -61,10 +63,19 @@ func (out *ruling) add(rule measure.Rule, found *measure.Result, stock inventory
 	out.results = append(out.results, verdict.OfFindings(rule, found.Judged, levels))
 }
 
-func (b *Block) setChecks(c verdict.Checked) {
+// setChecks takes its lists of rules from those that other blocks have, where it can.
+func (b *Block) setChecks(c verdict.Checked, lists map[string][]string) {
+	rules := func(results ...CheckResult) []string {
+		list := slices.Clip(c.Rules(results...))
+		key := strings.Join(list, "\n")
+		if lists[key] == nil {
+			lists[key] = list
+		}
+		return lists[key]
+	}
 	b.Checks, b.Standing = c.Checks, c.Standing()
-	b.JudgedRules = c.Rules(CheckPassed, CheckFailed, CheckWarned, CheckWaived, CheckOpen)
-	b.FailedRules, b.WarnedRules, b.OpenRules = c.Rules(CheckFailed), c.Rules(CheckWarned), c.Rules(CheckOpen)
+	b.JudgedRules = rules(CheckPassed, CheckFailed, CheckWarned, CheckWaived, CheckOpen)
+	b.FailedRules, b.WarnedRules, b.OpenRules = rules(CheckFailed), rules(CheckWarned), rules(CheckOpen)
 }
 
 // distinct returns one finding for each call in the period, oldest first.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/advice"
@@ -19,6 +20,8 @@ import (
 type judgedSession struct {
 	blocks     []*judgedBlock
 	episodes   []*Episode
+	spent      episode.Cost // in all of them
+	spentOn    map[causeKey]episode.Cost
 	lost       []Diagnostic
 	unanalysed []Diagnostic
 }
@@ -51,9 +54,11 @@ func describeSession(s session, branches []*timeline.Branch, chosen []*candidate
 			return strings.HasPrefix(c.Checked.ID, opts.StoryOf) || c.Error.ToolUseID == opts.StoryOf
 		}),
 	}
+	var checks checkLists
 	var firsts []*candidate // of each episode, the earliest block that is reported with it
 	members := map[string][]*judgedBlock{}
 	for _, c := range chosen {
+		c.Checks = checks.shared(c.Checks)
 		b := d.judgedBlock(c)
 		out.blocks, out.lost = append(out.blocks, b), append(out.lost, lostCalls(c, p, opts)...)
 		if b.Episode == nil {
@@ -65,6 +70,7 @@ func describeSession(s session, branches []*timeline.Branch, chosen []*candidate
 	}
 
 	all, byCause := episode.Ledger{}, map[causeKey]episode.Ledger{}
+	out.spentOn = map[causeKey]episode.Cost{}
 	for _, c := range firsts {
 		e := d.episode(c, members[c.Episode.Blocks[0].ID])
 		if len(e.Blocks) == 0 {
@@ -73,13 +79,37 @@ func describeSession(s session, branches []*timeline.Branch, chosen []*candidate
 		if byCause[e.key()] == nil {
 			byCause[e.key()] = episode.Ledger{}
 		}
-		e.setOwn(byCause[e.key()].Add(p, c.Episode), all.Add(p, c.Episode))
+		own := byCause[e.key()].Add(p, c.Episode)
+		out.spent, out.spentOn[e.key()] = out.spent.Plus(all.Add(p, c.Episode)), out.spentOn[e.key()].Plus(own)
+		total := totalOf(own)
+		e.OwnTurns, e.OwnSeconds, e.OwnUSD = total.Turns, total.Seconds, total.USD
 		out.episodes = append(out.episodes, e)
 	}
 	for _, c := range timeline.Unanalysed(branches) {
 		out.unanalysed = append(out.unanalysed, unanalysed(c.Turn.Copy, &c.Call, string(c.Does().Exceeded), opts))
 	}
 	return out
+}
+
+// A report holds all of its blocks at once, and much of each is the same as of many others.
+
+func shared(text string) string { return unique.Make(text).Value() }
+
+// checkLists has the first few different lists of checks in a session.
+type checkLists [][]Check
+
+func (seen *checkLists) shared(checks []Check) []Check {
+	if i := slices.IndexFunc(*seen, func(other []Check) bool { return slices.Equal(checks, other) }); i >= 0 {
+		return (*seen)[i]
+	}
+	checks = slices.Clip(slices.Clone(checks))
+	for i := range checks {
+		checks[i].Why = shared(checks[i].Why)
+	}
+	if len(*seen) < 16 {
+		*seen = append(*seen, checks)
+	}
+	return checks
 }
 
 func unanalysed(t *facts.Copy, c *facts.Call, why string, opts Options) Diagnostic {
@@ -98,7 +128,12 @@ func lostCalls(c *candidate, p *policy.Policy, opts Options) (lost []Diagnostic)
 
 // merge puts sessions together, oldest block first.
 func merge(sessions []judgedSession) (all judgedSession) {
+	all.spentOn = map[causeKey]episode.Cost{}
 	for _, s := range sessions {
+		all.spent = all.spent.Plus(s.spent)
+		for key, cost := range s.spentOn {
+			all.spentOn[key] = all.spentOn[key].Plus(cost)
+		}
 		all.blocks, all.episodes = append(all.blocks, s.blocks...), append(all.episodes, s.episodes...)
 		all.lost, all.unanalysed = append(all.lost, s.lost...), append(all.unanalysed, s.unanalysed...)
 	}

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bro-audit/queries/internal/duck"
@@ -29,10 +30,11 @@ type Store struct {
 	writable bool
 	scratch  string // see attachPath
 
-	db      *duck.DB
-	conn    *duck.Conn      // for all but our own questions
-	mu      sync.RWMutex    // held to write, and shared by questions
-	readers chan *duck.Conn // idle
+	db        *duck.DB
+	conn      *duck.Conn      // for all but our own questions
+	mu        sync.RWMutex    // held to write, and shared by questions
+	readers   chan *duck.Conn // idle
+	stretches atomic.Int64    // asked for so far
 }
 
 // Options adjusts Open.
@@ -273,10 +275,18 @@ func (s *Store) checkpoint(ctx context.Context) error {
 }
 
 // shrink is a checkpoint that gives memory back, which keeps a long ingest flat.
-// It compresses the new rows. Setting a limit makes DuckDB drop the cached blocks
-// above it, and return all that is free to the system.
+// It compresses the new rows.
 func (s *Store) shrink(ctx context.Context) error {
-	if err := s.exec(ctx, "CHECKPOINT store; SET VARIABLE usual = current_setting('memory_limit')"); err != nil {
+	if err := s.exec(ctx, "CHECKPOINT store"); err != nil {
+		return err
+	}
+	return s.dropCache(ctx)
+}
+
+// dropCache sets a limit for a moment, which makes DuckDB drop the cached blocks above
+// it, and return all that is free to the system. No question may be running.
+func (s *Store) dropCache(ctx context.Context) error {
+	if err := s.exec(ctx, "SET VARIABLE usual = current_setting('memory_limit')"); err != nil {
 		return err
 	}
 	if s.path != "" {

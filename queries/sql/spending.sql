@@ -1,5 +1,5 @@
 -- How many turns, calls and tokens has each model in scope, counting copies once?
-WITH mine AS MATERIALIZED (
+WITH mine AS NOT MATERIALIZED (
     SELECT hash(message_id, context) AS id, model, calls, rank = 1 AS latest, input_tokens AS input, cache_write_5m_tokens AS write_5m,
            cache_write_1h_tokens AS write_1h, cache_read_tokens AS read, output_tokens AS output
     FROM turns JOIN scope USING (thread_id)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"bro-audit/internal/shell"
 )
@@ -25,6 +26,17 @@ func Hook(command, message string) string {
 	if strings.TrimSpace(command) == "" {
 		return missingIn(message)
 	}
+	name, known := hookNames.Load(command)
+	if !known {
+		name, _ = hookNames.LoadOrStore(command, hookName(command))
+	}
+	return name.(string)
+}
+
+// hookNames spares a parse for each block: a few hooks make them all.
+var hookNames sync.Map
+
+func hookName(command string) string {
 	if _, address, ok := strings.Cut(command, "://"); ok && !strings.ContainsAny(command, " \n") {
 		return "http-" + hash(address)
 	}
