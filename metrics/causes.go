@@ -80,10 +80,13 @@ type Advice struct {
 
 // advise returns the advice on the causes and the hooks, that with the costliest episodes first.
 func advise(blocks []*judgedBlock, episodes []*Episode, causes []Cause, items []advice.Item) []Advice {
-	lessons, needs := map[causeKey][]advice.Lesson{}, map[causeKey]map[advice.Need]int{}
+	lessons, needs := map[causeKey]map[advice.Lesson]int{}, map[causeKey]map[advice.Need]int{}
 	denied := map[advice.Need]bool{}
 	for _, e := range episodes {
-		lessons[e.key()] = append(lessons[e.key()], e.lesson)
+		if lessons[e.key()] == nil {
+			lessons[e.key()] = map[advice.Lesson]int{}
+		}
+		lessons[e.key()][e.lesson.Value()]++
 	}
 	for _, b := range blocks {
 		for _, need := range b.needs {

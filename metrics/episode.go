@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 	"time"
+	"unique"
 
 	"bro-audit/metrics/internal/advice"
 	"bro-audit/metrics/internal/episode"
@@ -42,7 +43,7 @@ type Episode struct {
 
 	Steps []Step `json:"-"`
 
-	lesson advice.Lesson
+	lesson unique.Handle[advice.Lesson]
 }
 
 // Ending is how an episode ended: passed, sidestepped, stopped, dropped or open.

@@ -73,15 +73,6 @@ func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err err
 	if len(spans) == 0 {
 		return out, nil
 	}
-	// They come in the order of the rows, so what earlier ones read is seldom needed again.
-	const cachedStretches = 12
-	if s.stretches.Add(1)%cachedStretches == 0 {
-		s.mu.Lock()
-		err = s.dropCache(ctx)
-		if s.mu.Unlock(); err != nil {
-			return out, err
-		}
-	}
 	var threads []facts.ThreadID
 	var firsts, lasts []int
 	for _, span := range spans {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"time"
 
 	"bro-audit/queries/internal/duck"
 )
@@ -38,8 +39,23 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 	return s.exec(ctx, "COMMIT")
 }
 
-// ask lends a connection to a question. Questions can run side by side.
-func (s *Store) ask(ctx context.Context, question func(*duck.Conn) error) (err error) {
+// ask lends a connection to a question. Questions can run side by side. They go through the
+// store in order, so what DuckDB has cached of a large one is seldom needed again, and is dropped now and then.
+func (s *Store) ask(ctx context.Context, question func(*duck.Conn) error) error {
+	const between = 150 * time.Millisecond
+	start := time.Now()
+	if err := s.lend(ctx, question); err != nil || !s.large || s.asking.Add(int64(time.Since(start))) < int64(between) {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.asking.Swap(0) < int64(between) { // another question has just done it
+		return nil
+	}
+	return s.dropCache(ctx)
+}
+
+func (s *Store) lend(ctx context.Context, question func(*duck.Conn) error) (err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	var conn *duck.Conn

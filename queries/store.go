@@ -30,11 +30,13 @@ type Store struct {
 	writable bool
 	scratch  string // see attachPath
 
-	db        *duck.DB
-	conn      *duck.Conn      // for all but our own questions
-	mu        sync.RWMutex    // held to write, and shared by questions
-	readers   chan *duck.Conn // idle
-	stretches atomic.Int64    // asked for so far
+	db      *duck.DB
+	conn    *duck.Conn      // for all but our own questions
+	mu      sync.RWMutex    // held to write, and shared by questions
+	readers chan *duck.Conn // idle
+
+	large  bool         // so that what questions read should not all stay in memory
+	asking atomic.Int64 // the nanoseconds that they have taken since that was last dropped
 }
 
 // Options adjusts Open.
@@ -221,6 +223,7 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); %s", quote(path), options, useStore)); err != nil {
 		return err
 	}
+	s.large = before.Size() > 24<<20
 	// Forget replaces the file, and a lock on the old one guards nothing.
 	if after, err := os.Stat(s.path); err == nil && os.SameFile(before, after) {
 		return nil
@@ -286,13 +289,18 @@ func (s *Store) shrink(ctx context.Context) error {
 // dropCache sets a limit for a moment, which makes DuckDB drop the cached blocks above
 // it, and return all that is free to the system. No question may be running.
 func (s *Store) dropCache(ctx context.Context) error {
-	if err := s.exec(ctx, "SET VARIABLE usual = current_setting('memory_limit')"); err != nil {
+	conn, err := s.db.Connect() // a refusal must not end a writer's transaction
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.Exec(ctx, "SET VARIABLE usual = current_setting('memory_limit')"); err != nil {
 		return err
 	}
 	if s.path != "" {
-		_ = s.exec(ctx, "SET memory_limit = '16MB'") // refused if more is in use, which costs only memory
+		_ = conn.Exec(ctx, "SET memory_limit = '16MB'") // refused if more is in use, which costs only memory
 	}
-	return s.exec(ctx, "SET memory_limit = getvariable('usual')")
+	return conn.Exec(ctx, "SET memory_limit = getvariable('usual')")
 }
 
 func (s *Store) saveError(err error) error {

@@ -89,29 +89,29 @@ func settler(p *policy.Policy, s *episode.Settling) string {
 	return "`" + strings.Join(append([]string{cause.Program(command[0])}, cause.Subcommands(p, command)...), " ") + "`"
 }
 
-// OnEpisodes returns the advice that the episodes of one cause give.
-func OnEpisodes(name string, guard policy.Kind, lessons []Lesson) (items []Item) {
+// OnEpisodes returns the advice that the episodes of one cause give, which are counted by their lesson.
+func OnEpisodes(name string, guard policy.Kind, lessons map[Lesson]int) (items []Item) {
 	add := func(kind Kind, change, evidence string) {
 		items = append(items, Item{Kind: kind, Cause: name, Guard: guard, Change: change, Public: change, Evidence: evidence})
 	}
-	gaps, settlers, loops, rereads, stuck := map[string]int{}, map[Lesson]int{}, 0, 0, 0
-	for _, l := range lessons {
+	gaps, settlers, loops, rereads, stuck, all := map[string]int{}, map[Lesson]int{}, 0, 0, 0, 0
+	for l, n := range lessons {
 		if l.Gap != "" {
-			gaps[l.Gap]++
+			gaps[l.Gap] += n
 		}
 		if l.Settler != "" {
-			settlers[Lesson{Settler: l.Settler, Action: l.Action, Again: l.Again}]++
+			settlers[Lesson{Settler: l.Settler, Action: l.Action, Again: l.Again}] += n
 		}
 		isLoop := l.Blocks >= 3
-		loops, rereads, stuck = loops+count(isLoop), rereads+count(l.Reread), stuck+count(isLoop || l.Reread)
+		loops, rereads, stuck, all = loops+n*count(isLoop), rereads+n*count(l.Reread), stuck+n*count(isLoop || l.Reread), all+n
 	}
-	of := words.Count(len(lessons), "episode")
+	of := words.Count(all, "episode")
 	for _, gap := range slices.Sorted(maps.Keys(gaps)) {
 		add(CloseGap, gap, fmt.Sprintf("sidestepped that way in %s of %s", words.Number(gaps[gap]), of))
 	}
 
 	hasWords := guard == policy.Hook || guard == policy.Unknown || guard.IsMiddleware()
-	if 4*stuck < len(lessons) || stuck == 0 || !hasWords && (guard != policy.Classifier || len(settlers) == 0) {
+	if 4*stuck < all || stuck == 0 || !hasWords && (guard != policy.Classifier || len(settlers) == 0) {
 		return items
 	}
 	var seen []string
