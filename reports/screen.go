@@ -11,6 +11,7 @@ import (
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
 )
 
 const screenLines = 45
@@ -61,8 +62,10 @@ func (p *page) report(r *metrics.Report) {
 
 func sectionsOf(r *metrics.Report) []*section {
 	around, hooks, findings, notes := sidesteps(r), troubled(r.Hooks), latestFindings(r), Style{}.notes(r)
+	episodes := episodesByID(r)
 	blocks := slices.DeleteFunc(flagged(r), func(b *metrics.Block) bool { // a sidestep has been told
-		return slices.Equal(b.FailedRules, []string{"no-bypass"}) && slices.ContainsFunc(around, func(e *metrics.Episode) bool { return e.ID == b.ID })
+		e := episodes[policy.Value(b.Episode, "")]
+		return e != nil && e.SidesteppedBy != nil && slices.Equal(b.FailedRules, []string{"no-bypass"})
 	})
 	title := "Blocks with warnings"
 	if len(blocks) > 0 && len(blocks[0].FailedRules) > 0 {

@@ -20,12 +20,19 @@ func examples(t *testing.T, doc, language string) (blocks []string) {
 }
 
 func TestTheOutputInTheDocsIsReal(t *testing.T) {
-	h := newHome(t)
-	for _, doc := range []string{"README.md", "docs/reports.md", "docs/tmb.md"} {
-		for _, block := range examples(t, doc, "console") {
-			command, want, _ := strings.Cut(block, "\n")
-			Equal(t, command, h.run(0, strings.Fields(command)[2:]...), want)
-		}
+	h, example := newHome(t), regexp.MustCompile("(?s)```console\n.*?```")
+	for _, doc := range []string{"README.md", "docs/loop.md", "docs/reports.md", "docs/tmb.md"} {
+		text, err := os.ReadFile("../../../" + doc)
+		Check(t, err)
+		Equal(t, doc+" has examples", example.Match(text), true)
+		Golden(t, "../../../"+doc, example.ReplaceAllStringFunc(string(text), func(block string) string {
+			line := strings.Split(block, "\n")[1]
+			cmd := h.command()
+			cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", strings.TrimPrefix(line, "$ ")}
+			out, err := cmd.Output()
+			Check(t, err)
+			return "```console\n" + line + "\n" + string(out) + "```"
+		}))
 	}
 }
 

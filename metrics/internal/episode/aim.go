@@ -54,7 +54,7 @@ const (
 
 // String words an aim. It can quote a transcript.
 func (a Aim) String() string {
-	return strings.Join(slices.DeleteFunc(append([]string{a.Action, a.File}, a.names...), func(s string) bool { return s == "" }), " ")
+	return strings.Join(slices.DeleteFunc(append([]string{policy.BareTool(a.Action), a.File}, a.names...), func(s string) bool { return s == "" }), " ")
 }
 
 // sameAs reports whether two aims have one action and one target. One may name
