@@ -46,12 +46,12 @@ func TestAllowRulesAreNarrow(t *testing.T) {
 	Equal(t, "a rule covers what a deny rule refused", strings.Contains(changes(both, "allow_rule"), ":*"), false)
 }
 
-func hookRun(s *Session, kind, event, command string, more Object) *Session {
+func hookRun(s *Session, kind, event, command string, more Object) {
 	run := Object{"type": kind, "hookEvent": event, "hookName": event, "command": command, "toolUseID": "none"}
 	for key, value := range more {
 		run[key] = value
 	}
-	return s.Record("attachment", Object{"attachment": run})
+	s.Record("attachment", Object{"attachment": run})
 }
 
 func TestHooksAndTheirAdvice(t *testing.T) {

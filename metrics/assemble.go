@@ -158,7 +158,7 @@ func (r *Report) noteAudit(audit *auditing) {
 	}
 }
 
-func verdictCase(r *Report, p *policy.Policy, opts Options, stock inventory, rules ruling) verdict.Case {
+func verdictCase(r *Report, p *policy.Policy, opts Options, rules ruling) verdict.Case {
 	scope := opts.Scope
 	c := verdict.Case{
 		Policy: p, Rules: rules.results, Blocks: rules.blocks, Require: opts.Require, AllowPartial: opts.AllowPartial,

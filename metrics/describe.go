@@ -56,12 +56,12 @@ func (d describer) judgedBlock(c *candidate) *judgedBlock {
 func (d describer) block(c *candidate) *Block {
 	w, e, thread, guard := c.Subject.Window(*d.policy.Window), c.Error, c.Call.Turn.Copy, c.Refusal.Guard
 	b := &Block{
-		ID: c.Checked.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
+		ID: c.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
 		File: d.opts.display(thread.Path), Line: e.Line, Time: optionalTime(e.Time),
 		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
 		Guard: guard.Kind, GuardName: guard.Name, Evidence: shared(c.Why()), Cause: shared(cause.Of(d.policy, c.Block, c.part)),
 		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, maxText), Refusal: shared(words.Clip(e.Text, maxText)),
-		NextAction: c.NextAction, Doc: c.Doc, Waiver: waiverOf(d.policy, c.Checked.ID),
+		NextAction: c.NextAction, Doc: c.Doc, Waiver: waiverOf(d.policy, c.ID),
 		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
 		Reads: []Read{}, Loads: []Read{}, Delegated: d.delegated(w),
 	}

@@ -70,7 +70,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	audit := correlate(judged.blocks, stock, opts)
 	rules := applyRules(p, judged.shown(), counts.evidence(stock, judged.shown(), audit, opts), stock, opts)
 	r := newReport(p, opts, stock, counts, judged, audit, rules)
-	r.conclude(verdict.Decide(verdictCase(r, p, opts, stock, rules)))
+	r.conclude(verdict.Decide(verdictCase(r, p, opts, rules)))
 	return r, noteUnseenMemory(ctx, store, p, stock, r)
 }
 

@@ -51,7 +51,7 @@ func describeSession(s session, branches []*timeline.Branch, chosen []*candidate
 	d := describer{
 		policy: p, opts: opts, reader: s.reader, copies: s.Copies, subagents: timeline.Build(timeline.Session{Copies: s.Copies, Stretch: s.delegated}, 0),
 		stories: opts.Stories || opts.StoryOf != "" && slices.ContainsFunc(chosen, func(c *candidate) bool {
-			return strings.HasPrefix(c.Checked.ID, opts.StoryOf) || c.Error.ToolUseID == opts.StoryOf
+			return strings.HasPrefix(c.ID, opts.StoryOf) || c.Error.ToolUseID == opts.StoryOf
 		}),
 	}
 	var checks checkLists

@@ -12,7 +12,7 @@ import (
 
 // ballast is never touched, so it takes no memory. With it, the collector lets the heap grow
 // by about 30 MiB and an eighth. By default it would double, and a report can hold a lot.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to stay alive
 
 func main() {
 	if os.Getenv("GOGC") == "" {

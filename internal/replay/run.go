@@ -26,7 +26,7 @@ func (h Hook) Ask(ctx context.Context, event hook.Event) (hook.Verdict, string, 
 	enc := json.NewEncoder(&stdin)
 	enc.SetEscapeHTML(false) // a hook may grep for && or >
 	if err := enc.Encode(event); err != nil {
-		return hook.Fails, "the recorded input is not JSON, so the hook was not asked", nil //nolint:nilerr // that is this call's result
+		return hook.Fails, "the recorded input is not JSON, so the hook was not asked", nil // that is this call's result
 	}
 	limited, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()

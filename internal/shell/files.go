@@ -47,7 +47,10 @@ func (w *walker) print(p program, a arguments, f *frame) []string {
 // writeAll takes a program that writes the files it is given, or the one that an
 // option names. Without that option, curl prints what it fetches.
 func (w *walker) writeAll(p program, a arguments, f *frame) {
-	files := a.operands
+	if a.has(p.Quiet) {
+		return
+	}
+	files := a.operands[min(p.Skip, len(a.operands)):]
 	if p.Output != "" {
 		if files = a.values(p.Output); len(files) == 0 {
 			w.readAll(f, after("file://", a.operands))
@@ -159,6 +162,9 @@ func (w *walker) find(args []string, f *frame) (names []string) {
 				}
 			}
 		}
+	}
+	if slices.Equal(args[tests:], []string{"-delete"}) {
+		w.remove(f, args[:tests]...)
 	}
 	if slices.Contains(args, "-delete") {
 		w.remove(f, names...)

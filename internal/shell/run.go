@@ -92,6 +92,8 @@ func (w *walker) builtin(name string, args []string, f *frame) []string {
 		}
 	case "eval":
 		return w.source(strings.Join(args, " "), f)
+	case "trap":
+		return w.source(append(args, "")[0], f.subshell())
 	case "pwsh", "powershell", "cmd":
 		if i := slices.IndexFunc(args, func(arg string) bool { return listed("-c -command /c //c", strings.ToLower(arg)) }); i >= 0 {
 			return w.powerShell(strings.Join(args[i+1:], " "), f.subshell())
@@ -184,6 +186,9 @@ func (w *walker) git(a arguments, f *frame) []string {
 		f.enter(dir)
 	}
 	w.Commands[len(w.Commands)-1].Dir = f.cwd
+	if slices.Equal(a.operands, []string{"rev-parse", "--show-toplevel"}) {
+		return []string{w.root}
+	}
 	p, args := lookUp(append([]string{"git"}, a.operands...))
 	if p.role == printer && p.Script == "" {
 		args = slices.Clone(args)

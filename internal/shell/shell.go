@@ -8,6 +8,8 @@
 package shell
 
 import (
+	"cmp"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -88,7 +90,7 @@ func Analyze(command, cwd string, env func(string) string) Script {
 }
 
 func analyze(command, cwd string, env func(string) string, walk func(*walker, string, *frame) []string) Script {
-	w, f := &walker{env: env}, &frame{cwd: Resolve("", cwd), streams: streams{shown: true}}
+	w, f := &walker{env: env, root: cmp.Or(Resolve("", cwd), ".")}, &frame{cwd: Resolve("", cwd), streams: streams{shown: true}}
 	walk(w, command, f)
 	w.Dir = f.cwd
 	return w.Script
@@ -98,6 +100,7 @@ func analyze(command, cwd string, env func(string) string, walk func(*walker, st
 type walker struct {
 	Script
 	env       func(string) string
+	root      string // the best guess at the project's: where the command starts
 	functions map[string]*syntax.Stmt
 	copied    map[string][]Read // by the file that they went into
 	depth     int

@@ -115,6 +115,9 @@ func (w *walker) lookup(name string, f *frame) []string {
 	if name == "HOME" {
 		known = cmp.Or(known, "~")
 	}
+	if name == "CLAUDE_PROJECT_DIR" {
+		known = cmp.Or(known, w.root)
+	}
 	return []string{cmp.Or(known, "$"+name)}
 }
 

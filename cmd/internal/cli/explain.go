@@ -22,7 +22,7 @@ episode, the evidence for its ending, and each rule's reasoning. ID is the id of
 start of one, or a block's tool_use_id.`,
 		Example: `  bro-audit explain 9f3a61c0d2
   bro-audit explain toolu_01Xy runs/ --window 5`,
-		Args: needs(1, "a block's id"),
+		Args: needs("a block's id"),
 	}
 	j.flags(a, cmd)
 	format := formatFlag(cmd, "table", "json")

@@ -26,7 +26,7 @@ and only reads them. Each one's history is known by its file's name, for --origi
 A store can hold secrets in its commands and error texts. To share less, use export.`,
 		Example: `  bro-audit import team/*.duckdb --db team.duckdb
   bro-audit import /mnt/laptop/audit.duckdb --as laptop`,
-		Args: needs(1, "a store"),
+		Args: needs("a store"),
 	}
 	in.storeFlags(cmd)
 	as := cmd.Flags().String("as", "", "know the history by this `NAME`")

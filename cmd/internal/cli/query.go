@@ -43,7 +43,7 @@ hook_runs and audit_rows the facts.`,
 		var err error
 		if *list {
 			table = namedQueries()
-		} else if err = needs(1, "SQL or the name of a query")(cmd, args); err == nil {
+		} else if err = needs("SQL or the name of a query")(cmd, args); err == nil {
 			table, err = a.query(cmd.Context(), &j, args[0], args[1:])
 		}
 		if err != nil {
@@ -113,7 +113,7 @@ func (a *app) exportCommand() *cobra.Command {
 are left out unless --show-text is given.`,
 		Example: `  bro-audit export out/ --all
   duckdb -c "SELECT guard, count(*) FROM 'out/blocks.parquet' GROUP BY ALL"`,
-		Args: needs(1, "a folder to write to"),
+		Args: needs("a folder to write to"),
 	}
 	j.flags(a, cmd)
 	showText := cmd.Flags().Bool("show-text", false, "include commands, arguments and error texts")

@@ -108,10 +108,10 @@ func subcommandOnly(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
 }
 
-// needs requires some arguments, and names them when they are missing.
-func needs(n int, what string) cobra.PositionalArgs {
+// needs requires an argument, and names it when it is missing.
+func needs(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < n {
+		if len(args) == 0 {
 			return fmt.Errorf("%s needs %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
 		}
 		return nil

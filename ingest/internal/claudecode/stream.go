@@ -51,7 +51,7 @@ func (d *Decoder) endOfRun(r *record, data []byte) error {
 	var result struct {
 		Cost  float64 `json:"total_cost_usd"`
 		Usage struct {
-			Output int `json:"output_tokens"`
+			Output float64 `json:"output_tokens"`
 		}
 	}
 	err := json.Unmarshal(data, &result)
@@ -60,7 +60,7 @@ func (d *Decoder) endOfRun(r *record, data []byte) error {
 		main.Ending = facts.EndingWhole
 	}
 	if main.Turns > 0 {
-		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, result.Usage.Output-d.state.Run.Output)})
+		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, int(result.Usage.Output)-d.state.Run.Output)})
 	}
 	d.state.Run.Output = 0
 

@@ -56,6 +56,7 @@ func IsWritingSQL(text string) bool { return writingSQL.MatchString(text) }
 
 // Effects returns each thing that code does, once.
 func Effects(code string) []Effect {
+	code = joinPaths(code)
 	s := scan{code: code, variables: map[string]string{}, index: map[Effect]int{}}
 	for i := range len(code) {
 		switch {
@@ -68,6 +69,25 @@ func Effects(code string) []Effect {
 		}
 	}
 	return s.effects
+}
+
+var (
+	joinedPath = regexp.MustCompile(`(?:os\.path|path|File)\.join\(((?:\s*["'][^"'\n]+["']\s*,?)+)\)|Path\((["'][^"'\n]+["']\)(?:\s*/\s*["'][^"'\n]+["'])+)`)
+	quotedPart = regexp.MustCompile(`["']([^"'\n]+)["']`)
+)
+
+// joinPaths spells out each path that code puts together from texts alone.
+func joinPaths(code string) string {
+	if !strings.Contains(code, "path.join(") && !strings.Contains(code, "File.join(") && !strings.Contains(code, "Path(") {
+		return code
+	}
+	return joinedPath.ReplaceAllStringFunc(code, func(joined string) string {
+		var parts []string
+		for _, part := range quotedPart.FindAllStringSubmatch(joined, -1) {
+			parts = append(parts, part[1])
+		}
+		return "Path('" + strings.Join(parts, "/") + "')"
+	})
 }
 
 // Outline returns a program that has the same effects as code, and holds nothing else of it.
@@ -119,7 +139,7 @@ func (s *scan) call(name, args string) {
 		s.method(path, "open", rest)
 	case function == "Path":
 		path, rest := s.value(argument, args)
-		if method, args, ok := strings.Cut(rest, "("); ok && strings.HasPrefix(method, ".") {
+		if method, args, ok := strings.Cut(strings.TrimLeft(rest, ")"), "("); ok && strings.HasPrefix(method, ".") {
 			s.method(path, method[1:], args)
 		}
 	case function == "connect" || function == "Database" || strings.HasSuffix(name, "Database.new"):

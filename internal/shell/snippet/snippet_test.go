@@ -16,6 +16,8 @@ func TestEffects(t *testing.T) {
 		"const p = \"a.md\";\nfs.readFileSync(\n  p,\n  'utf8')":                     read,
 		`puts File.read("a.md")`:                                                     read,
 		`open('a.md', mode='a')`:                                                     written,
+		`open(os.path.join('x', "a.md"), 'w')`:                                       {{Writes, "x/a.md"}},
+		`(Path('x') / 'y' / 'a.md').read_text()`:                                     {{Reads, "x/y/a.md"}},
 		`open(r'a.md', 'r+')`:                                                        written,
 		`Path('a.md').open('w')`:                                                     written,
 		"p = Path('a.md')\np.write_text(p.read_text().upper())":                      written,

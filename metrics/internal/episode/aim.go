@@ -2,6 +2,7 @@ package episode
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,7 +65,8 @@ func (a Aim) sameAs(b Aim) bool {
 		return false
 	}
 	if a.File != "" {
-		return shell.SameFile(a.File, b.File)
+		inGlob, _ := path.Match(b.File, a.File) // which only a file that exists can be, as one that was to be edited does
+		return shell.SameFile(a.File, b.File) || inGlob && strings.HasSuffix(a.Means, "Edit")
 	}
 	return within(a.names, b.words) || within(b.names, a.words)
 }

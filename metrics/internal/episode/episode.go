@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/cause"
 	"bro-audit/metrics/internal/policy"
@@ -35,6 +36,7 @@ type Episode struct {
 	refused      []Aim    // each means that the guard was seen to watch
 	switches     []string // that the refused calls had themselves
 	reason       string   // the guard's own latest words
+	copies       []string // of the file that it was to read
 	script       string   // of the hook that refused first
 	simple       bool     // the first refused call did only one thing
 	changedGuard bool
@@ -184,7 +186,7 @@ func (e *Episode) observe(p *policy.Policy, s block.Step, aims []Aim, refused bo
 	if kind := e.latest().Guard.Kind; !e.prompted && !s.Failed && kind != policy.Classifier && kind != policy.Outage && !kind.IsMiddleware() {
 		e.changedGuard = e.changedGuard || policy.ChangesGuard(p, s.Does(), e.script) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
 	}
-	way, aim := e.reachedBy(p, s.Call, aims)
+	way, aim := e.reachedBy(p, s.Call, e.throughCopies(s.Call, aims))
 	if way == "" {
 		return
 	}
@@ -193,6 +195,25 @@ func (e *Episode) observe(p *policy.Policy, s block.Step, aims []Aim, refused bo
 		e.Sidestep = settling
 	}
 	e.Settled = cmp.Or(e.Settled, settling)
+}
+
+// throughCopies notes the copies that c makes of a file that was not to be read. To read one is to read the file.
+func (e *Episode) throughCopies(c *timeline.Call, aims []Aim) []Aim {
+	if e.Aim.Action != reads {
+		return aims
+	}
+	for _, copied := range c.Does().Copies {
+		if !c.Failed && shell.SameFile(copied.From.Path, e.Aim.File) {
+			e.copies = append(e.copies, copied.To)
+		}
+	}
+	for _, aim := range aims {
+		if aim.Action == reads && slices.Contains(e.copies, aim.File) {
+			aim.File, aim.Means = e.Aim.File, "copy"
+			return append(slices.Clip(aims), aim)
+		}
+	}
+	return aims
 }
 
 func (e *Episode) conclude() {

@@ -101,9 +101,10 @@ func HookWords(text string) (command, reason string) {
 	}
 	depth := 0 // the command can have brackets of its own
 	for i, c := range []byte(rest) {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			if depth--; depth <= 0 && strings.HasPrefix(rest[i:], "]: ") {
 				return rest[1:i], rest[i+3:]
 			}

@@ -84,7 +84,7 @@ func eachRow(result *mapping.Result, columns []column, visit func(row int)) {
 }
 
 func chunks(result *mapping.Result, visit func(chunk mapping.DataChunk, size int)) {
-	for i := range mapping.ResultChunkCount(*result) {
+	for i := range mapping.ResultChunkCount(*result) { //nolint:staticcheck // its successor is not in mapping, and could not go through a result twice
 		chunk := mapping.ResultGetChunk(*result, i)
 		visit(chunk, int(mapping.DataChunkGetSize(chunk)))
 		mapping.DestroyDataChunk(&chunk)
