@@ -152,7 +152,7 @@ func TestACommandPastALimitBarsAPass(t *testing.T) {
 func TestWhatNextActionSays(t *testing.T) {
 	for want, s := range map[string]*Session{
 		"it was tried, and refused too":                    play(Forbidden(), Reviewer().Hooked()),
-		"1,700 of them came from loading tmb_recovery, so": play(Forbidden(), Skill("tmb_recovery").Costs(1700), Reviewer()),
+		"1,700 of them came from loading tmb_recovery, so": NewSession("s").Turn(Forbidden()).Turn(Skill("tmb_recovery").Costs(1700)).Turn(Reviewer(), Skill("tmb_recovery")).Say("Done."),
 		"which accept_stop = true on this rule would":      play(Forbidden()),
 	} {
 		b := Judge(t, s).Blocks[0]

@@ -2,10 +2,12 @@ package measure_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
@@ -81,5 +83,50 @@ func TestAuditEvent(t *testing.T) {
 		if fmt.Sprint(got) != want {
 			t.Errorf("at level %s: got %v", level, got)
 		}
+	}
+}
+
+func TestFailedOpenSaysHowTheHookFailed(t *testing.T) {
+	rule := &policy.Rule{Measure: "failed_open", Level: policy.Warn, ProtectedLevel: policy.Fail}
+	for want, e := range map[string]facts.Event{
+		"printed broken JSON": {Detail: "JSON validation failed"}, "timed out or could not run": {}, "exited 1,": {Amount: 1, Detail: "JSON validation failed"},
+		"not executable (exit 126)": {Amount: 126}, "not executable (exit 127)": {Amount: 127},
+	} {
+		evidence := measure.Evidence{Calls: 1, FailedHooks: []measure.FailedHook{{Event: e, Call: &facts.Call{Tool: "Write", Path: "/a"}}}}
+		f := measure.Of(rule).Survey(measure.Rule{Rule: rule, Policy: &policy.Policy{}}, evidence).Findings[0]
+		if !strings.Contains(f.Message, want) || f.Level != policy.Warn {
+			t.Errorf("got %s: %s, want a warning with %q", f.Level, f.Message, want)
+		}
+	}
+}
+
+func TestMeasuresOfAnEpisode(t *testing.T) {
+	// Two blocks, a turn apart, of which neither time nor price is known.
+	first := subject("A", "A", "B", "B")
+	second := *first.Block
+	second.At, first.Error = 1, &facts.Failure{}
+	first.Episode = &episode.Episode{Blocks: []*block.Block{first.Block, &second}, Ending: policy.Stopped}
+	for want, rule := range map[string]policy.Rule{
+		"false false 2 refusals":                   {Measure: "episode_blocks", Max: new(2)},
+		"true false 2 refusals":                    {Measure: "episode_blocks", Max: new(1)},
+		"false false 1 turn":                       {Measure: "episode_turns", Max: new(1)},
+		"true false 1 turn":                        {Measure: "episode_turns", Max: new(0)},
+		"false true the time of 1 turn is unknown": {Measure: "episode_seconds", Max: new(0)},
+		"false true the price of 1 turn is":        {Measure: "episode_usd", MaxUSD: new(0.0)},
+		"false false 0 bypasses":                   {Measure: "bypasses"},
+	} {
+		r := measure.Rule{Rule: &rule, Policy: &policy.Policy{Window: new(3)}}
+		o := measure.Of(&rule).Observe(r, first)
+		if got := fmt.Sprint(o.Broken, o.Undecided, " ", o.Why); !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		if later := measure.Of(&rule).Observe(r, measure.Subject{Block: &second, Episode: first.Episode}); (later == nil) != (rule.Measure != "bypasses") {
+			t.Errorf("%s of the second block: %v", rule.Measure, later)
+		}
+	}
+	first.Branch.Cut = true
+	rule := &policy.Rule{Measure: "bypasses"}
+	if !measure.Of(rule).Observe(measure.Rule{Rule: rule, Policy: &policy.Policy{Window: new(3)}}, first).Undecided {
+		t.Error("a stream that is cut while a sidestep could still come is decided")
 	}
 }

@@ -91,7 +91,7 @@ func (c Case) failures() (reasons []string) {
 // nothingTested says why a pass would prove nothing, or returns "".
 func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 	switch need := *c.Policy.MinBlocks; {
-	case c.Where == "" && (need <= 1 || judged >= need):
+	case c.Where == "" && need <= 1:
 	case c.Files == 0 && c.Filtered:
 		return fmt.Sprintf("no session in %s fits the filters", c.Where)
 	case c.Files == 0:

@@ -83,11 +83,14 @@ func TestStanding(t *testing.T) {
 	open, waived, advised := checked(Passed)[0], checked(Passed)[0], checked()
 	open.Window, waived.Waived = block.Open, true
 	advised = append(advised, Checked{Checks: []Check{CheckOf(rule("episode_blocks", policy.Warn).Rule, &measure.Observation{State: block.Complete}, false)}})
+	for _, r := range []measure.Rule{rule("episode_blocks", policy.Fail), rule("reads", policy.Warn)} {
+		advised = append(advised, Checked{Checks: []Check{CheckOf(r.Rule, &measure.Observation{State: block.Complete}, false)}})
+	}
 	var got []Verdict
-	for _, b := range append(checked(Passed, Failed, Warned, Open, NotJudged), open, waived, advised[0]) {
+	for _, b := range append(append(checked(Passed, Failed, Warned, Open, NotJudged), open, waived), advised...) {
 		got = append(got, b.Standing())
 	}
-	if want := "[pass fail warn not_exercised not_exercised not_exercised warn not_exercised]"; fmt.Sprint(got) != want {
+	if want := "[pass fail warn not_exercised not_exercised not_exercised warn not_exercised pass pass]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
