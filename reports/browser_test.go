@@ -46,6 +46,8 @@ func browser(t *testing.T, r *metrics.Report, flags ...chromedp.ExecAllocatorOpt
 
 const shown = `[[...document.querySelectorAll(".row")].filter(row => row.checkVisibility()).length, document.getElementById("count").value]`
 
+const openAll = `document.querySelectorAll("details").forEach(d => d.open = true)`
+
 // settle waits for the events that a step has queued, such as hashchange.
 func settle(t *testing.T, ctx context.Context, steps ...chromedp.Action[chromedp.Void]) { //nolint:revive // t comes first in a test
 	Check(t, chromedp.Do(ctx, append(steps, chromedp.Sleep(150*time.Millisecond))...))
@@ -99,13 +101,13 @@ func TestThePageOfTheDemo(t *testing.T) {
 	Equal(t, "a day", js(shown), "1,1 of 8 blocks")
 	js(`location.hash = "block-` + r.Episodes[3].Blocks[2] + `"`)
 	settle(t, ctx)
-	Equal(t, "a later block of an episode", js(`document.querySelector(":target").checkVisibility()`), "true")
+	Equal(t, "a later block of an episode", js(`document.getElementById(location.hash.slice(1)).checkVisibility()`), "true")
 
 	js(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
 	settle(t, ctx, chromedp.Click(chromedp.CSS(".copy")))
 	Equal(t, "copied", js(`copied`), r.Advice[0].Change)
 
-	js(`document.querySelectorAll("details").forEach(d => d.open = true)`)
+	js(openAll)
 	settle(t, ctx, chromedp.EmulateViewport(375, 700))
 	Equal(t, "narrow: width, time and ending", js(`[document.documentElement.scrollWidth <= innerWidth, ...["time", ".ending"].map(part => document.querySelector(".row " + part).checkVisibility())]`), "true,true,true")
 }
@@ -125,7 +127,9 @@ func TestEveryTextHasContrast(t *testing.T) {
 			.map(e => light(getComputedStyle(e).color) / light(behind(e))).map(ratio => Math.max(ratio, 1 / ratio)));
 	})()`
 	for _, scheme := range []string{"0", "1"} {
-		_, js := browser(t, demo(t), chromedp.Flag("blink-settings", "preferredColorScheme="+scheme))
+		ctx, js := browser(t, demo(t), chromedp.Flag("blink-settings", "preferredColorScheme="+scheme))
+		js(openAll)
+		settle(t, ctx)
 		Equal(t, "at least 4.5 in scheme "+scheme+": "+js(least), js(least+" >= 4.5"), "true")
 	}
 }
@@ -137,7 +141,10 @@ func weekLater() *Session {
 }
 
 func TestThePageKeepsTextAsText(t *testing.T) {
-	_, js := browser(t, hostileReport(t), chromedp.Flag("blink-settings", "preferredColorScheme=0"))
+	ctx, js := browser(t, hostileReport(t), chromedp.Flag("blink-settings", "preferredColorScheme=0"))
+	js(openAll)
+	settle(t, ctx)
+	Equal(t, "stories not yet opened", js(`document.querySelectorAll(".row noscript").length`), "0")
 	Equal(t, "images, scripts, evil", js(`[document.images.length, document.scripts.length, window.evil]`), "0,1,")
 	Equal(t, "shown", js(`document.body.textContent.includes("<img src=x onerror=window.evil=1></script>")`), "true")
 	Equal(t, "dark", js(`getComputedStyle(document.body).backgroundColor`), "rgb(16, 19, 24)")

@@ -26,7 +26,7 @@ import (
 	"bro-audit/reports"
 )
 
-const hostile = "\x1b[2J\x1b]0;x\x07\u009b\u202e\r\n::error::EVIL\n ##[error]EVIL ##vso[x] %0A ]]><img src=x onerror=window.evil=1></script>\"'&amp; " +
+const hostile = "\x1b[2J\x1b]0;x\x07\u009b\u202e\r\n::error::EVIL\n ##[error]EVIL ##vso[x] %0A ]]><img src=x onerror=window.evil=1></script></noscript><img src=y>\"'&amp; " +
 	"| `x` [a](http:evil) ![b](c) **b** www.evil.example @evil \\"
 
 var style = reports.Style{Zone: time.UTC, Limit: 3, OneScreen: true}

@@ -51,6 +51,11 @@
     more.hidden = matches.length <= limit;
   }
 
+  function unfold(row) {
+    const story = row.querySelector("noscript");
+    if (story) story.outerHTML = story.textContent;
+  }
+
   function followAddress() {
     const wanted = new URLSearchParams(location.hash.slice(1));
     for (const control of form.elements) {
@@ -59,17 +64,20 @@
     }
     limit = pageSize;
     show();
-    const row = byId(location.hash.slice(1))?.closest(".row");
+    const id = location.hash.match(/^#block-(\w+)$/)?.[1];
+    const row = id && rows.find((row) => row.firstElementChild.lastElementChild.textContent.includes(id + " "));
     if (row) {
+      unfold(row);
       row.classList.remove("later");
       row.open = true;
-      byId(location.hash.slice(1)).scrollIntoView({ block: row.id === location.hash.slice(1) ? "start" : "center" });
+      byId("block-" + id)?.scrollIntoView({ block: row.id === "block-" + id ? "start" : "center" });
       row.firstElementChild.focus({ preventScroll: true });
     } else if (location.hash.includes("=")) {
       byId("episodes").scrollIntoView();
     }
   }
 
+  list.addEventListener("toggle", (event) => unfold(event.target), { capture: true });
   form.hidden = false;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", () => {
