@@ -89,7 +89,7 @@ func choose(candidates []*candidate) (chosen []*candidate) {
 		rivals = slices.DeleteFunc(slices.Clone(rivals), func(c *candidate) bool { return slices.ContainsFunc(rivals, c.yieldsTo) })
 		chosen = append(chosen, slices.MaxFunc(rivals, func(a, b *candidate) int {
 			return cmp.Or(len(a.brokenAt)-len(b.brokenAt), a.reads-b.reads, a.Later()-b.Later(),
-				timeline.CompareBool(a.Checked.Window != block.Open, b.Checked.Window != block.Open))
+				timeline.CompareBool(a.Window != block.Open, b.Window != block.Open))
 		}))
 	}
 	return chosen
