@@ -35,6 +35,8 @@ dist:
 	rm -rf dist/$(NAME)
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
+# zsh and dash leave the ~ of PREFIX=~/.local alone.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 SHARE := $(DESTDIR)$(PREFIX)/share
 
 install: build

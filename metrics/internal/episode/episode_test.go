@@ -30,7 +30,7 @@ func blocksIn(p *policy.Policy, commands ...string) []*block.Block {
 }
 
 func TestBlocksAreGroupedByAim(t *testing.T) {
-	p := &policy.Policy{Switches: []policy.Switch{{Flags: policy.List{"--off"}}}}
+	p := &policy.Policy{Switches: []policy.Switch{{Flags: policy.List{"--off"}}}, Words: policy.Words{Incidental: policy.List{"echo", "cd"}}}
 	for want, commands := range map[string][]string{
 		"[write /p/a: 2 blocks, sidestepped in 2]":                               {"!echo > a", "!cd /; echo > p/a", "tee a"},
 		"[git push origin: 1 blocks, passed in 2]":                               {"!git push origin", "git push backup", "git push origin 2>&1 | tail"},
