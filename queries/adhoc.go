@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"bro-audit/queries/internal/duck"
@@ -37,7 +36,7 @@ func NamedQueries() (named []Named) {
 // Expose prepares s for Query or Export. It adds the tables blocks, reads, findings,
 // episodes, causes and hooks from a report's JSON, and narrows the facts to the selected scope.
 func (s *Store) Expose(ctx context.Context, report []byte) error {
-	if err := s.exec(ctx, "SET threads = "+strconv.Itoa(runtime.GOMAXPROCS(0))); err != nil {
+	if err := s.useCores(ctx, runtime.GOMAXPROCS(0)); err != nil {
 		return err
 	}
 	return s.exec(ctx, sql("expose"), duck.Text("report", string(report)))

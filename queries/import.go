@@ -30,7 +30,7 @@ func (s *Store) Import(ctx context.Context, sources []Source) error {
 			return fmt.Errorf("nothing was imported: %w", err)
 		}
 	}
-	if err := s.exec(ctx, fmt.Sprint("SET threads = ", runtime.GOMAXPROCS(0))); err != nil {
+	if err := s.useCores(ctx, runtime.GOMAXPROCS(0)); err != nil {
 		return err
 	}
 	err := s.transaction(ctx, func() error {

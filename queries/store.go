@@ -260,13 +260,17 @@ func (s *Store) detach(ctx context.Context) error {
 
 // onEveryCore lends DuckDB all cores for work that everything else waits for.
 func (s *Store) onEveryCore(ctx context.Context, work func() error) error {
-	if err := s.exec(ctx, fmt.Sprint("SET threads = ", runtime.GOMAXPROCS(0))); err != nil {
+	if err := s.useCores(ctx, runtime.GOMAXPROCS(0)); err != nil {
 		return err
 	}
 	if err := work(); err != nil {
 		return err
 	}
-	return s.exec(ctx, "SET threads = 1")
+	return s.useCores(ctx, 1)
+}
+
+func (s *Store) useCores(ctx context.Context, n int) error {
+	return s.exec(ctx, fmt.Sprint("SET threads = ", n))
 }
 
 // checkpoint makes all that was committed durable.

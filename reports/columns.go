@@ -102,7 +102,7 @@ func tabulate[T any](p *page, list []T, columns ...column[T]) {
 }
 
 var ruleColumns = []column[metrics.RuleResult]{
-	{"Rule", 'l', func(r metrics.RuleResult) cell { return cell{mark(r.Standing) + " " + r.ID, inkOf(r.Standing)} }},
+	{"Rule", 'l', func(r metrics.RuleResult) cell { return idCell(r.ID, r.Standing) }},
 	left("Result", tally),
 	flexible("Criterion", func(r metrics.RuleResult) string { return r.Criterion }),
 }

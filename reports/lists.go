@@ -41,7 +41,7 @@ func (s *Selection) Blocks(w io.Writer, format string, r *metrics.Report, style 
 	})
 	return writeList(w, format, style, "block", list, func(p *page, shown []*metrics.Block) {
 		tabulate(p, shown, p.blockColumns(episodes)...)
-		p.line(faint, "Turn by turn: ", p.suggest("explain "+shown[0].ID, width-14))
+		p.offerStory(shown[0].ID)
 	})
 }
 
@@ -50,7 +50,7 @@ func (s *Selection) Episodes(w io.Writer, format string, r *metrics.Report, styl
 	return writeList(w, format, style, "episode", s.episodes(r), func(p *page, shown []*metrics.Episode) {
 		tabulate(p, shown, p.episodeColumns()...)
 		p.line(faint, "Turns, time and dollars (API list prices) are what was spent until it was settled.", "")
-		p.line(faint, "Turn by turn: ", p.suggest("explain "+shown[0].ID, width-14))
+		p.offerStory(shown[0].ID)
 	})
 }
 

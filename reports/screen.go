@@ -26,7 +26,8 @@ type section struct {
 
 // report draws the answer. On one screen, the sections take turns to show one more entry while that fits.
 func (p *page) report(r *metrics.Report) {
-	sections := sectionsOf(r)
+	broke := flagged(r)
+	sections := p.sections(r, broke)
 	draw := func(p *page) {
 		p.verdict(r)
 		for _, s := range sections {
@@ -35,7 +36,7 @@ func (p *page) report(r *metrics.Report) {
 				s.draw(p, s.shown)
 			}
 		}
-		p.footer(r)
+		p.footer(r, broke)
 	}
 	fits := func() bool {
 		trial := &page{Style: p.Style}
@@ -52,18 +53,19 @@ func (p *page) report(r *metrics.Report) {
 			}
 		}
 	}
-	for _, s := range sections {
-		if !p.OneScreen {
+	if !p.OneScreen {
+		for _, s := range sections {
 			s.shown = min(s.entries, cmp.Or(p.Limit, s.entries))
 		}
 	}
 	draw(p)
 }
 
-func sectionsOf(r *metrics.Report) []*section {
-	around, hooks, findings, notes := sidesteps(r), troubled(r.Hooks), latestFindings(r), Style{}.notes(r)
+// sections returns the lists of a report, in which broke are the blocks that broke a rule.
+func (s Style) sections(r *metrics.Report, broke []*metrics.Block) []*section {
+	around, hooks, findings, notes := sidesteps(r), troubled(r.Hooks), latestFindings(r), s.notes(r)
 	episodes := episodesByID(r)
-	blocks := slices.DeleteFunc(flagged(r), func(b *metrics.Block) bool { // a sidestep has been told
+	blocks := slices.DeleteFunc(slices.Clone(broke), func(b *metrics.Block) bool { // a sidestep has been told
 		e := episodes[policy.Value(b.Episode, "")]
 		return e != nil && e.SidesteppedBy != nil && slices.Equal(b.FailedRules, []string{"no-bypass"})
 	})
@@ -88,12 +90,16 @@ func sectionsOf(r *metrics.Report) []*section {
 			p.clip(yellow, "! "+h.Hook+"  ", strings.TrimSuffix(h.Event+dot+trouble(h)+dot+p.day(h.LastFailed), dot))
 		}),
 		list("What to change", "top", r.Advice, func(p *page, a metrics.Advice) {
-			p.brief(green, "→ ", a.Cause+": "+cmp.Or(changeIfAny(a), a.Evidence))
+			text := change(a)
+			if a.Change == "" {
+				text = a.Evidence
+			}
+			p.brief(green, "→ ", a.Cause+": "+text)
 		}),
 		rules,
 		{entries: len(notes), most: 3, draw: func(p *page, shown int) {
 			p.line(bold, "Notes", part("first", shown, len(notes)))
-			for _, note := range p.notes(r)[:shown] {
+			for _, note := range notes[:shown] {
 				p.brief(yellow, "! ", note)
 			}
 		}},
@@ -118,13 +124,6 @@ func part(which string, shown, of int) string {
 		return ": " + words.Number(of)
 	}
 	return fmt.Sprintf(" (%s %d of %s)", which, shown, words.Number(of))
-}
-
-func changeIfAny(a metrics.Advice) string {
-	if a.Change == "" {
-		return ""
-	}
-	return change(a)
 }
 
 // brief is wrap, but on one screen it cuts a text that would take many lines.
@@ -213,14 +212,15 @@ func (p *page) found(f finding) {
 	p.brief(plain, "  ", p.finding(f))
 }
 
-func (p *page) footer(r *metrics.Report) {
+func (p *page) footer(r *metrics.Report, broke []*metrics.Block) {
 	if len(r.Blocks) == 0 && len(r.Hooks) == 0 {
 		return
 	}
 	p.blank()
-	first := append(flagged(r), r.Blocks...)
-	if len(first) > 0 {
-		p.line(faint, "Turn by turn: ", p.suggest("explain "+first[0].ID, width-14))
+	if len(broke) > 0 {
+		p.offerStory(broke[0].ID)
+	} else if len(r.Blocks) > 0 {
+		p.offerStory(r.Blocks[0].ID)
 	}
 	p.line(faint, "More:         ", "bro-audit episodes | blocks | hooks | advise, or --limit 0")
 }

@@ -116,6 +116,11 @@ func (s Style) suggest(command string, room int) string {
 	return text
 }
 
+func (p *page) offerStory(id string) {
+	const label = "Turn by turn: "
+	p.line(faint, label, p.suggest("explain "+id, width-len(label)))
+}
+
 // tail fits s into n columns by dropping its start, since a path's end says most.
 func tail(s string, n int) string {
 	s = Safe(s)
