@@ -211,3 +211,14 @@ func TestAnL6Folder(t *testing.T) {
 	}
 	Equal(t, "files after the gate", fmt.Sprint(h.files()), before)
 }
+
+func TestEmitIntoADatabaseWithFullTextSearch(t *testing.T) {
+	h := newHome(t)
+	h.server("trajectory.db", audit+`CREATE VIRTUAL TABLE audit_fts USING fts5(summary);
+		CREATE TRIGGER indexed AFTER INSERT ON audit BEGIN INSERT INTO audit_fts VALUES (new.summary); END;`)
+	h.save(NewSession("s").Turn(Forbidden()).Turn(Reviewer()).Say("Done."))
+	out, err := h.command("emit", "--into", "trajectory.db").CombinedOutput()
+	Check(t, err)
+	Equal(t, "warns of the closed list", strings.Contains(string(out), "closed list of event types"), true)
+	Equal(t, "indexed rows", Count(t, "sqlite", h.path("trajectory.db"), "SELECT count(*) FROM audit_fts WHERE audit_fts MATCH 'refused'"), 1)
+}
