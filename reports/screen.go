@@ -135,7 +135,12 @@ func (p *page) brief(color ink, label, text string) {
 }
 
 func (p *page) verdict(r *metrics.Report) {
-	p.brief(inkOf(r.Verdict), strings.ToUpper(string(r.Verdict))+"  ", strings.Join(r.Reasons, "; "))
+	label, reasons := strings.ToUpper(string(r.Verdict))+"  ", r.Reasons
+	if r.Verdict == metrics.Fail && slices.Contains(r.Policy.Presets, "unattended") && len(reasons) > 1 {
+		p.line(red, label, reasons[0]) // which ends in the rule to copy, so it stays whole
+		label, reasons = "      ", reasons[1:]
+	}
+	p.brief(inkOf(r.Verdict), label, strings.Join(reasons, "; "))
 	if r.Strength != nil {
 		p.wrap(plain, "      ", strength(r.Strength))
 	}
