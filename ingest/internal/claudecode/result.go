@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"strings"
@@ -136,11 +135,11 @@ func (o output) frontTypes(buf *[]byte, oneFile bool) string {
 	if len(o) == 0 {
 		return ""
 	}
-	v := []byte(o[0])
+	v := o[0]
 	if oneFile {
 		v = o[0].Start(frontMatterReach)
 	}
-	if _, after, ok := bytes.Cut(v, []byte(`---\`)); !ok || !bytes.Contains(after, []byte("type:")) {
+	if fence := v.Index(`---\`); fence < 0 || v[fence:].Index("type:") < 0 {
 		return ""
 	}
 	return frontTypes(o.text(buf), oneFile)

@@ -2,7 +2,6 @@ package jsonscan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strconv"
 	"unicode/utf16"
@@ -58,7 +57,7 @@ func (v Raw) TextSize() int {
 	slashes := bytes.Count(v, []byte{'\\'})
 	size := len(v) - 2 - slashes
 	for rest := v[1 : len(v)-1]; slashes > 0; {
-		i := indexCode(rest)
+		i := rest.Index(`\u`)
 		if i < 0 {
 			break
 		}
@@ -72,21 +71,6 @@ func (v Raw) TextSize() int {
 		rest = rest[i+n:]
 	}
 	return size
-}
-
-// indexCode is bytes.Index(b, `\u`), which is slow where backslashes are many.
-func indexCode(b []byte) int {
-	pair := func(b []byte) uint64 {
-		return zeroBytes((binary.LittleEndian.Uint64(b) ^ (ones * '\\')) | (binary.LittleEndian.Uint64(b[1:]) ^ (ones * 'u')))
-	}
-	rest := b
-	for len(rest) > 32 && pair(rest)|pair(rest[8:])|pair(rest[16:])|pair(rest[24:]) == 0 {
-		rest = rest[32:]
-	}
-	if i := bytes.Index(rest, []byte(`\u`)); i >= 0 {
-		return len(b) - len(rest) + i
-	}
-	return -1
 }
 
 // escape decodes the escape that b starts with, and returns its length. Half of

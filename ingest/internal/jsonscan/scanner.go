@@ -8,7 +8,6 @@
 package jsonscan
 
 import (
-	"bytes"
 	"encoding/binary"
 	"iter"
 	"math/bits"
@@ -269,23 +268,10 @@ func (s *Scanner) number() {
 
 // quoted passes over a string.
 func (s *Scanner) quoted() {
-	data, i := s.data, s.pos+1
-	for {
-		n := bytes.IndexByte(data[i:], '"')
-		if n < 0 {
-			s.pos = len(data)
-			s.fail()
-			return
-		}
-		i += n + 1
-		slashes := 0
-		for data[i-2-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			s.pos = i
-			return
-		}
+	end := closingQuote(s.data, s.pos+1)
+	if s.pos = end + 1; end < 0 {
+		s.pos = len(s.data)
+		s.fail()
 	}
 }
 
