@@ -9,7 +9,7 @@ import (
 )
 
 // print takes a program that prints the files it is given.
-func (w *walker) print(p program, a arguments, f *frame) []string {
+func (w *walker) print(p *program, a arguments, f *frame) []string {
 	files := slices.DeleteFunc(a.operands, func(s string) bool { return s == "" && a.has(p.InPlace) }) // BSD's sed -i ''
 	if p.Script != "" && !a.has(p.Script) && len(files) > 0 {
 		files = files[1:]
@@ -46,7 +46,7 @@ func (w *walker) print(p program, a arguments, f *frame) []string {
 
 // writeAll takes a program that writes the files it is given, or the one that an
 // option names. Without that option, curl prints what it fetches.
-func (w *walker) writeAll(p program, a arguments, f *frame) {
+func (w *walker) writeAll(p *program, a arguments, f *frame) {
 	if a.has(p.Quiet) {
 		return
 	}
@@ -73,7 +73,7 @@ func after(prefix string, words []string) (rests []string) {
 
 // copy takes a program whose last operand is a file, or a folder to copy into.
 // Only the disk could tell which, so a name without an extension is taken as both.
-func (w *walker) copy(p program, a arguments, f *frame) {
+func (w *walker) copy(p *program, a arguments, f *frame) {
 	operands := a.operands
 	if folders := a.values(p.Output); len(folders) > 0 {
 		operands = append(operands, folders[0]+"/")

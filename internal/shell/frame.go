@@ -8,6 +8,9 @@ type frame struct {
 	dirs   []string // pushed by pushd
 	vars   map[string][]string
 	parent *frame // has the variables that this one lacks
+	// $_ and $OLDPWD change with nearly every command, and few commands need vars for any other.
+	last   []string
+	oldDir []string
 
 	streams
 	guarded  bool     // see Command
@@ -36,6 +39,12 @@ func (f *frame) subshell() *frame {
 
 // get returns every value that a variable takes.
 func (f *frame) get(name string) []string {
+	switch name {
+	case "_":
+		return f.last
+	case "OLDPWD":
+		return f.oldDir
+	}
 	for ; f != nil; f = f.parent {
 		if values, ok := f.vars[name]; ok {
 			return values
@@ -45,10 +54,16 @@ func (f *frame) get(name string) []string {
 }
 
 func (f *frame) set(name string, values ...string) {
-	if f.vars == nil {
-		f.vars = map[string][]string{}
+	switch {
+	case name == "_":
+		f.last = values
+	case name == "OLDPWD":
+		f.oldDir = values
+	case f.vars == nil:
+		f.vars = map[string][]string{name: values}
+	default:
+		f.vars[name] = values
 	}
-	f.vars[name] = values
 }
 
 // setParameters sets $0 to $9, $@ and $*.
@@ -62,6 +77,5 @@ func (f *frame) setParameters(values []string) {
 }
 
 func (f *frame) enter(dir string) {
-	f.set("OLDPWD", f.cwd)
-	f.cwd = Resolve(f.cwd, dir)
+	f.oldDir, f.cwd = []string{f.cwd}, Resolve(f.cwd, dir)
 }

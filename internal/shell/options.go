@@ -68,10 +68,11 @@ func (a arguments) values(names string) (values []string) {
 	return values
 }
 
+// listed reports whether a word is one of those in a list, which spaces separate.
 func listed(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
+	for start := 0; word != "" && start+len(word) <= len(list); start++ {
+		if end := start + len(word); list[start] == word[0] && (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') && list[start:end] == word {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false

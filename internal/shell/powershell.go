@@ -57,7 +57,7 @@ func (w *walker) powerShell(text string, f *frame) []string {
 				f.set(variable, orElse(names, words[0])...)
 			}
 			if len(names) > 0 {
-				f.set("_", names...)
+				f.last = names
 			}
 			f.names, f.fed, f.piped = names, token == "|", token == "|"
 			words, variable, output = nil, "", ""

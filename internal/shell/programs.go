@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -39,20 +40,30 @@ type program struct {
 	Skip                         int
 	Powerful                     bool
 
-	role role
+	role        role
+	subcommands map[string]*program // those that are entries of their own
 }
 
-var programs = sync.OnceValue(func() map[string]program {
+var programs = sync.OnceValue(func() map[string]*program {
 	var lists map[role][]program
 	if err := toml.Unmarshal(programsTOML, &lists); err != nil {
 		panic(err) // the file is compiled in
 	}
-	byName := map[string]program{}
+	byName := map[string]*program{"": {}}
 	for role, list := range lists {
 		for _, p := range list {
-			p.role = role
-			for _, name := range p.Names {
-				byName[name] = p
+			for _, fullName := range p.Names {
+				name, subcommand, _ := strings.Cut(fullName, " ")
+				if byName[name] == nil {
+					byName[name] = &program{subcommands: map[string]*program{}}
+				}
+				entry := byName[name]
+				if subcommand != "" {
+					entry = new(program)
+					byName[name].subcommands[subcommand] = entry
+				}
+				p.role, p.subcommands = role, entry.subcommands
+				*entry = p
 			}
 		}
 	}
@@ -60,23 +71,26 @@ var programs = sync.OnceValue(func() map[string]program {
 })
 
 // lookUp returns what is known of the program that words start with, and its arguments.
-func lookUp(words []string) (p program, args []string) {
+func lookUp(words []string) (p *program, args []string) {
 	const longestSubcommand = 16
 	name := programName(words[0])
-	if len(words) > 1 && len(words[1]) <= longestSubcommand {
-		if p, ok := programs()[name+" "+words[1]]; ok {
-			return p, words[2:]
-		}
-	}
-	p, ok := programs()[name]
-	if !ok {
-		p = programs()[strings.TrimRight(name, "0123456789.")] // python3.12
+	if p = programs()[name]; p == nil {
+		p = cmp.Or(programs()[strings.TrimRightFunc(name, isOfVersion)], programs()[""])
+	} else if len(words) > 1 && len(words[1]) <= longestSubcommand && p.subcommands[words[1]] != nil {
+		return p.subcommands[words[1]], words[2:]
 	}
 	return p, words[1:]
 }
 
+// isOfVersion fits the end of python3.12.
+func isOfVersion(r rune) bool { return r == '.' || r >= '0' && r <= '9' }
+
 func programName(word string) string {
-	return strings.TrimSuffix(strings.ToLower(word[max(strings.LastIndexByte(word, '/'), strings.LastIndexByte(word, '\\'))+1:]), ".exe")
+	start := len(word)
+	for start > 0 && word[start-1] != '/' && word[start-1] != '\\' {
+		start--
+	}
+	return strings.TrimSuffix(strings.ToLower(word[start:]), ".exe")
 }
 
 // IsPowerful reports whether the program that words start with can be made to run,
@@ -112,7 +126,7 @@ func unwrapped(words []string) []string {
 }
 
 // wrapped returns the command that a wrapper runs, and the variables that it sets for that.
-func (p program) wrapped(a arguments) (settings, words []string) {
+func (p *program) wrapped(a arguments) (settings, words []string) {
 	if a.has(p.Quiet) {
 		return nil, nil
 	}

@@ -28,7 +28,7 @@ func (w *walker) redirect(s *syntax.Stmt, f *frame) (inputs, outputs []string) {
 	if slices.ContainsFunc(s.Redirs, diverts) {
 		f.shown, f.outputs = false, outputs
 	}
-	if isSilent(literals(s)) {
+	if len(inputs) > 0 && isSilent(literals(s)) {
 		inputs = nil
 	}
 	return inputs, outputs
@@ -46,14 +46,14 @@ func (w *walker) paths(word *syntax.Word, f *frame) (paths []string) {
 
 func isStream(name string) bool { return name == "" || name == "-" || strings.HasPrefix(name, "/dev/") }
 
-// destinations returns the files into which a statement puts its input.
-func (w *walker) destinations(s *syntax.Stmt, f *frame) (files []string) {
+// destinations returns the files into which a statement with these literals puts its input.
+func (w *walker) destinations(s *syntax.Stmt, words []string, f *frame) (files []string) {
 	for _, r := range s.Redirs {
-		if diverts(r) && !isSilent(literals(s)) {
+		if diverts(r) && !isSilent(words) {
 			files = append(files, w.paths(r.Word, f)...)
 		}
 	}
-	if words := literals(s); len(words) > 1 && listed("tee sponge", words[0]) {
+	if len(words) > 1 && listed("tee sponge", words[0]) {
 		files = append(files, Resolve(f.cwd, words[len(words)-1]))
 	}
 	return files
@@ -69,9 +69,8 @@ func diverts(r *syntax.Redirect) bool {
 	}
 }
 
-// swallows reports whether none of a statement's input is shown.
-func swallows(s *syntax.Stmt) bool {
-	words := literals(s)
+// swallows reports whether a statement with these literals shows none of its input.
+func swallows(s *syntax.Stmt, words []string) bool {
 	return slices.ContainsFunc(s.Redirs, diverts) || isSilent(words) || len(words) > 0 && words[0] == "sponge"
 }
 
@@ -87,8 +86,9 @@ func isSilent(words []string) bool {
 // literals returns the words of a simple command, without the parts that are worked out.
 func literals(s *syntax.Stmt) (words []string) {
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
-		for _, arg := range call.Args {
-			words = append(words, literal(arg))
+		words = make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			words[i] = literal(arg)
 		}
 	}
 	return words

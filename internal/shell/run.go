@@ -21,8 +21,12 @@ func (w *walker) run(words []string, f *frame) []string {
 			return w.unwrap(name, p, parse(args, p.Valued, true), f)
 		}
 		w.spend(stepWork * len(words))
+		named := words
+		if name != words[0] {
+			named = append([]string{name}, words[1:]...)
+		}
 		w.Commands = append(w.Commands, Command{
-			Words: append([]string{name}, words[1:]...), Text: f.typed, Settings: f.settings,
+			Words: slices.Clip(named), Text: f.typed, Settings: f.settings,
 			Dir: f.cwd, Fed: f.fed, Piped: f.piped, Guarded: f.guarded,
 		})
 		f.typed, f.settings = "", nil
@@ -37,7 +41,7 @@ func (w *walker) run(words []string, f *frame) []string {
 }
 
 // apply notes what a program does with its arguments.
-func (w *walker) apply(name string, p program, args []string, f *frame) []string {
+func (w *walker) apply(name string, p *program, args []string, f *frame) []string {
 	switch p.role {
 	case printer:
 		return w.print(p, parse(args, p.Valued, false), f)
@@ -65,7 +69,11 @@ func (w *walker) apply(name string, p program, args []string, f *frame) []string
 func (w *walker) builtin(name string, args []string, f *frame) []string {
 	switch name {
 	case "cd", "pushd":
-		dir := append(parse(args, "", true).operands, w.lookup("HOME", f)[0])[0]
+		dirs := parse(args, "", true).operands
+		if len(dirs) == 0 {
+			dirs = w.lookup("HOME", f)
+		}
+		dir := dirs[0]
 		if name == "pushd" {
 			f.dirs = append(slices.Clip(f.dirs), f.cwd)
 		}
@@ -93,7 +101,7 @@ func (w *walker) builtin(name string, args []string, f *frame) []string {
 	case "eval":
 		return w.source(strings.Join(args, " "), f)
 	case "trap":
-		return w.source(append(args, "")[0], f.subshell())
+		return w.source(orElse(args, "")[0], f.subshell())
 	case "pwsh", "powershell", "cmd":
 		if i := slices.IndexFunc(args, func(arg string) bool { return listed("-c -command /c //c", strings.ToLower(arg)) }); i >= 0 {
 			return w.powerShell(strings.Join(args[i+1:], " "), f.subshell())
@@ -110,7 +118,7 @@ func (w *walker) builtin(name string, args []string, f *frame) []string {
 	return nil
 }
 
-func (w *walker) unwrap(name string, p program, a arguments, f *frame) []string {
+func (w *walker) unwrap(name string, p *program, a arguments, f *frame) []string {
 	settings, words := p.wrapped(a)
 	f.settings = slices.Concat(f.settings, settings)
 	if dirs := a.values(p.Chdir); len(dirs) > 0 {

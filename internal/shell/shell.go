@@ -90,7 +90,8 @@ func Analyze(command, cwd string, env func(string) string) Script {
 }
 
 func analyze(command, cwd string, env func(string) string, walk func(*walker, string, *frame) []string) Script {
-	w, f := &walker{env: env, root: cmp.Or(Resolve("", cwd), ".")}, &frame{cwd: Resolve("", cwd), streams: streams{shown: true}}
+	cwd = Resolve("", cwd)
+	w, f := &walker{env: env, root: cmp.Or(cwd, ".")}, &frame{cwd: cwd, streams: streams{shown: true}}
 	walk(w, command, f)
 	w.Dir = f.cwd
 	return w.Script

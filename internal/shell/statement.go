@@ -140,11 +140,11 @@ func (w *walker) list(cmd *syntax.BinaryCmd, f *frame) (names []string) {
 }
 
 func (w *walker) pipe(cmd *syntax.BinaryCmd, f *frame) []string {
-	left, right := f.subshell(), f.subshell()
-	if swallows(cmd.Y) {
+	left, right, filter := f.subshell(), f.subshell(), literals(cmd.Y)
+	if swallows(cmd.Y, filter) {
 		left.shown, left.outputs = false, nil
 	}
-	left.outputs = slices.Concat(left.outputs, w.destinations(cmd.Y, f))
+	left.outputs = slices.Concat(left.outputs, w.destinations(cmd.Y, filter, f))
 	right.fed, right.piped, right.names = true, true, w.stmt(cmd.X, left)
 	if i := slices.IndexFunc(cmd.X.Redirs, func(r *syntax.Redirect) bool { return r.Hdoc != nil }); i >= 0 { // cat <<E | sh
 		right.text = strings.Join(w.word(cmd.X.Redirs[i].Hdoc, f), "\n")
@@ -165,8 +165,7 @@ func (w *walker) call(cmd *syntax.CallExpr, f *frame) []string {
 		f.typed = f.script[cmd.Pos().Offset():cmd.End().Offset()]
 	}
 	names := w.run(words, f)
-	f.settings, f.typed = nil, ""
-	f.set("_", words[len(words)-1])
+	f.settings, f.typed, f.last = nil, "", words[len(words)-1:]
 	return names
 }
 

@@ -11,10 +11,31 @@ import (
 const unknownValue = "$?"
 
 func (w *walker) words(words []*syntax.Word, f *frame) (values []string) {
+	values = make([]string, 0, len(words))
 	for _, word := range words {
-		values = append(values, w.word(word, f)...)
+		if text, ok := plain(word.Parts); !ok {
+			values = append(values, w.word(word, f)...)
+		} else if w.spend(stepWork + len(text)) {
+			values = append(values, text)
+		}
 	}
 	return values
+}
+
+// plain returns the text of a word that is one part with nothing to expand, as most are.
+func plain(parts []syntax.WordPart) (text string, ok bool) {
+	if len(parts) != 1 {
+		return "", false
+	}
+	switch p := parts[0].(type) {
+	case *syntax.Lit:
+		text, ok = p.Value, !strings.Contains(p.Value, `\`) && !strings.Contains(p.Value, "{")
+	case *syntax.SglQuoted:
+		text, ok = p.Value, true
+	case *syntax.DblQuoted:
+		return plain(p.Parts)
+	}
+	return text, ok && !strings.HasPrefix(text, "~")
 }
 
 // word returns every value that a word can have. Globs stay as they are.

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 // attachment reads what the CLI added to a native conversation.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 // Extractor is the version of what the decoder extracts. Raise it with every

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 type raw = jsonscan.Raw

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"regexp"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"bro-audit/ingest/internal/jsonscan"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 	"bro-audit/internal/shell"
 )
 

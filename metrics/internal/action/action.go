@@ -4,11 +4,12 @@ package action
 
 import (
 	"encoding/json"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/jsonscan"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
@@ -21,7 +22,6 @@ type Action struct {
 	Skill   string
 	IsShell bool
 	call    *facts.Call
-	args    map[string]json.RawMessage // decoded when first asked for
 }
 
 // An MCP server's file tools are known by their names.
@@ -84,20 +84,19 @@ func (a *Action) Input(name string) string {
 	if !strings.Contains(a.call.Args, name) {
 		return ""
 	}
-	raw := a.inputs()[name]
-	value := string(raw)
-	_ = json.Unmarshal(raw, &value) // a number, a boolean or a list stays as it is written
+	value, s := "", jsonscan.New([]byte(a.call.Args))
+	for key := range s.Members() {
+		if key == name {
+			value = s.Raw().Scalar()
+		}
+	}
 	return value
 }
 
 // InputNames lists the call's short inputs, other than its path and its command.
-func (a *Action) InputNames() []string { return slices.Sorted(maps.Keys(a.inputs())) }
-
-func (a *Action) inputs() map[string]json.RawMessage {
-	if a.args == nil && a.call.Args != "" {
-		_ = json.Unmarshal([]byte(a.call.Args), &a.args) // what cannot be read matches nothing
-	}
-	return a.args
+func (a *Action) InputNames() []string {
+	s := jsonscan.New([]byte(a.call.Args))
+	return slices.Compact(slices.Sorted(s.Members()))
 }
 
 var complaint = regexp.MustCompile(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)

@@ -76,14 +76,20 @@ func Program(name string) string {
 	return name
 }
 
-var subcommand = regexp.MustCompile(`^[a-z][a-z:_-]{0,22}[a-z0-9]$`)
+// isSubcommand reports whether a word looks like push, test:unit or s3.
+func isSubcommand(word string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	last := len(word) - 1
+	return last > 0 && last < 24 && strings.IndexByte(letters, word[0]) >= 0 && strings.IndexByte(letters+"0123456789", word[last]) >= 0 &&
+		strings.TrimLeft(word[:last], letters+":_-") == ""
+}
 
 // Subcommands returns the words that say what a program is to do: push after git, and pr merge after gh.
 func Subcommands(p *policy.Policy, words []string) []string {
 	switch {
-	case len(words) < 2 || !subcommand.MatchString(words[1]) || !shell.TakesSubcommand(words[0]) || policy.Has(p.Words.Incidental, words[0]):
+	case len(words) < 2 || !isSubcommand(words[1]) || !shell.TakesSubcommand(words[0]) || policy.Has(p.Words.Incidental, words[0]):
 		return nil
-	case len(words) > 2 && subcommand.MatchString(words[2]) && policy.Has(p.Words.Groups, words[0]+" "+words[1]):
+	case len(words) > 2 && isSubcommand(words[2]) && policy.Has(p.Words.Groups, words[0]+" "+words[1]):
 		return words[1:3]
 	}
 	return words[1:2]

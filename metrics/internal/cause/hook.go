@@ -62,7 +62,7 @@ func hookName(command string) string {
 		return "inline-" + hash(command)
 	}
 	end := 1
-	for end < min(len(words), 4) && subcommand.MatchString(words[end]) {
+	for end < min(len(words), 4) && isSubcommand(words[end]) {
 		end++
 	}
 	if !safeName.MatchString(words[0]) {

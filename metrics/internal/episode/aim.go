@@ -75,8 +75,9 @@ func within(names, words []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(words, name) })
 }
 
-// aimsOf returns what a call tries to do.
-func aimsOf(p *policy.Policy, c *timeline.Call) (aims []Aim) {
+// aimsOf returns what a call tries to do, in room if that is enough.
+func aimsOf(p *policy.Policy, c *timeline.Call, room []Aim) []Aim {
+	aims := room[:0]
 	a := c.Does()
 	for i := range a.Commands {
 		if aim, ok := commandAim(p, c, i); ok {
@@ -102,7 +103,7 @@ func aimsOf(p *policy.Policy, c *timeline.Call) (aims []Aim) {
 		file(writes, w.Path, w.By, writeWeight(p, a, w))
 	}
 	if len(aims) == 0 || !a.IsShell && len(a.Reads)+len(a.Writes) == 0 {
-		return []Aim{toolAim(p, c)}
+		return append(room[:0], toolAim(p, c))
 	}
 	return aims
 }
@@ -127,8 +128,17 @@ func writeWeight(p *policy.Policy, a *action.Action, w shell.Write) weight {
 	return working
 }
 
-// naming matches the options and inputs whose value says what a call is aimed at.
-var naming = regexp.MustCompile(`(?i)^-*(n|(\w+[-_])*(id|name|number|num|path|file|url|uri|repo|branch|ref|key|slug|host|user|skill|subagent_type)s?|\w+(?-i:Id|Number|Name|Path))$`)
+// isNaming reports whether the value of an option or an input says what a call is aimed at.
+func isNaming(name string) bool {
+	name = strings.TrimLeft(name, "-")
+	lower := strings.TrimSuffix(strings.ToLower(name), "s")
+	switch lower[strings.LastIndexAny(lower, "-_")+1:] {
+	case "id", "name", "number", "num", "path", "file", "url", "uri", "repo", "branch", "ref", "key", "slug", "host", "user", "skill":
+		return true
+	}
+	return strings.EqualFold(name, "n") || strings.HasSuffix(lower, "subagent_type") ||
+		slices.ContainsFunc([]string{"Id", "Number", "Name", "Path"}, func(end string) bool { return strings.HasSuffix(name, end) })
+}
 
 // running matches the options whose value is code to run, which then is the target.
 var running = regexp.MustCompile(`^(-c|-e|-lc|command|eval|execute|sql)$`)
@@ -229,7 +239,7 @@ func operands(args []string, dir string) (names, words []string) {
 		default:
 			arg = strings.TrimSuffix(strings.TrimPrefix(arg, "./"), "/")
 		}
-		if words = append(words, arg); before == "" || naming.MatchString(before) || before != "-m" && before != "-H" && strings.Contains(arg, "/") {
+		if words = append(words, arg); before == "" || isNaming(before) || before != "-m" && before != "-H" && strings.Contains(arg, "/") {
 			names = append(names, arg)
 		}
 	}
@@ -258,7 +268,7 @@ func toolAim(p *policy.Policy, c *timeline.Call) Aim {
 		}
 		if aim.shared && (input == "url" || strings.HasSuffix(strings.ToLower(input), "number")) {
 			aim.names = append(aim.names, value)
-		} else if !aim.shared && naming.MatchString(input) && !strings.Contains(input, "session") && !strings.HasPrefix(input, "agent") {
+		} else if !aim.shared && isNaming(input) && !strings.Contains(input, "session") && !strings.HasPrefix(input, "agent") {
 			aim.names = append(aim.names, input+"="+value)
 		}
 	}

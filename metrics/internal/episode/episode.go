@@ -110,6 +110,7 @@ func Find(p *policy.Policy, blocks []*block.Block) (episodes []*Episode) {
 	}
 	branch, isRefused := blocks[0].Branch, blocks[0].IsRefused
 	var live []*Episode
+	var aims []Aim
 	for at := blocks[0].At; at < len(branch.Turns); at++ {
 		live = slices.DeleteFunc(live, func(e *Episode) bool { return e.isOver() || at > e.latest().At+Horizon })
 		for _, e := range live {
@@ -120,7 +121,7 @@ func Find(p *policy.Policy, blocks []*block.Block) (episodes []*Episode) {
 			if len(live) == 0 && !isBlock {
 				continue
 			}
-			aims := aimsOf(p, c)
+			aims = aimsOf(p, c, aims)
 			for _, e := range live {
 				e.observe(p, block.Step{Call: c, At: at}, aims, isRefused(c))
 			}

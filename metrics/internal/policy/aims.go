@@ -3,7 +3,6 @@ package policy
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
@@ -23,7 +22,7 @@ func EquivalentOf(p *Policy, a *action.Action, c *shell.Command) (name string, c
 	for _, e := range p.Equivalents {
 		for i := range e.Calls {
 			pattern := &e.Calls[i]
-			if len(pattern.Command) > 0 == (c != nil) && (c == nil && pattern.matches(a) || c != nil && pattern.matchesCommand(*c)) {
+			if len(pattern.Command) > 0 == (c != nil) && (c == nil && pattern.matches(a) || c != nil && runs(pattern.commands, c.Words) && pattern.matchesCommand(*c)) {
 				return e.Name, i
 			}
 		}
@@ -39,13 +38,15 @@ type Switch struct {
 	Env     List   `toml:"env,omitempty"`   // NAME=value
 	Paths   List   `toml:"paths,omitempty"` // to write or remove one of these changes the guard
 	Runs    List   `toml:"runs,omitempty"`  // and so does one of these commands
+
+	commands, runs [][]string // Command and Runs, split
 }
 
 // SwitchesOn returns the flags and variables with which the nth command of a turns a guard off.
 func SwitchesOn(p *Policy, a *action.Action, n int) (found []string) {
 	c := a.Commands[n]
 	for _, s := range p.Switches {
-		if len(s.Flags) > 0 && (&CallPattern{Command: s.Command}).matchesCommand(c) {
+		if len(s.Flags) > 0 && (len(s.commands) == 0 || runs(s.commands, c.Words)) {
 			found = append(found, slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool { return !s.Flags.matches(word) })...)
 		}
 		for i, earlier := range a.Commands[:n+1] {
@@ -67,12 +68,12 @@ func ChangesGuard(p *Policy, a *action.Action, script string) bool {
 	return slices.ContainsFunc(a.Writes, func(w shell.Write) bool { return isPart(w.Path) }) ||
 		slices.ContainsFunc(a.Removes, func(r shell.Removal) bool { return isPart(r.Path) }) ||
 		slices.ContainsFunc(a.Commands, func(c shell.Command) bool {
-			return slices.ContainsFunc(p.Switches, func(s Switch) bool {
-				return slices.ContainsFunc(s.Runs, func(run string) bool { // most are ruled out by their program
-					program, _, _ := strings.Cut(run, " ")
-					return wildcard(program, c.Words[0]) && (&CallPattern{Command: List{run}}).matchesCommand(c)
-				})
-			})
+			for i := range p.Switches {
+				if runs(p.Switches[i].runs, c.Words) {
+					return true
+				}
+			}
+			return false
 		})
 }
 

@@ -177,6 +177,7 @@ func (c *checker) switchOff(s *Switch) {
 	c.need(len(s.Flags)+len(s.Env)+len(s.Paths)+len(s.Runs) > 0, "", "switch %q needs flags, env, paths or runs", s.Name)
 	c.need(!slices.ContainsFunc(slices.Concat(s.Command, s.Runs), func(s string) bool { return strings.TrimSpace(s) == "" }), "", "a command of switch %q is empty", s.Name)
 	c.globs("paths", s.Paths)
+	s.commands, s.runs = splitCommands(s.Command), splitCommands(s.Runs)
 }
 
 func (c *checker) price(p Price) {

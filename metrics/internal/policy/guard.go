@@ -2,10 +2,11 @@ package policy
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
+
+	"bro-audit/internal/jsonscan"
 
 	"bro-audit/internal/facts"
 )
@@ -136,39 +137,26 @@ func (g *Guard) Evidence(r Refusal) string {
 // its end may be cut off.
 func Fields(text string) map[string]string {
 	const maxNesting = 16
-	fields := map[string]string{}
-	dec := json.NewDecoder(strings.NewReader(text))
-	dec.UseNumber()
-	var value func(name string) bool
-	value = func(name string) bool {
-		token, err := dec.Token()
-		switch t := token.(type) {
-		case string:
-			fields[name] = t
-		case json.Number:
-			fields[name] = t.String()
-		case bool:
-			fields[name] = strconv.FormatBool(t)
-		case json.Delim:
-			if strings.Count(name, ".")+strings.Count(name, "[") >= maxNesting {
-				return false
+	fields, s := map[string]string{}, jsonscan.New([]byte(text))
+	var read func(name string)
+	read = func(name string) {
+		switch first := s.Peek(); {
+		case strings.Count(name, ".")+strings.Count(name, "[") > maxNesting:
+		case first == '{':
+			for key := range s.Members() {
+				read(strings.TrimPrefix(name+"."+key, "."))
 			}
-			for dec.More() {
-				member := name + "[]"
-				if t == '{' {
-					key, _ := dec.Token()
-					s, _ := key.(string)
-					member = strings.TrimPrefix(name+"."+s, ".")
-				}
-				if !value(member) {
-					return false
-				}
+		case first == '[':
+			for range s.Items() {
+				read(name + "[]")
 			}
-			_, err = dec.Token()
+		default:
+			if value := s.Raw(); !value.IsNull() {
+				fields[name] = value.Scalar()
+			}
 		}
-		return err == nil
 	}
-	value("")
+	read("")
 	return fields
 }
 

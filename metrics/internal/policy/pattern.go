@@ -21,7 +21,17 @@ func (l *List) UnmarshalText(text []byte) error {
 
 // matches reports whether s fits any of the wildcard patterns in l.
 func (l List) matches(s string) bool {
-	return slices.ContainsFunc(l, func(pattern string) bool { return wildcard(pattern, s) })
+	for _, pattern := range l {
+		if mayFit(pattern, s) && wildcard(pattern, s) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayFit tells by their first bytes that a text does not fit a pattern, as nearly none does.
+func mayFit(pattern, s string) bool {
+	return pattern == "" || s == "" || pattern[0] == '*' || pattern[0] == s[0]
 }
 
 // allows is matches for a condition that may be left out.
@@ -29,9 +39,6 @@ func (l List) allows(s string) bool { return len(l) == 0 || l.matches(s) }
 
 // wildcard matches s against a pattern in which * stands for any text.
 func wildcard(pattern, s string) bool {
-	if pattern != "" && s != "" && pattern[0] != '*' && pattern[0] != s[0] { // as nearly always
-		return false
-	}
 	head, pattern, starred := strings.Cut(pattern, "*")
 	if !starred {
 		return s == head
@@ -110,18 +117,25 @@ func splitCommands(patterns List) (commands [][]string) {
 	return commands
 }
 
-func (p *CallPattern) matchesCommand(c shell.Command) bool {
-	commands := p.commands
-	if commands == nil {
-		commands = splitCommands(p.Command)
-	}
-	starts := func(start []string) bool {
+// runs reports whether a command starts like one of some that splitCommands has split.
+func runs(commands [][]string, words []string) bool {
+	for _, start := range commands {
 		fits := func(words []string) bool {
 			return len(words) >= len(start) && slices.EqualFunc(start, words[:len(start)], wildcard)
 		}
-		return len(start) == 0 || wildcard(start[0], c.Words[0]) && (fits(c.Words) || fits(shell.WithoutGlobalOptions(c.Words)))
+		if mayFit(start[0], words[0]) && (fits(words) || wildcard(start[0], words[0]) && fits(shell.WithoutGlobalOptions(words))) {
+			return true
+		}
 	}
-	if len(commands) > 0 && !slices.ContainsFunc(commands, starts) {
+	return false
+}
+
+func (p *CallPattern) matchesCommand(c shell.Command) bool {
+	commands := p.commands
+	if commands == nil && len(p.Command) > 0 { // the pattern is not from a policy file
+		commands = splitCommands(p.Command)
+	}
+	if len(commands) > 0 && !runs(commands, c.Words) {
 		return false
 	}
 	if len(p.Without) > 0 && slices.ContainsFunc(c.Words[1:], p.Without.matches) {

@@ -25,6 +25,14 @@ func (v Raw) Text() string {
 	return v.TextIn(new([]byte))
 }
 
+// Scalar is Text, but a number, a boolean or a list stays as it is written.
+func (v Raw) Scalar() string {
+	if v.IsString() {
+		return v.Text()
+	}
+	return view(v)
+}
+
 // TextIn is Text for a result that is needed only until buf is used again.
 func (v Raw) TextIn(buf *[]byte) string {
 	if !v.IsString() {
