@@ -1,19 +1,27 @@
 -- How did each hook's runs go in the period? Several records, and several files, can tell of one run.
-WITH told AS (
+WITH told AS NOT MATERIALIZED (
     FROM hook_runs
     UNION ALL BY NAME
     -- The first extractor kept only the failures before a call.
-    SELECT thread_id, hash(record, ref) // 2 AS run, time, 'PreToolUse' AS event, coalesce(ref, '') AS command, detail AS message,
+    SELECT thread_id, (hash(record, ref) // 2)::BIGINT AS run, time, 'PreToolUse' AS event, coalesce(ref, '') AS command, detail AS message,
            if(detail = 'timed out', 'timed_out', 'failed') AS outcome, if(detail = 'timed out', NULL, amount) AS exit_code
     FROM events WHERE kind = 'hook_failure' AND thread_id >> 24 IN (SELECT file_id FROM listed WHERE extractor = 1)
 ),
-runs AS (
-    SELECT min(session_id) AS session_id, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event, min(command) AS command,
-           coalesce(min(outcome) FILTER (outcome NOT IN ('started', 'success')), max(outcome)) AS outcome,
-           max(exit_code) AS exit_code, max(duration_ms) AS duration_ms, max(timeout_ms) AS timeout_ms, max(message) AS message
+mine AS NOT MATERIALIZED (
+    SELECT run, rank, session_ms, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message
     FROM told JOIN scope USING (thread_id), period
     WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
-    GROUP BY run::BIGINT
+),
+-- Few do, and only those need to be merged.
+retold AS (SELECT run FROM told SEMI JOIN scope USING (thread_id) GROUP BY run HAVING count(*) > 1),
+runs AS (
+    FROM mine ANTI JOIN retold USING (run)
+    UNION ALL BY NAME
+    SELECT min(rank) AS rank, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event, min(command) AS command,
+           coalesce(min(outcome) FILTER (outcome NOT IN ('started', 'success')), max(outcome)) AS outcome,
+           max(exit_code) AS exit_code, max(duration_ms) AS duration_ms, max(timeout_ms) AS timeout_ms, max(message) AS message
+    FROM mine SEMI JOIN retold USING (run)
+    GROUP BY run
 ),
 by_session AS (
     SELECT event, command, outcome, exit_code, message, count(*) AS runs, count(duration_ms) AS timed, sum(duration_ms) AS duration_ms,
@@ -21,7 +29,7 @@ by_session AS (
            -- Less than a minute is no large share of anything.
            if(sum(duration_ms) >= 60000, least(1, sum(duration_ms) / max(session_ms)), 0) AS share
     FROM runs
-    GROUP BY event, command, outcome, exit_code, message, session_id
+    GROUP BY event, command, outcome, exit_code, message, rank
 )
 SELECT event, command, outcome, exit_code, message, sum(runs)::BIGINT AS runs, sum(timed)::BIGINT AS timed,
        sum(duration_ms)::BIGINT AS duration_ms, max(slowest_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms,

@@ -2,7 +2,9 @@ package duck
 
 import (
 	"context"
+	"iter"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -11,16 +13,18 @@ import (
 // Each runs a query and calls visit for every row. Each column needs a field in
 // T. The row is good until visit returns, and visit must not change it.
 func Each[T any](ctx context.Context, c *Conn, query string, visit func(*T), params ...Param) error {
-	return c.run(ctx, query, params, func(result *mapping.Result) error { return scan(result, visit) })
+	return c.run(ctx, query, params, func(result *mapping.Result) error { return scan(result, chunks(result), visit) })
 }
 
 // All runs a query and returns its rows.
 func All[T any](ctx context.Context, c *Conn, query string, params ...Param) (rows []T, err error) {
 	err = c.run(ctx, query, params, func(result *mapping.Result) error {
-		count := 0
-		chunks(result, func(_ mapping.DataChunk, size int) { count += size })
+		all, count := slices.Collect(chunks(result)), 0
+		for _, chunk := range all {
+			count += int(mapping.DataChunkGetSize(chunk))
+		}
 		rows = make([]T, 0, count)
-		return scan(result, func(row *T) { rows = append(rows, *row) })
+		return scan(result, slices.Values(all), func(row *T) { rows = append(rows, *row) })
 	})
 	return rows, err
 }
@@ -35,7 +39,7 @@ func Table(ctx context.Context, c *Conn, query string) (names []string, rows [][
 		for i := range columns {
 			names = append(names, mapping.ColumnName(result, mapping.IdxT(i)))
 		}
-		eachRow(result, columns, func(row int) {
+		eachRow(chunks(result), columns, func(row int) {
 			texts := make([]string, len(columns))
 			for i := range columns {
 				columns[i].load(row, unsafe.Pointer(&texts[i]))
@@ -47,13 +51,14 @@ func Table(ctx context.Context, c *Conn, query string) (names []string, rows [][
 	return names, rows, err
 }
 
-func scan[T any](result *mapping.Result, visit func(*T)) error {
+func scan[T any](result *mapping.Result, chunks iter.Seq[mapping.DataChunk], visit func(*T)) error {
 	columns, err := columnsOf[T](result)
 	if err != nil {
+		eachRow(chunks, nil, func(int) {})
 		return err
 	}
 	record := new(T)
-	eachRow(result, columns, func(row int) {
+	eachRow(chunks, columns, func(row int) {
 		for i := range columns {
 			columns[i].load(row, unsafe.Pointer(record))
 		}
@@ -71,22 +76,23 @@ func columnsOf[T any](result *mapping.Result) (columns []column, err error) {
 	return columns, err
 }
 
-// eachRow binds the columns to each chunk in turn, and visits its rows.
-func eachRow(result *mapping.Result, columns []column, visit func(row int)) {
-	chunks(result, func(chunk mapping.DataChunk, size int) {
+// eachRow binds the columns to each chunk in turn, visits its rows, and destroys it.
+func eachRow(chunks iter.Seq[mapping.DataChunk], columns []column, visit func(row int)) {
+	for chunk := range chunks {
 		for i := range columns {
 			columns[i].bind(mapping.DataChunkGetVector(chunk, mapping.IdxT(i)))
 		}
-		for row := range size {
+		for row := range int(mapping.DataChunkGetSize(chunk)) {
 			visit(row)
 		}
-	})
+		mapping.DestroyDataChunk(&chunk)
+	}
 }
 
-func chunks(result *mapping.Result, visit func(chunk mapping.DataChunk, size int)) {
-	for i := range mapping.ResultChunkCount(*result) { //nolint:staticcheck // its successor is not in mapping, and could not go through a result twice
-		chunk := mapping.ResultGetChunk(*result, i)
-		visit(chunk, int(mapping.DataChunkGetSize(chunk)))
-		mapping.DestroyDataChunk(&chunk)
+func chunks(result *mapping.Result) iter.Seq[mapping.DataChunk] {
+	return func(yield func(mapping.DataChunk) bool) {
+		for chunk := mapping.FetchChunk(*result); chunk.Ptr != nil && yield(chunk); {
+			chunk = mapping.FetchChunk(*result)
+		}
 	}
 }
