@@ -95,20 +95,13 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
 	}
 
-	queue := make(chan *facts.Batch, 16)
+	queue := newQueue()
 	all, ctx := errgroup.WithContext(ctx)
 	all.Go(func() error { return s.save(ctx, queue, stale) })
 	all.Go(func() error {
-		defer close(queue)
+		defer queue.close()
 		readers, ctx := errgroup.WithContext(ctx)
-		s.emit = func(b *facts.Batch) error {
-			select {
-			case queue <- b:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
+		s.emit = func(b *facts.Batch) error { return queue.put(ctx, b) }
 		var taken atomic.Int64
 		for range runtime.GOMAXPROCS(0) { // one for each file would have to grow its stack each time
 			readers.Go(func() (err error) {
@@ -139,7 +132,7 @@ func (s *syncer) tolerate(src Source, err error) error {
 	return nil
 }
 
-func (s *syncer) save(ctx context.Context, queue <-chan *facts.Batch, stale []Source) error {
+func (s *syncer) save(ctx context.Context, queue queue, stale []Source) error {
 	var total int64
 	for _, src := range stale {
 		if old := s.stamp(src.key()); old.Extractor < claudecode.Extractor {
@@ -149,7 +142,7 @@ func (s *syncer) save(ctx context.Context, queue <-chan *facts.Batch, stale []So
 		}
 	}
 	w := s.store.NewWriter()
-	for b := range queue {
+	for b := range queue.all {
 		if err := w.Add(ctx, b); err != nil {
 			return err
 		}

@@ -101,6 +101,10 @@ func (s *Scanner) String() string {
 		return ""
 	}
 	start := s.pos
+	if end := IndexEither(s.data, start+1, '"', '\\'); end < len(s.data) && s.data[end] == '"' {
+		s.pos = end + 1
+		return view(s.data[start+1 : end])
+	}
 	s.quoted()
 	return Raw(s.data[start:s.pos]).Text()
 }
@@ -122,10 +126,11 @@ func (s *Scanner) Count() (n int) {
 		s.other()
 		return 0
 	}
-	number := s.Raw()
-	for i, c := range number {
+	start := s.pos
+	s.number()
+	for i, c := range s.data[start:s.pos] {
 		if c-'0' > 9 || i > 14 {
-			s.Mismatch = s.Mismatch || string(number[i:]) != ".0"
+			s.Mismatch = s.Mismatch || string(s.data[start+i:s.pos]) != ".0"
 			break
 		}
 		n = 10*n + int(c-'0')
@@ -180,13 +185,9 @@ func (s *Scanner) next(closer byte) bool {
 
 // key reads a member's name, and stops at its value.
 func (s *Scanner) key() (key string) {
-	if s.Peek() != '"' {
-		s.fail()
-		return ""
-	}
 	// Names are short and have no escapes, so eight bytes at a time beat a call.
 	data, start := s.data, s.pos+1
-	for i := start; i+10 < len(data); i += 8 {
+	for i := start; i+10 < len(data) && data[start-1] == '"'; i += 8 {
 		w := binary.LittleEndian.Uint64(data[i:])
 		if found := zeroBytes(w^(ones*'"')) | zeroBytes(w^(ones*'\\')); found != 0 {
 			if i += bits.TrailingZeros64(found) / 8; data[i] == '"' && data[i+1] == ':' && data[i+2] > ' ' {
@@ -196,8 +197,12 @@ func (s *Scanner) key() (key string) {
 			break
 		}
 	}
-	if key = s.String(); s.Peek() != ':' {
+	if s.Peek() != '"' {
 		s.fail()
+	} else if key = s.String(); s.Peek() != ':' {
+		s.fail()
+	}
+	if s.broken > 0 {
 		return ""
 	}
 	s.pos++

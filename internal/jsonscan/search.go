@@ -1,9 +1,13 @@
 package jsonscan
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 // Nine tenths of a transcript are long strings, full of backslashes and escaped quotes. The
-// searches of package bytes stop at each of those, so amd64 has these two in assembly.
+// searches of package bytes stop at each of those, so amd64 has these three in assembly.
 
 // closingQuote returns the index of the first quote from data[from] on that no backslash
 // escapes, or -1. A quote stands before from.
@@ -23,6 +27,21 @@ func closingQuote(data []byte, from int) int {
 			return i
 		}
 	}
+}
+
+// IndexEither returns the index of the first a or b from data[from] on, or else len(data).
+func IndexEither(data []byte, from int, a, b byte) int {
+	i := skipToEither(data, from, a, b)
+	for ; i+8 <= len(data) && data[i] != a && data[i] != b; i += 8 {
+		w := binary.LittleEndian.Uint64(data[i:])
+		if found := zeroBytes(w^(ones*uint64(a))) | zeroBytes(w^(ones*uint64(b))); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(data) && data[i] != a && data[i] != b {
+		i++
+	}
+	return i
 }
 
 // Index is bytes.Index for a text of two bytes or more, whose last two are seldom side by side.

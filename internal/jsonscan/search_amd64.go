@@ -13,3 +13,8 @@ func skipToQuote(data []byte, i int) int
 //
 //go:noescape
 func skipToPair(data []byte, i int, first, second byte) int
+
+// skipToEither returns an index from i on, before which there is no a and no b.
+//
+//go:noescape
+func skipToEither(data []byte, i int, a, b byte) int

@@ -36,7 +36,7 @@ func (d *Decoder) nested(outer *record) error {
 		return nil
 	}
 	r.cwd, r.version, r.branch = outer.cwd, outer.version, outer.branch
-	r.at = outer.time() // unless it has its own
+	r.time = cmp.Or(r.time, outer.time)
 	agent := cmp.Or(outer.progressAgent, outer.progressOf, "subagent")
 	defer func(at position) { d.at = at }(d.at) // the outer record's
 	d.at = position{}
@@ -84,7 +84,7 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 	d.state.Answered = facts.CallKey{}
 	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, t.recent[:0]
 	t.last = facts.Turn{
-		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time(),
+		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time,
 		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
 		Version: again(t.last.Version, cmp.Or(r.version, d.state.Run.Version)),
 	}
@@ -140,7 +140,7 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 		t.recent = append(t.recent, s)
 	}
 	c := facts.Call{
-		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time(), ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
+		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
 	}
 	err := d.readInput(&c, p.input)
 	d.batch.Calls = append(d.batch.Calls, c)

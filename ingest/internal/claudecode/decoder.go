@@ -201,7 +201,7 @@ func (d *Decoder) isForgotten(r *record) bool {
 	if d.forgotten.Before.IsZero() || r.session() == "" {
 		return false
 	}
-	at := r.time()
+	at := r.time
 	if at.IsZero() && r.kind == "result" && d.existing(r) != nil { // it has no time, and belongs to what is kept
 		return false
 	} else if at.IsZero() {
@@ -227,7 +227,7 @@ func (d *Decoder) event(t *thread, r *record, e facts.Event) bool {
 		d.at = position{}
 		return false
 	}
-	e.Thread, e.Turn, e.Line, e.Time = t.ID, d.at.in(t), d.line, r.time()
+	e.Thread, e.Turn, e.Line, e.Time = t.ID, d.at.in(t), d.line, r.time
 	d.batch.Events = append(d.batch.Events, e)
 	return true
 }

@@ -30,8 +30,11 @@ func (d *Decoder) hookRun(t *thread, r *record, of string, run facts.HookRun) {
 		run.Message = ""
 	}
 	run.Message = keep(clip(strings.TrimSpace(strings.TrimPrefix(run.Message, failurePrefix)), maxHookText))
-	run.Run = int64(xxh3.HashStringSeed(cmp.Or(of, r.uuid, r.time().String()), xxh3.HashString(run.Command)))
-	run.Thread, run.Turn, run.Line, run.Time = t.ID, d.at.in(t), d.line, r.time()
+	if of = cmp.Or(of, r.uuid); of == "" {
+		of = r.time.String()
+	}
+	run.Run = int64(xxh3.HashStringSeed(of, xxh3.HashString(run.Command)))
+	run.Thread, run.Turn, run.Line, run.Time = t.ID, d.at.in(t), d.line, r.time
 	d.batch.Hooks = append(d.batch.Hooks, run)
 }
 

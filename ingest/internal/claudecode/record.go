@@ -16,10 +16,9 @@ type raw = jsonscan.Raw
 type record struct {
 	kind, subtype string
 	uuid, parent  string
-	isRoot        bool   // its parent is null
-	logicalParent string // of a compaction
-	timestamp     string
-	at            time.Time // see time
+	isRoot        bool      // its parent is null
+	logicalParent string    // of a compaction
+	time          time.Time // zero if it has none that can be
 
 	nativeSession, streamSession string
 	agent, spawn                 string
@@ -54,6 +53,7 @@ type record struct {
 type echoes struct {
 	setting jsonscan.Echo[setting]
 	usage   jsonscan.Echo[usage] // each line of a response repeats its usage
+	clock   clock
 }
 
 // setting is the run of members that the CLI writes after userType.
@@ -101,9 +101,9 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 		case "uuid":
 			r.uuid = s.String()
 		case "timestamp":
-			r.timestamp = s.String()
+			r.time = seen.clock.read(s.String())
 		case "_audit_timestamp": // Cowork's
-			r.timestamp = cmp.Or(r.timestamp, s.Raw().Text())
+			r.time = cmp.Or(r.time, seen.clock.read(s.Raw().Text()))
 		case "toolUseID", "tool_use_id":
 			r.toolUseID = s.Raw().Text()
 		case "promptId":
@@ -287,17 +287,6 @@ func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSessi
 
 // isStream looks at both fields because interactive 2.1.358 writes both.
 func (r *record) isStream() bool { return r.nativeSession == "" && r.streamSession != "" }
-
-// time returns the record's time at the store's precision, or zero if it has none that can be.
-func (r *record) time() time.Time {
-	if r.timestamp != "" {
-		t, _ := time.Parse(time.RFC3339Nano, r.timestamp)
-		if r.timestamp = ""; t.Year() >= 1970 && t.Year() < 9999 {
-			r.at = t.UTC().Add(-time.Duration(t.Nanosecond() % 1000))
-		}
-	}
-	return r.at
-}
 
 // member returns one string member of an object, or "".
 func member(object raw, name string) (value string) {

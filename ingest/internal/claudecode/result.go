@@ -26,7 +26,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 	s.answered, d.state.Answered = true, t.key(s)
 
 	out, err := appendOutput(make(output, 0, 2), p.content)
-	res := facts.Result{CallKey: t.key(s), Line: d.line, Time: r.time(), Size: out.size(), IsError: p.isError}
+	res := facts.Result{CallKey: t.key(s), Line: d.line, Time: r.time, Size: out.size(), IsError: p.isError}
 	if s.turn == 0 {
 		res.OrphanID = keep(p.toolUseID)
 	}
@@ -64,7 +64,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 
 func (d *Decoder) failure(t *thread, r *record, s *callSlot, toolUseID string, out output) (err error) {
 	e := facts.Error{
-		CallKey: t.key(s), Turn: cmp.Or(s.turn, d.at.in(t)), Line: d.line, Time: r.time(), ToolUseID: keep(toolUseID),
+		CallKey: t.key(s), Turn: cmp.Or(s.turn, d.at.in(t)), Line: d.line, Time: r.time, ToolUseID: keep(toolUseID),
 		Text: clip(keep(clip(out.text(&d.text), maxErrorText)), maxErrorText),
 	}
 	if s.turn > 0 && s.turn == t.last.Turn {

@@ -25,15 +25,16 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, 
 	defer scratches.Put(d.scratch)
 	for used < len(text) && !d.chain.lost {
 		rest := text[used:]
-		end := bytes.IndexByte(rest, '\n') + 1
-		if end == 0 {
+		hole := jsonscan.IndexEither(rest, 0, '\n', 0)
+		end := hole + bytes.IndexByte(rest[hole:], '\n') + 1
+		if end == hole {
 			if atEnd {
 				used += d.lastLine(rest)
 			}
 			break
 		}
 		if line := rest[:end]; end > 32 || string(bytes.TrimSpace(skipSeparators(line))) != "{" {
-			d.split(line)
+			d.split(line, hole)
 		} else if end = d.indented(rest); end == 0 {
 			if atEnd {
 				d.noteIncomplete(rest[bytes.IndexByte(rest, '{'):])
@@ -69,10 +70,10 @@ func (d *Decoder) indented(text []byte) int {
 
 // skipSeparators passes over space, and over what an array has around its records.
 func skipSeparators(text []byte) []byte {
-	if len(text) > 0 && text[0] == '{' {
-		return text
+	for len(text) > 0 && (text[0] <= ' ' && text[0] > 0 || text[0] == '[' || text[0] == ',' || text[0] == ']') {
+		text = text[1:]
 	}
-	return bytes.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' && r > 0 || r == '[' || r == ',' || r == ']' })
+	return text
 }
 
 // parse reads the object that data starts with into d.record. It returns how far
@@ -87,11 +88,12 @@ func (d *Decoder) parse(data []byte) (n int, whole bool) {
 }
 
 // split finds the records of one line, which is nearly always one record. A crash
-// can leave NUL bytes in the place of any part of it.
-func (d *Decoder) split(line []byte) {
+// can leave NUL bytes in the place of any part of it, but there is none before clean.
+func (d *Decoder) split(line []byte, clean int) {
 	for more := true; more; d.state.Hole = d.state.Hole || more {
-		var piece []byte
-		piece, line, more = bytes.Cut(line, []byte{0})
+		before, after, found := bytes.Cut(line[clean:], []byte{0})
+		piece := line[:clean+len(before)]
+		line, clean, more = after, 0, found
 		if rest := d.leading(piece); len(rest) > 0 {
 			d.salvage(rest)
 		}
@@ -101,7 +103,7 @@ func (d *Decoder) split(line []byte) {
 // lastLine decodes the whole records at the start of a line that has no newline yet.
 func (d *Decoder) lastLine(line []byte) (used int) {
 	hole := bytes.LastIndexByte(line, 0) + 1 // nothing can complete what stands before it
-	d.split(line[:hole])
+	d.split(line[:hole], 0)
 	rest := d.leading(line[hole:])
 	d.noteIncomplete(rest)
 	return len(line) - len(rest)

@@ -105,7 +105,7 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 		slot.answered = true
 		d.batch.Results = append(d.batch.Results, facts.Result{CallKey: t.key(slot), Line: d.line, IsError: true})
 		d.batch.Errors = append(d.batch.Errors, facts.Error{
-			CallKey: t.key(slot), Turn: cmp.Or(slot.turn, t.Turns), Line: d.line, Time: r.time(), ToolUseID: keep(p.id), Tool: slot.tool,
+			CallKey: t.key(slot), Turn: cmp.Or(slot.turn, t.Turns), Line: d.line, Time: r.time, ToolUseID: keep(p.id), Tool: slot.tool,
 		})
 	}
 	d.event(t, r, facts.Event{Kind: facts.Denied, CallKey: t.key(slot)})

@@ -116,7 +116,7 @@ func (d *Decoder) thread(r *record, session, agent, spawn string) *thread {
 	if t.Project == "" {
 		t.Project = d.names.keep(cmp.Or(r.cwd, d.state.Run.Cwd))
 	}
-	if at := r.time(); !at.IsZero() {
+	if at := r.time; !at.IsZero() {
 		if t.Start.IsZero() || at.Before(t.Start) {
 			t.Start = at
 		}

@@ -47,11 +47,12 @@ func NewAppender[T any](ctx context.Context, c *Conn, catalog, table string) (*A
 // Append adds rows. Close reports whether DuckDB took them.
 func (a *Appender[T]) Append(rows ...T) {
 	room := int(mapping.VectorSize())
-	for i := range rows {
-		for j := range a.columns {
-			a.columns[j].store(a.rows, unsafe.Pointer(&rows[i]), &a.texts)
+	for len(rows) > 0 {
+		n := min(len(rows), room-a.rows)
+		for i := range a.columns {
+			a.columns[i].store(a.rows, n, records{unsafe.Pointer(&rows[0]), unsafe.Sizeof(rows[0])}, &a.texts)
 		}
-		if a.rows++; a.rows == room {
+		if rows, a.rows = rows[n:], a.rows+n; a.rows == room {
 			a.send()
 			a.reset()
 		}
@@ -94,12 +95,17 @@ type arena struct {
 	pinner runtime.Pinner
 }
 
-// add returns the address of a copy of s.
-func (a *arena) add(s string) uintptr {
+// varchar returns a cell with a copy of s.
+func (a *arena) varchar(s string) varchar {
+	v := varchar{length: uint32(len(s))}
+	if copy(v.inline()[:], s) == len(s) {
+		return v
+	}
 	if len(s) > cap(a.block)-len(a.block) { // the old block stays pinned for the cells that point into it
 		a.block = make([]byte, 0, max(len(s), 2*cap(a.block), 16<<10))
 		a.pinner.Pin(unsafe.SliceData(a.block))
 	}
 	a.block = append(a.block, s...)
-	return uintptr(unsafe.Pointer(&a.block[len(a.block)-len(s)]))
+	v.rest = uintptr(unsafe.Pointer(&a.block[len(a.block)-len(s)]))
+	return v
 }

@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -46,7 +47,7 @@ type column struct {
 	field
 	sqlType mapping.Type
 	cells   unsafe.Pointer
-	valid   *uint64 // a bit for each row; nil if none is NULL
+	valid   unsafe.Pointer // a bit for each row; nil if none is NULL
 }
 
 func newColumn(fields map[string]field, name string, sqlType mapping.Type) (column, error) {
@@ -75,13 +76,15 @@ func newColumn(fields map[string]field, name string, sqlType mapping.Type) (colu
 }
 
 func (c *column) bind(vector mapping.Vector) {
-	c.cells, c.valid = mapping.VectorGetData(vector), (*uint64)(mapping.VectorGetValidity(vector))
+	c.cells, c.valid = mapping.VectorGetData(vector), mapping.VectorGetValidity(vector)
 }
 
-func cell[T any](c *column, row int) *T { return &unsafe.Slice((*T)(c.cells), row+1)[row] }
+func cell[T any](c *column, row int) *T {
+	return (*T)(unsafe.Add(c.cells, uintptr(row)*unsafe.Sizeof(*new(T))))
+}
 
 func (c *column) validity(row int) (word *uint64, bit uint64) {
-	return &unsafe.Slice(c.valid, row/64+1)[row/64], 1 << (row % 64)
+	return (*uint64)(unsafe.Add(c.valid, row>>6*8)), 1 << (row & 63)
 }
 
 // varchar is duckdb_string_t. A text that fits in start and rest is kept there.
@@ -150,41 +153,72 @@ func valueOf[T any](c *column, row int, null bool) (value T) {
 	return value
 }
 
-// store copies its field of the struct at record into a cell.
-func (c *column) store(row int, record unsafe.Pointer, texts *arena) {
-	from, null := unsafe.Add(record, c.offset), false
+// records is an array of structs.
+type records struct {
+	first unsafe.Pointer
+	size  uintptr
+}
+
+func fieldOf[T any](c *column, from records, i int) T {
+	return *(*T)(unsafe.Add(from.first, uintptr(i)*from.size+c.offset))
+}
+
+// store copies its field of n structs into the cells from row on.
+func (c *column) store(row, n int, from records, texts *arena) {
 	switch c.kind {
 	case reflect.String:
-		s, v := *(*string)(from), cell[varchar](c, row)
-		if *v, null = (varchar{length: uint32(len(s))}), c.nullable && s == ""; copy(v.inline()[:], s) < len(s) {
-			v.rest = texts.add(s)
+		before, stored := "", varchar{}
+		for i := range n {
+			s := fieldOf[string](c, from, i)
+			if s != before {
+				before, stored = s, texts.varchar(s)
+			}
+			put(c, row+i, stored, c.nullable && s == "")
 		}
 	case reflect.Bool:
-		*cell[bool](c, row) = *(*bool)(from)
+		storeAs[bool](c, row, n, from)
 	case reflect.Uint32:
-		*cell[uint32](c, row) = *(*uint32)(from)
+		storeAs[uint32](c, row, n, from)
 	case reflect.Float64:
-		*cell[float64](c, row), null = *(*float64)(from), c.nullable && *(*float64)(from) == 0
+		storeAs[float64](c, row, n, from)
 	case reflect.Struct:
-		*cell[int64](c, row), null = (*time.Time)(from).UnixMicro(), (*time.Time)(from).IsZero()
+		for i := range n {
+			t := fieldOf[time.Time](c, from, i)
+			put(c, row+i, t.UnixMicro(), t.IsZero())
+		}
 	case reflect.Pointer:
-		if null = *(**int64)(from) == nil; !null {
-			c.setInteger(row, **(**int64)(from))
+		for i := range n {
+			p := fieldOf[*int64](c, from, i)
+			c.putInteger(row+i, *cmp.Or(p, new(int64)), p == nil)
 		}
 	default:
-		c.setInteger(row, *(*int64)(from))
-		null = c.nullable && *(*int64)(from) == 0
-	}
-	if null {
-		word, bit := c.validity(row)
-		*word &^= bit
+		for i := range n {
+			value := fieldOf[int64](c, from, i)
+			c.putInteger(row+i, value, c.nullable && value == 0)
+		}
 	}
 }
 
-func (c *column) setInteger(row int, n int64) {
+// storeAs is store for a field that has the type of its cell.
+func storeAs[T comparable](c *column, row, n int, from records) {
+	var zero T
+	for i := range n {
+		value := fieldOf[T](c, from, i)
+		put(c, row+i, value, c.nullable && value == zero)
+	}
+}
+
+func (c *column) putInteger(row int, n int64, null bool) {
 	if c.sqlType == mapping.TypeInteger {
-		*cell[int32](c, row) = int32(n)
+		put(c, row, int32(n), null)
 	} else {
-		*cell[int64](c, row) = n
+		put(c, row, n, null)
+	}
+}
+
+func put[T any](c *column, row int, value T, null bool) {
+	if *cell[T](c, row) = value; null {
+		word, bit := c.validity(row)
+		*word &^= bit
 	}
 }
