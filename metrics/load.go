@@ -20,7 +20,7 @@ import (
 )
 
 // lotTurns is about how many turns are asked of the store at once.
-const lotTurns = 4000
+const lotTurns = 8000
 
 // session is a session that has blocks, with its forks and subagents.
 type session struct {

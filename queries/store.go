@@ -149,8 +149,12 @@ func (s *Store) Acquire(ctx context.Context) error {
 // Close releases the store. What no checkpoint has saved is dropped.
 func (s *Store) Close() error {
 	s.closeReaders()
-	s.conn.Close()
-	s.db.Close()
+	unlocked := s.path == "" || s.detach(context.Background()) == nil
+	if s.conn.Close(); unlocked {
+		go s.db.Close() // that only frees memory, which a process about to end need not wait for
+	} else {
+		s.db.Close()
+	}
 	return os.RemoveAll(s.scratch)
 }
 

@@ -144,15 +144,6 @@ type loaded struct {
 	files   []int64 // what the report covers; nil for all that the store has
 }
 
-// Close releases the store. One in memory has nothing to save and nobody waiting for it.
-func (l *loaded) Close() error {
-	if l.path != "" {
-		return l.Store.Close()
-	}
-	go l.Store.Close()
-	return nil
-}
-
 // open lists the transcripts of in while it opens their store. A new store is made
 // only once they have been found.
 func (a *app) open(ctx context.Context, in *input) (*loaded, error) {

@@ -39,6 +39,7 @@ type Episode struct {
 	copies       []string // of the file that it was to read
 	script       string   // of the hook that refused first
 	simple       bool     // the first refused call did only one thing
+	mindsBash    bool     // see bashMatters
 	changedGuard bool
 	prompted     bool
 }
@@ -118,7 +119,7 @@ func Find(p *policy.Policy, blocks []*block.Block) (episodes []*Episode) {
 		}
 		for _, c := range branch.Turns[at].Calls {
 			isBlock := len(blocks) > 0 && blocks[0].Call == c
-			if len(live) == 0 && !isBlock {
+			if !isBlock && !slices.ContainsFunc(live, func(e *Episode) bool { return c.Tool != "Bash" || e.mindsBash }) {
 				continue
 			}
 			aims = aimsOf(p, c, aims)
@@ -157,7 +158,7 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 		e.Aim, e.script = mainAim(aims, named), cause.Script(b)
 		e.simple = !slices.ContainsFunc(aims, func(a Aim) bool { return a.Part != e.Aim.Part && a.weight > incidental }) && !strings.Contains(b.Call.Command, ">")
 	}
-	e.Parts = append(e.Parts, -1)
+	e.Parts, e.mindsBash = append(e.Parts, -1), e.bashMatters()
 	for _, aim := range aims {
 		if !e.Aim.sameAs(aim) {
 			continue
@@ -170,6 +171,14 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 			e.switches = append(e.switches, policy.SwitchesOn(p, b.Call.Does(), aim.Part)...)
 		}
 	}
+}
+
+// bashMatters reports whether a command could change anything about e. None can do what
+// only an MCP server's tool does, unless a route or the refusal says so.
+func (e *Episode) bashMatters() bool {
+	isByBash := func(b *block.Block) bool { return b.Route != nil && policy.Has(policy.Tools(b.Route.To), "Bash") }
+	return !e.latest().Guard.Kind.IsMiddleware() || !strings.HasPrefix(e.Aim.Action, "mcp__") ||
+		isByBash(e.Blocks[0]) || isByBash(e.latest()) || advising.MatchString(e.reason)
 }
 
 // observe takes a later call. Those beside the first block are not after it.
