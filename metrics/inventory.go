@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"bro-audit/internal/facts"
-	"bro-audit/internal/shell"
 	"bro-audit/internal/tmb"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/timeline"
@@ -18,15 +17,14 @@ import (
 // inventory is the little that has to be known of the whole scope to tell which sessions
 // have blocks: its threads and its errors.
 type inventory struct {
-	threads    map[facts.ThreadID]*facts.Copy
-	sessions   map[string][]*facts.Copy
-	refusals   []*block.Refusal // until they are handed to their sessions
-	refused    map[facts.CallKey]bool
-	others     []*block.Refusal // errors that are no blocks, where anything needs them
-	handbacks  map[string][]facts.Event
-	frontTypes map[string]string
-	logs       []facts.AuditLog
-	auditRows  []facts.AuditRow
+	threads     map[facts.ThreadID]*facts.Copy
+	sessions    map[string][]*facts.Copy
+	refusals    []*block.Refusal // until they are handed to their sessions
+	refused     map[facts.CallKey]bool
+	inSubagents []policy.Kind    // of the guards that refused one
+	others      []*block.Refusal // errors that are no blocks, where anything needs them
+	logs        []facts.AuditLog
+	auditRows   []facts.AuditRow
 }
 
 // selectScope sets the store's scope, and notes in opts which project that came to.
@@ -68,10 +66,8 @@ func takeInventory(ctx context.Context, store *queries.Store, p *policy.Policy, 
 			claims = append(claims, claim{new(*e), guard})
 		}
 	})
-	if stock.groupCopies(claims); err != nil || len(stock.refusals) == 0 {
-		return stock, err
-	}
-	return stock, stock.addContext(ctx, store, p)
+	stock.groupCopies(claims)
+	return stock, err
 }
 
 // claim is a copy of an error, and the guard that claims it, if any.
@@ -102,40 +98,11 @@ func (stock *inventory) groupCopies(claims []claim) {
 		}
 		stock.refusals = append(stock.refusals, r)
 		for _, e := range r.Copies {
-			stock.refused[e.CallKey] = true
+			if stock.refused[e.CallKey] = true; stock.threads[e.Thread].AgentID != "" && !slices.Contains(stock.inSubagents, r.Guard.Kind) {
+				stock.inSubagents = append(stock.inSubagents, r.Guard.Kind)
+			}
 		}
 	}
-}
-
-// addContext loads what a block's thread can learn only from other threads.
-func (stock *inventory) addContext(ctx context.Context, store *queries.Store, p *policy.Policy) error {
-	stock.handbacks, stock.frontTypes = map[string][]facts.Event{}, map[string]string{}
-	inSubagents := slices.DeleteFunc(slices.Clone(stock.refusals), func(r *block.Refusal) bool {
-		return !slices.ContainsFunc(r.Copies, func(e *facts.Failure) bool { return stock.threads[e.Thread].AgentID != "" })
-	})
-	if slices.ContainsFunc(inSubagents, func(r *block.Refusal) bool { return r.Guard.Kind == policy.MCPRole }) {
-		if err := store.SubagentTypes(ctx, func(t *facts.Copy) { stock.threads[t.ID].AgentType = t.AgentType }); err != nil {
-			return err
-		}
-	}
-	if len(inSubagents) > 0 {
-		events, err := store.Events(ctx, facts.Handback)
-		if err != nil {
-			return err
-		}
-		for _, e := range events {
-			session := stock.threads[e.Thread].SessionID
-			stock.handbacks[session] = append(stock.handbacks[session], e)
-		}
-	}
-	if !slices.ContainsFunc(p.Sets, func(s policy.Set) bool { return s.FrontMatter != "" }) {
-		return nil
-	}
-	types, err := store.FrontTypes(ctx)
-	for path, found := range types {
-		stock.frontTypes[shell.Resolve("", path)] += " " + found
-	}
-	return err
 }
 
 // period returns the first and the last time of any thread.

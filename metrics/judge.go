@@ -4,8 +4,10 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,20 +51,15 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	if err := selectScope(ctx, store, &opts); err != nil {
 		return nil, fmt.Errorf("judging: %w", err)
 	}
-	var (
-		stock    inventory
-		sessions []judgedSession
-		counts   census
-		g        errgroup.Group
-	)
-	g.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
-	g.Go(func() (err error) {
-		if stock, err = takeInventory(ctx, store, p, opts); err == nil {
-			sessions, err = eachSession(ctx, store, p, stock.withBlocks(p), func(s session) judgedSession { return judgeSession(s, p, opts) })
-		}
-		return err
-	})
-	if err := g.Wait(); err != nil {
+	var counts census
+	var counting errgroup.Group
+	counting.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
+	stock, err := takeInventory(ctx, store, p, opts)
+	if err != nil {
+		return nil, fmt.Errorf("judging: %w", cmp.Or(counting.Wait(), err))
+	}
+	sessions, frontTypes, err := judgeSessions(ctx, store, p, &stock, opts)
+	if err = cmp.Or(counting.Wait(), err); err != nil {
 		return nil, fmt.Errorf("judging: %w", err)
 	}
 
@@ -71,7 +68,20 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	rules := applyRules(p, judged.shown(), counts.evidence(stock, judged.shown(), audit, opts), stock, opts)
 	r := newReport(p, opts, stock, counts, judged, audit, rules)
 	r.conclude(verdict.Decide(verdictCase(r, p, opts, rules)))
-	return r, noteUnseenMemory(ctx, store, p, stock, r)
+	return r, noteUnseenMemory(ctx, store, p, frontTypes, r)
+}
+
+// judgeSessions judges each session that has a block. Their background is loaded beside the first of them.
+func judgeSessions(ctx context.Context, store *queries.Store, p *policy.Policy, stock *inventory, opts Options) ([]judgedSession, map[string]string, error) {
+	sessions := stock.withBlocks()
+	loaded := sync.OnceValues(func() (background, error) { return loadBackground(ctx, store, p, *stock) })
+	go loaded() //nolint:errcheck // it is called again below
+	judged, err := eachSession(ctx, store, p, sessions, func(s session) judgedSession {
+		b, _ := loaded()
+		return judgeSession(b.addTo(s, p), p, opts)
+	})
+	b, errBackground := loaded()
+	return judged, b.frontTypes, cmp.Or(err, errBackground)
 }
 
 // judgeSession takes one session, with its forks and subagents, through the stages.

@@ -63,11 +63,9 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 		lot := slices.Clone(sessions[first:next])
 		clear(sessions[first:next])
 		loaders.Go(func() error {
-			err := load(ctx, store, p, lot, spans)
-			for i := 0; i < len(lot) && err == nil; i++ {
+			return load(ctx, store, p, lot, spans, func(i int) {
 				judges.Go(func() error { judged[first+i] = judge(lot[i]); return nil })
-			}
-			return err
+			})
 		})
 	}
 	return judged, cmp.Or(loaders.Wait(), judges.Wait())
@@ -75,7 +73,7 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 
 // withBlocks hands over the sessions that have blocks, not yet loaded. Those that share a block,
 // as forks do, come as one. They are in the order of the store's rows.
-func (stock *inventory) withBlocks(p *policy.Policy) (sessions []session) {
+func (stock *inventory) withBlocks() (sessions []session) {
 	leaders := map[string]string{}
 	leader := func(id string) string {
 		for leaders[id] != id && leaders[id] != "" {
@@ -92,7 +90,7 @@ func (stock *inventory) withBlocks(p *policy.Policy) (sessions []session) {
 	byLeader := map[string]*session{}
 	for _, id := range slices.Sorted(maps.Keys(leaders)) {
 		s := entry(byLeader, leader(id))
-		s.Copies, s.Handbacks = append(s.Copies, stock.sessions[id]...), append(s.Handbacks, stock.handbacks[id]...)
+		s.Copies = append(s.Copies, stock.sessions[id]...)
 	}
 	for _, r := range stock.refusals {
 		s := byLeader[leader(sessionOf(r.Copies[0]))]
@@ -106,26 +104,10 @@ func (stock *inventory) withBlocks(p *policy.Policy) (sessions []session) {
 	stock.refusals = nil
 	for _, s := range byLeader {
 		slices.SortFunc(s.Copies, timeline.PreferCopy)
-		s.reader = stock.readerFor(p, s.Copies)
 		sessions = append(sessions, *s)
 	}
 	slices.SortFunc(sessions, func(a, b session) int { return cmp.Compare(a.Refusals[0].Thread, b.Refusals[0].Thread) })
 	return sessions
-}
-
-// readerFor adds to the policy's sets the memory folders that some threads name.
-func (stock *inventory) readerFor(p *policy.Policy, threads []*facts.Copy) block.Reader {
-	var folders []string
-	for _, t := range threads {
-		if t.MemoryDir != "" && !slices.Contains(folders, t.MemoryDir) {
-			folders = append(folders, t.MemoryDir)
-		}
-	}
-	reader := block.Reader{FrontTypes: stock.frontTypes}
-	for _, set := range p.Sets {
-		reader.Sets = append(reader.Sets, policy.WithFolders(set, folders))
-	}
-	return reader
 }
 
 // spans covers each block of s, and as far past it as any stage looks. Where file
@@ -159,22 +141,35 @@ func (s session) spans(p *policy.Policy) (spans []queries.Span) {
 	return spans
 }
 
-// load fills in some sessions' facts.
-func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session, spans []queries.Span) error {
+// load fills in some sessions' facts, and calls ready with the index of each when it has them all.
+func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session, spans []queries.Span, ready func(int)) error {
 	stretch, err := store.Stretch(ctx, spans)
 	if err != nil {
 		return err
 	}
-	spans = nil
+	var spawned []queries.Span
+	var alone, delegating []int
 	for i := range lot {
 		lot[i].Stretch = stretch.Of(lot[i].Copies)
-		spans = append(spans, lot[i].spawnedSpans(*p.Window)...)
+		if own := lot[i].spawnedSpans(*p.Window); len(own) > 0 {
+			spawned, delegating = append(spawned, own...), append(delegating, i)
+		} else {
+			alone = append(alone, i)
+		}
 	}
-	stretch, err = store.Stretch(ctx, spans)
-	for i := range lot {
-		lot[i].delegated = stretch.Of(lot[i].Copies)
+	var subagents errgroup.Group
+	subagents.Go(func() error {
+		stretch, err := store.Stretch(ctx, spawned)
+		for _, i := range delegating {
+			lot[i].delegated = stretch.Of(lot[i].Copies)
+			ready(i)
+		}
+		return err
+	})
+	for _, i := range alone {
+		ready(i)
 	}
-	return err
+	return subagents.Wait()
 }
 
 // spawnedSpans covers the subagents that may have been spawned in a window.

@@ -98,7 +98,7 @@ func (r *Report) warnAboutDirections(p *policy.Policy) {
 }
 
 // noteUnseenMemory says where a rule on reading a kind of memory passed, and the sessions show none to read.
-func noteUnseenMemory(ctx context.Context, store *queries.Store, p *policy.Policy, stock inventory, r *Report) error {
+func noteUnseenMemory(ctx context.Context, store *queries.Store, p *policy.Policy, frontTypes map[string]string, r *Report) error {
 	for _, rule := range p.Rules {
 		passed := slices.ContainsFunc(r.Rules, func(result RuleResult) bool {
 			return result.ID == rule.Name && result.Standing == Pass && result.Failed == 0
@@ -108,7 +108,7 @@ func noteUnseenMemory(ctx context.Context, store *queries.Store, p *policy.Polic
 			continue
 		}
 		set, seen := &p.Sets[i], false
-		for path, types := range stock.frontTypes {
+		for path, types := range frontTypes {
 			seen = seen || set.Has(shell.Read{Path: path}, func() string { return types }) == policy.Member
 		}
 		if seen {
