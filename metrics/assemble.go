@@ -181,7 +181,7 @@ func (o Options) inPeriod(t time.Time) bool {
 }
 
 func (o Options) display(path string) string {
-	if rel, err := filepath.Rel(o.Dir, path); err == nil && o.Dir != "" && filepath.IsLocal(rel) {
+	if rel, ok := strings.CutPrefix(path, strings.TrimSuffix(o.Dir, "/")+"/"); ok && o.Dir != "" && filepath.IsLocal(rel) {
 		return rel
 	}
 	return path

@@ -19,13 +19,15 @@ import (
 	"bro-audit/queries"
 )
 
-// lotTurns is about how many turns are asked of the store at once.
-const lotTurns = 8000
+// About so many turns are asked of the store at once. Each question has a price of its own,
+// so a lot is as large as leaves one for each core.
+const minLot, maxLot = 2000, 8000
 
 // session is a session that has blocks, with its forks and subagents.
 type session struct {
 	timeline.Session
 	refusals  map[facts.CallKey]*block.Refusal
+	wanted    []queries.Span
 	reader    block.Reader
 	delegated facts.Stretch // of the subagents that were spawned in a window
 }
@@ -47,28 +49,40 @@ func leadIn(p *policy.Policy) int { return reach(p, policy.MCPRole) + 5*episode.
 
 // eachSession loads sessions, a few at a time, and returns what judge makes of each. It lets go of them.
 func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, sessions []session, judge func(session) judgedSession) ([]judgedSession, error) {
-	judged := make([]judgedSession, len(sessions))
+	cores, judged := runtime.GOMAXPROCS(0), make([]judgedSession, len(sessions))
+	total := 0
+	for i := range sessions {
+		sessions[i].wanted = sessions[i].spans(p)
+		total += sessions[i].size()
+	}
+	lotSize := min(max(total/cores+1, minLot), maxLot)
+
 	var judges errgroup.Group
-	judges.SetLimit(runtime.GOMAXPROCS(0))
+	judges.SetLimit(cores)
 	loaders, ctx := errgroup.WithContext(ctx)
-	loaders.SetLimit(runtime.GOMAXPROCS(0))
+	loaders.SetLimit(cores)
 	for next := 0; next < len(sessions); {
-		first, turns := next, 0
-		var spans []queries.Span
-		for ; next < len(sessions) && turns < lotTurns; next++ {
-			for _, span := range sessions[next].spans(p) {
-				spans, turns = append(spans, span), turns+span.Last-span.First+1
-			}
+		first := next
+		for turns := 0; next < len(sessions) && turns < lotSize; next++ {
+			turns += sessions[next].size()
 		}
 		lot := slices.Clone(sessions[first:next])
 		clear(sessions[first:next])
 		loaders.Go(func() error {
-			return load(ctx, store, p, lot, spans, func(i int) {
+			return load(ctx, store, p, lot, func(i int) {
 				judges.Go(func() error { judged[first+i] = judge(lot[i]); return nil })
 			})
 		})
 	}
 	return judged, cmp.Or(loaders.Wait(), judges.Wait())
+}
+
+// size returns how many turns of s are wanted.
+func (s session) size() (turns int) {
+	for _, span := range s.wanted {
+		turns += span.Last - span.First + 1
+	}
+	return turns
 }
 
 // withBlocks hands over the sessions that have blocks, not yet loaded. Those that share a block,
@@ -142,7 +156,11 @@ func (s session) spans(p *policy.Policy) (spans []queries.Span) {
 }
 
 // load fills in some sessions' facts, and calls ready with the index of each when it has them all.
-func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session, spans []queries.Span, ready func(int)) error {
+func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session, ready func(int)) error {
+	var spans []queries.Span
+	for _, s := range lot {
+		spans = append(spans, s.wanted...)
+	}
 	stretch, err := store.Stretch(ctx, spans)
 	if err != nil {
 		return err

@@ -18,25 +18,21 @@ var (
 func parseShell(text string) (*syntax.File, error) {
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
-	file, err := parser.Parse(&shallowReader{text: strings.NewReader(text)}, "")
+	file, err := parser.Parse(shallowReader{strings.NewReader(text)}, "")
 	if err != nil && !errors.Is(err, errTooDeep) {
-		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(&shallowReader{text: strings.NewReader(text)}, "")
+		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(shallowReader{strings.NewReader(text)}, "")
 	}
 	return file, err
 }
 
 // shallowReader stops a parser that has recursed too far, which would otherwise
 // end the process. The parser has no limit of its own, but it reads a little at a time.
-type shallowReader struct {
-	text    *strings.Reader
-	started bool
-}
+type shallowReader struct{ text *strings.Reader }
 
-func (r *shallowReader) Read(p []byte) (int, error) {
-	const maxFrames = 16 * maxDepth
-	if r.started && r.text.Len() > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+func (r shallowReader) Read(p []byte) (int, error) {
+	const maxFrames, harmless = 16 * maxDepth, 8 << 10 // no stack runs out over so few bytes
+	if read := int(r.text.Size()) - r.text.Len(); read > harmless && r.text.Len() > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
-	r.started = true
 	return r.text.Read(p)
 }

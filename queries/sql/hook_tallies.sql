@@ -1,5 +1,5 @@
 -- How did each hook's runs go in the period? Several records, and several files, can tell of one run.
-WITH told AS NOT MATERIALIZED (
+WITH told AS (
     FROM hook_runs
     UNION ALL BY NAME
     -- The first extractor kept only the failures before a call.
@@ -7,13 +7,13 @@ WITH told AS NOT MATERIALIZED (
            if(detail = 'timed out', 'timed_out', 'failed') AS outcome, if(detail = 'timed out', NULL, amount) AS exit_code
     FROM events WHERE kind = 'hook_failure' AND thread_id >> 24 IN (SELECT file_id FROM listed WHERE extractor = 1)
 ),
-mine AS NOT MATERIALIZED (
+mine AS MATERIALIZED (
     SELECT run, rank, session_ms, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message
     FROM told JOIN scope USING (thread_id), period
     WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
 ),
 -- Few do, and only those need to be merged.
-retold AS (SELECT run FROM told SEMI JOIN scope USING (thread_id) GROUP BY run HAVING count(*) > 1),
+retold AS (SELECT run FROM mine GROUP BY run HAVING count(*) > 1),
 runs AS (
     FROM mine ANTI JOIN retold USING (run)
     UNION ALL BY NAME

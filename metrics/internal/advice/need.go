@@ -27,7 +27,7 @@ var (
 	quotable   = regexp.MustCompile(`^[\pL\pN_@%+=:,./~"' -]+$`)
 	plainPath  = regexp.MustCompile(`^[\pL\pN_@%+=,./ -]+$`)
 	plainName  = regexp.MustCompile(`^[\w.:-]+$`)
-	guardedDir = regexp.MustCompile(`(^|/)\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
+	guardedDir = regexp.MustCompile(`/\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
 	ruleMiss   = regexp.MustCompile(`^(This command requires approval|This Bash command contains multiple|Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
 	redirected = regexp.MustCompile(`^Output redirection to '([^']+)'`)
 )
@@ -76,7 +76,7 @@ func fileNeed(tool, file, project string) Need {
 	switch {
 	case !plainPath.MatchString(file) || !path.IsAbs(file):
 		return Need{Obstacle: "its path has characters that mean something in a rule"}
-	case guardedDir.MatchString(file):
+	case strings.Contains(file, "/.") && guardedDir.MatchString(file):
 		return Need{Obstacle: "the file holds settings or secrets, which a person should approve"}
 	case !inside || project == "":
 		return Need{Tool: tool, Text: "/" + file}

@@ -93,8 +93,11 @@ func (g *Guard) fits(text string) bool {
 // HookWords splits a hook's refusal into its command, where the CLI gives that, and
 // its own words. Any other text is all reason.
 func HookWords(text string) (command, reason string) {
+	if !strings.HasPrefix(text, "PreToolUse:") {
+		return "", text
+	}
 	lead, rest, found := strings.Cut(text, " error: ")
-	if !found || !strings.HasPrefix(lead, "PreToolUse:") || strings.Count(lead, " ") > 2 {
+	if !found || strings.Count(lead, " ") > 2 {
 		return "", text
 	}
 	if !strings.HasPrefix(rest, "[") {
