@@ -1,44 +1,57 @@
 package ingest
 
 import (
-	"context"
-
-	"golang.org/x/sync/semaphore"
+	"sync"
 
 	"bro-audit/internal/facts"
 )
 
-// queueRows is enough for the decoders to go on while the writer flushes, which takes no batch.
-const queueRows = 48 << 10
+// queueRows is enough for the other decoders to go on while one waits for the store to flush.
+const queueRows = 64 << 10
 
-// queue takes batches from the decoders to the writer. Its limit is in rows, since a batch has ten or a million.
+// queue has the decoders take turns at saving their batches, in order. A goroutine of its own
+// would get only a share of a core for that, and be left to catch up alone at the end.
 type queue struct {
-	batches chan *facts.Batch
-	room    *semaphore.Weighted
+	save func(*facts.Batch) error
+
+	saving sync.Mutex
+	err    error // the first of save's
+
+	mu      sync.Mutex
+	waiting []*facts.Batch
+	rows    int
 }
 
-func newQueue() queue {
-	return queue{make(chan *facts.Batch, queueRows), semaphore.NewWeighted(queueRows)}
-}
-
-func weight(b *facts.Batch) int64 { return int64(min(1+b.Rows(), queueRows)) }
-
-// put waits until there is room for b.
-func (q queue) put(ctx context.Context, b *facts.Batch) error {
-	err := q.room.Acquire(ctx, weight(b))
-	if err == nil {
-		q.batches <- b
+// put saves b, or leaves it to whoever saves next.
+func (q *queue) put(b *facts.Batch) error {
+	q.mu.Lock()
+	q.waiting, q.rows = append(q.waiting, b), q.rows+b.Rows()
+	isFull := q.rows > queueRows
+	q.mu.Unlock()
+	if isFull {
+		return q.drain()
 	}
-	return err
+	if !q.saving.TryLock() {
+		return nil
+	}
+	defer q.saving.Unlock()
+	return q.saveWaiting()
 }
 
-func (q queue) close() { close(q.batches) }
+// drain saves all that was put.
+func (q *queue) drain() error {
+	q.saving.Lock()
+	defer q.saving.Unlock()
+	return q.saveWaiting()
+}
 
-// all yields each batch until q is closed.
-func (q queue) all(yield func(*facts.Batch) bool) {
-	for b := range q.batches {
-		if q.room.Release(weight(b)); !yield(b) {
-			return
-		}
+func (q *queue) saveWaiting() error {
+	q.mu.Lock()
+	batches := q.waiting
+	q.waiting, q.rows = nil, 0
+	q.mu.Unlock()
+	for i := 0; i < len(batches) && q.err == nil; i++ {
+		q.err = q.save(batches[i])
 	}
+	return q.err
 }

@@ -95,25 +95,23 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
 	}
 
-	queue := newQueue()
-	all, ctx := errgroup.WithContext(ctx)
-	all.Go(func() error { return s.save(ctx, queue, stale) })
-	all.Go(func() error {
-		defer queue.close()
-		readers, ctx := errgroup.WithContext(ctx)
-		s.emit = func(b *facts.Batch) error { return queue.put(ctx, b) }
-		var taken atomic.Int64
-		for range runtime.GOMAXPROCS(0) { // one for each file would have to grow its stack each time
-			readers.Go(func() (err error) {
-				for i := int(taken.Add(1)); i <= len(stale) && err == nil; i = int(taken.Add(1)) {
-					err = cmp.Or(ctx.Err(), s.tolerate(stale[i-1], s.read(ctx, stale[i-1])))
-				}
-				return err
-			})
-		}
-		return readers.Wait()
-	})
-	return all.Wait()
+	w, total := s.store.NewWriter(), s.bytesToRead(stale)
+	batches := &queue{save: func(b *facts.Batch) error { return s.save(ctx, w, b, total) }}
+	s.emit = batches.put
+	readers, reading := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) { // one for each file would have to grow its stack each time
+		readers.Go(func() (err error) {
+			for i := int(taken.Add(1)); i <= len(stale) && err == nil; i = int(taken.Add(1)) {
+				err = cmp.Or(reading.Err(), s.tolerate(stale[i-1], s.read(reading, stale[i-1])))
+			}
+			return err
+		})
+	}
+	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {
+		return err
+	}
+	return w.Close(ctx)
 }
 
 // tolerate turns the failure to read a file that was found in a folder into a Problem.
@@ -132,8 +130,7 @@ func (s *syncer) tolerate(src Source, err error) error {
 	return nil
 }
 
-func (s *syncer) save(ctx context.Context, queue queue, stale []Source) error {
-	var total int64
+func (s *syncer) bytesToRead(stale []Source) (total int64) {
 	for _, src := range stale {
 		if old := s.stamp(src.key()); old.Extractor < claudecode.Extractor {
 			total += src.Size
@@ -141,18 +138,19 @@ func (s *syncer) save(ctx context.Context, queue queue, stale []Source) error {
 			total += max(0, src.Size-old.Size)
 		}
 	}
-	w := s.store.NewWriter()
-	for b := range queue.all {
-		if err := w.Add(ctx, b); err != nil {
-			return err
-		}
-		s.note(b)
-		claudecode.Recycle(b)
-		if s.progress != nil {
-			s.progress(min(s.summary.Bytes, total), total)
-		}
+	return total
+}
+
+func (s *syncer) save(ctx context.Context, w *queries.Writer, b *facts.Batch, total int64) error {
+	if err := w.Add(ctx, b); err != nil {
+		return err
 	}
-	return w.Close(ctx)
+	s.note(b)
+	claudecode.Recycle(b)
+	if s.progress != nil {
+		s.progress(min(s.summary.Bytes, total), total)
+	}
+	return nil
 }
 
 func (s *syncer) stamp(key string) facts.Stamp {

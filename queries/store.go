@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -263,17 +262,7 @@ func (s *Store) detach(ctx context.Context) error {
 	return s.exec(ctx, "USE memory; DETACH store")
 }
 
-// onEveryCore lends DuckDB all cores for work that everything else waits for.
-func (s *Store) onEveryCore(ctx context.Context, work func() error) error {
-	if err := s.useCores(ctx, runtime.GOMAXPROCS(0)); err != nil {
-		return err
-	}
-	if err := work(); err != nil {
-		return err
-	}
-	return s.useCores(ctx, 1)
-}
-
+// useCores lends DuckDB several cores, for work that everything else waits for.
 func (s *Store) useCores(ctx context.Context, n int) error {
 	return s.exec(ctx, fmt.Sprint("SET threads = ", n))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	flushRows  = 64 << 10  // appended between two flushes, each of which has a price of its own
+	flushRows  = 48 << 10  // appended between two flushes, each of which has a price of its own
 	commitRows = 300 << 10 // in one transaction, not yet compressed or durable: from about 1.1 GB of transcripts
 )
 
@@ -83,15 +83,13 @@ func (w *Writer) flush(ctx context.Context, commitAt int) error {
 		return nil
 	}
 	w.flushed = 0
-	return w.store.onEveryCore(ctx, func() error {
-		if err := w.store.exec(ctx, "COMMIT"); err != nil {
-			return err
-		}
-		if commitAt > 0 { // more is to come
-			return w.store.shrink(ctx)
-		}
-		return w.store.checkpoint(ctx)
-	})
+	if err := w.store.exec(ctx, "COMMIT"); err != nil {
+		return err
+	}
+	if commitAt > 0 { // more is to come
+		return w.store.shrink(ctx)
+	}
+	return w.store.checkpoint(ctx)
 }
 
 // makeRoom deletes the rows that the appended batches have again.
