@@ -88,6 +88,8 @@ func escape(b []byte) (r rune, n int) {
 		return '\\', 1
 	}
 	switch b[1] {
+	case '"', '\\':
+		return rune(b[1]), 2
 	case 'n':
 		return '\n', 2
 	case 't':

@@ -88,8 +88,8 @@ func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) 
 	if word == nil {
 		return "", false
 	}
-	end := strings.Index("\n"+body+"\n", "\n"+word[1]+"\n")
-	if end < 0 || len(command)-end > maxLength || strings.Contains(body, "<<") || strings.ContainsAny(body[:end], "\r\x00") {
+	end := lineIndex(body, word[1])
+	if end < 0 || len(command)-end > maxLength || strings.Contains(body, "<<") || strings.Contains(body[:end], "\r") || strings.Contains(body[:end], "\x00") {
 		return "", false
 	}
 	head := command[:len(command)-len(body)]
@@ -101,6 +101,18 @@ func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) 
 		return head + remains(reader, body[:end], depth) + body[end:], true
 	}
 	return "", false
+}
+
+// lineIndex returns where the first line of text starts that is word and no more, or -1.
+func lineIndex(text, word string) int {
+	at := 0
+	for line := range strings.Lines(text) {
+		if strings.TrimSuffix(line, "\n") == word {
+			return at
+		}
+		at += len(line)
+	}
+	return -1
 }
 
 // cutByLines is for a command that the parser cannot take. It drops the lines

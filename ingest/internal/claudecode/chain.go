@@ -43,8 +43,10 @@ type chain struct {
 	missing bool // the last record's parent is nowhere
 }
 
-// nearby is how many links are searched in place, and kept from one batch for the next.
-const nearby = 8
+const (
+	carried = 8   // links that are kept from one batch for the next
+	nearby  = 128 // and that are searched in place
+)
 
 func (c *chain) add(r *record, at position) {
 	if r.uuid != "" && !r.isStream() {
@@ -52,7 +54,7 @@ func (c *chain) add(r *record, at position) {
 	}
 }
 
-func (c *chain) end() []link { return c.links[max(0, len(c.links)-nearby):] }
+func (c *chain) end() []link { return c.links[max(0, len(c.links)-carried):] }
 
 func (c *chain) parentOf(r *record) (at position) {
 	parent := r.parent
@@ -69,7 +71,7 @@ func (c *chain) parentOf(r *record) (at position) {
 
 func (c *chain) find(uuid string) (position, bool) {
 	hash := xxh3.HashString(uuid)
-	for _, l := range slices.Backward(c.end()) {
+	for _, l := range slices.Backward(c.links[max(0, len(c.links)-nearby):]) {
 		if l.UUID == hash {
 			return l.position, true
 		}
