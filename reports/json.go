@@ -7,8 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"bro-audit/metrics"
 )
@@ -35,36 +39,49 @@ func reportJSON(w io.Writer, r *metrics.Report) error {
 	return cmp.Or(err, out.Flush())
 }
 
-// jsonLines writes the inside of an array, one item on a line.
+// jsonLines writes the inside of an array, one item on a line. Each core encodes a few hundred at a time.
 func jsonLines[T any](out *bufio.Writer, items []T) error {
-	var line bytes.Buffer
-	lines := bufio.NewWriter(&line) // which JSONLine then reuses
-	for i, item := range items {
-		line.Reset()
-		if err := JSONLine(lines, item); err != nil {
+	const perCore = 256
+	parts, separator := make([]bytes.Buffer, runtime.GOMAXPROCS(0)), "\n    "
+	for round := range slices.Chunk(items, perCore*len(parts)) {
+		var g errgroup.Group
+		for i, part := range slices.Collect(slices.Chunk(round, perCore)) {
+			g.Go(func() error { return writeJSON(&parts[i], "", part...) })
+		}
+		if err := g.Wait(); err != nil {
 			return err
 		}
-		end := ","
-		if i == len(items)-1 {
-			end = "\n  "
+		for i := range parts {
+			for line := range bytes.Lines(parts[i].Next(parts[i].Len())) {
+				_, _ = out.WriteString(separator) // Flush reports any error
+				_, _ = out.Write(line[:len(line)-1])
+				separator = ",\n    "
+			}
 		}
-		fmt.Fprintf(out, "\n    %s%s", bytes.TrimSpace(line.Bytes()), end)
+	}
+	if len(items) > 0 {
+		_, _ = out.WriteString("\n  ")
 	}
 	return nil
 }
 
 // JSON writes v, indented.
-func JSON[T any](w io.Writer, v T) error { return writeJSON(w, v, "  ") }
+func JSON[T any](w io.Writer, v T) error { return writeJSON(w, "  ", v) }
 
 // JSONLine writes v on one line.
-func JSONLine[T any](w io.Writer, v T) error { return writeJSON(w, v, "") }
+func JSONLine[T any](w io.Writer, v T) error { return writeJSON(w, "", v) }
 
-func writeJSON[T any](w io.Writer, v T, indent string) error {
+func writeJSON[T any](w io.Writer, indent string, values ...T) error {
 	out := bufio.NewWriter(w)
 	enc := json.NewEncoder(jsonEscaper{out})
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", indent)
-	return cmp.Or(enc.Encode(v), out.Flush())
+	for _, v := range values {
+		if err := enc.Encode(v); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }
 
 // jsonEscaper escapes what JSON allows in a string but Safe would not. It is

@@ -54,6 +54,7 @@ type Thread struct {
 	Interrupted bool      `db:"interrupted"` // a person's interrupt follows the last turn
 	MemoryDir   string    `db:"memory_dir,null"`
 	CostUSD     float64   `db:"cost_usd,null"` // the CLI's own latest total
+	Branched    bool      `db:"branched"`      // some turn does not follow the one before it
 }
 
 // Usage is the tokens of a response. All are zero if they are unknown.

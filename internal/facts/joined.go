@@ -21,7 +21,6 @@ type Copy struct {
 	Extractor  int    `db:"extractor"`
 	Origin     string `db:"origin"`
 	AgentType  string `db:"agent_type"` // of a subagent, where that was asked for
-	Branched   bool   `db:"branched"`   // some turn does not follow the one before it
 }
 
 // Exchange is a call with its result, if it has one.

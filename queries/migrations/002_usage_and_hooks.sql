@@ -9,6 +9,7 @@ UPDATE forgotten SET before = make_timestamp(epoch_us(now())) WHERE before > mak
 
 ALTER TABLE threads ADD COLUMN memory_dir VARCHAR;
 ALTER TABLE threads ADD COLUMN cost_usd DOUBLE;
+ALTER TABLE threads ADD COLUMN branched BOOLEAN;
 
 ALTER TABLE turns ADD COLUMN follows INTEGER;
 ALTER TABLE turns ADD COLUMN stop_reason VARCHAR;

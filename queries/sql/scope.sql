@@ -1,10 +1,4 @@
--- Which files, and which threads in them, does this report cover?
-CREATE OR REPLACE TABLE memory.listed AS
-SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines, extractor, coalesce(origin, $local::VARCHAR) AS origin
-FROM files
-WHERE ($every_file OR file_id IN (SELECT unnest($files::BIGINT[])))
-  AND (len($origins::VARCHAR[]) = 0 OR list_contains($origins::VARCHAR[], coalesce(origin, $local::VARCHAR)));
-
+-- Which threads of the listed files does this report cover, and which period?
 CREATE OR REPLACE TABLE memory.scope AS
 WITH sessions AS (
     SELECT session_id,
@@ -22,18 +16,11 @@ WITH sessions AS (
     FROM threads JOIN listed USING (file_id)
     GROUP BY session_id
 ),
-asked AS (SELECT unnest($sessions::VARCHAR[]) AS id),
-named AS (
-    SELECT session_id FROM sessions WHERE session_id IN (FROM asked)
-    UNION ALL
-    SELECT session_id
-    FROM sessions JOIN (FROM asked WHERE id NOT IN (SELECT session_id FROM sessions)) ON starts_with(session_id, id)
-),
 ranked AS (
     SELECT session_id, project, has_native, epoch_ms(last_seen) - epoch_ms(first_seen) AS session_ms,
            real::INTEGER * row_number() OVER (ORDER BY real DESC, last_seen DESC, place_in_file DESC, session_id) AS rank
     FROM sessions
-    WHERE (len($sessions::VARCHAR[]) = 0 OR session_id IN (FROM named))
+    WHERE ($every_session OR list_contains($sessions::VARCHAR[], session_id))
       AND (len($projects::VARCHAR[]) = 0 OR list_has_any($projects::VARCHAR[], [project, parse_filename(project), folder, parse_filename(folder)]))
       AND coalesce(last_seen >= $since::TIMESTAMP, true)
       AND coalesce(first_seen < $until::TIMESTAMP, true)

@@ -80,6 +80,7 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 		d.batch.Turns = append(d.batch.Turns, t.last)
 	}
 	follows := d.at.in(t)
+	t.Branched = t.Branched || follows != t.Turns
 	t.Turns++
 	d.state.Answered = facts.CallKey{}
 	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, t.recent[:0]
