@@ -4,13 +4,18 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"bro-audit/metrics/policy"
+	"bro-audit/queries"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -121,7 +126,9 @@ func story(t *rapid.T, id string) map[string][]byte {
 	return files
 }
 
-func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
+// anyGrowth checks a property of two stories whose files grow in any order. It is given the steps
+// that sync each write into a store, and their folder.
+func anyGrowth(t *testing.T, property func(t *rapid.T, store *queries.Store, dir string, steps iter.Seq[int])) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			Check(t, f.Value.Set(value))
@@ -146,10 +153,21 @@ func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
 
 		store, written := NewStore(t), map[string]int{}
 		defer store.Close()
-		for _, w := range rapid.Permutation(writes).Draw(t, "order") {
-			written[w.name] = max(written[w.name], w.end)
-			WriteFile(t, filepath.Join(dir, w.name+".jsonl"), files[w.name][:written[w.name]])
-			Sync(t, store, dir)
+		property(t, store, dir, func(yield func(int) bool) {
+			for i, w := range rapid.Permutation(writes).Draw(t, "order") {
+				written[w.name] = max(written[w.name], w.end)
+				WriteFile(t, filepath.Join(dir, w.name+".jsonl"), files[w.name][:written[w.name]])
+				if Sync(t, store, dir); !yield(i) {
+					return
+				}
+			}
+		})
+	})
+}
+
+func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
+	anyGrowth(t, func(t *rapid.T, store *queries.Store, dir string, steps iter.Seq[int]) {
+		for range steps {
 		}
 		cold := NewStore(t)
 		defer cold.Close()
@@ -160,5 +178,28 @@ func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
 		want, err := json.Marshal(Report(t, cold, nil, metrics.Options{}))
 		Check(t, err)
 		Equal(t, "report", string(got), string(want))
+	})
+}
+
+func TestTheCacheChangesNoReport(t *testing.T) {
+	policies := []*policy.Policy{nil, Policy(t, "window = 1"), Policy(t, "extends = 'unattended'")}
+	anyGrowth(t, func(t *rapid.T, store *queries.Store, dir string, steps iter.Seq[int]) {
+		p, opts, cache := policies[0], metrics.Options{}, dir+".cache"
+		for i := range steps {
+			if i%3 > 0 {
+				continue
+			}
+			switch rapid.IntRange(0, 7).Draw(t, "change") {
+			case 0:
+				p = rapid.SampledFrom(policies).Draw(t, "policy")
+			case 1:
+				opts = rapid.SampledFrom([]metrics.Options{{Dir: dir}, {News: true}, {Guards: []string{"hook"}}, {Scope: queries.Scope{Last: 1}}}).Draw(t, "options")
+			}
+			cached := opts
+			cached.Cache = cache
+			if got, want := Report(t, store, p, cached), Report(t, store, p, opts); !reflect.DeepEqual(got, want) {
+				t.Fatalf("with the cache:\n%+v\nwithout:\n%+v", got, want)
+			}
+		}
 	})
 }

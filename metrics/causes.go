@@ -86,7 +86,7 @@ func advise(blocks []*judgedBlock, episodes []*Episode, causes []Cause, items []
 		if lessons[e.key()] == nil {
 			lessons[e.key()] = map[advice.Lesson]int{}
 		}
-		lessons[e.key()][e.lesson.Value()]++
+		lessons[e.key()][e.lesson]++
 	}
 	for _, b := range blocks {
 		for _, need := range b.needs {

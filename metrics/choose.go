@@ -38,7 +38,7 @@ func measureBlocks(p *policy.Policy, blocks []*block.Block, episodes []*episode.
 			continue // it went the same way on the branch that this one leaves
 		}
 		w := b.Window(*p.Window)
-		c.Checked, c.reads = verdict.Checked{ID: b.ID, Guard: b.Guard, Window: w.State, Waived: waiverOf(p, b.ID) != ""}, len(w.Reads())
+		c.Checked, c.reads = verdict.Checked{ID: b.ID, Guard: b.Guard.Kind, GuardName: b.Guard.Name, Window: w.State, Waived: waiverOf(p, b.ID) != ""}, len(w.Reads())
 		for i := range p.Rules {
 			c.check(measure.Rule{Rule: &p.Rules[i], Policy: p})
 		}

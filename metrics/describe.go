@@ -3,7 +3,6 @@ package metrics
 import (
 	"slices"
 	"strings"
-	"unique"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/tmb"
@@ -137,7 +136,7 @@ func (d describer) episode(c *candidate, members []*judgedBlock) *Episode {
 		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
 		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
 		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
-		Cost: costOf(found.Cost(d.policy)), lesson: unique.Make(advice.LessonOf(d.policy, found)),
+		Cost: costOf(found.Cost(d.policy)), lesson: advice.LessonOf(d.policy, found),
 	}
 	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {
 		e.Tokens, e.USD = nil, nil

@@ -3,7 +3,6 @@ package metrics
 import (
 	"math"
 	"time"
-	"unique"
 
 	"bro-audit/metrics/internal/advice"
 	"bro-audit/metrics/internal/episode"
@@ -43,7 +42,7 @@ type Episode struct {
 
 	Steps []Step `json:"-"`
 
-	lesson unique.Handle[advice.Lesson]
+	lesson advice.Lesson
 }
 
 // Ending is how an episode ended: passed, sidestepped, stopped, dropped or open.

@@ -4,10 +4,8 @@
 package metrics
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -36,6 +34,7 @@ type Options struct {
 	StoryOf        string    // or only around the block with this id, start of one, or tool_use_id
 	Unclaimed      bool      // fill in Report.Unclaimed
 	SplitAt        time.Time // count the turns on each side of this, for CompareAt
+	Cache          string    // a file in which to keep what was made of each session, for the next run
 
 	// These are only reported.
 	Sources    []string
@@ -51,15 +50,25 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	if err := selectScope(ctx, store, &opts); err != nil {
 		return nil, fmt.Errorf("judging: %w", err)
 	}
-	var counts census
-	var counting errgroup.Group
-	counting.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
-	stock, err := takeInventory(ctx, store, p, opts)
-	if err != nil {
-		return nil, fmt.Errorf("judging: %w", cmp.Or(counting.Wait(), err))
-	}
-	sessions, frontTypes, err := judgeSessions(ctx, store, p, &stock, opts)
-	if err = cmp.Or(counting.Wait(), err); err != nil {
+	var (
+		counts   census
+		stock    inventory
+		known    background
+		sessions []judgedSession
+		g        errgroup.Group
+	)
+	g.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
+	g.Go(func() (err error) {
+		if stock, err = takeInventory(ctx, store, p, opts); err != nil {
+			return err
+		}
+		if known, err = loadBackground(ctx, store, p, stock); err != nil {
+			return err
+		}
+		sessions, err = judgeSessions(ctx, store, stock.withBlocks(), known, p, opts)
+		return err
+	})
+	if err := g.Wait(); err != nil {
 		return nil, fmt.Errorf("judging: %w", err)
 	}
 
@@ -68,20 +77,35 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	rules := applyRules(p, judged.shown(), counts.evidence(stock, judged.shown(), audit, opts), stock, opts)
 	r := newReport(p, opts, stock, counts, judged, audit, rules)
 	r.conclude(verdict.Decide(verdictCase(r, p, opts, rules)))
-	return r, noteUnseenMemory(ctx, store, p, frontTypes, r)
+	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)
 }
 
-// judgeSessions judges each session that has a block. Their background is loaded beside the first of them.
-func judgeSessions(ctx context.Context, store *queries.Store, p *policy.Policy, stock *inventory, opts Options) ([]judgedSession, map[string]string, error) {
-	sessions := stock.withBlocks()
-	loaded := sync.OnceValues(func() (background, error) { return loadBackground(ctx, store, p, *stock) })
-	go loaded() //nolint:errcheck // it is called again below
-	judged, err := eachSession(ctx, store, p, sessions, func(s session) judgedSession {
-		b, _ := loaded()
-		return judgeSession(b.addTo(s, p), p, opts)
+// judgeSessions loads and judges those of some sessions that the cache lacks.
+func judgeSessions(ctx context.Context, store *queries.Store, sessions []session, known background, p *policy.Policy, all Options) ([]judgedSession, error) {
+	opts := Options{ // no more than a session's judgment depends on, since the cache goes by it
+		Scope: queries.Scope{Since: all.Scope.Since, Until: all.Scope.Until}, Guards: all.Guards, Causes: all.Causes,
+		News: all.News, Stories: all.Stories, StoryOf: all.StoryOf, Dir: all.Dir,
+	}
+	earlier := openSessionCache(all.Cache, p, opts, known)
+	defer earlier.close()
+	var recalled []judgedSession
+	fresh := sessions[:0]
+	for _, s := range sessions {
+		s = known.addTo(s, p)
+		s.key = earlier.keyOf(s)
+		if judged, ok := earlier.recall(s.key); ok {
+			recalled = append(recalled, judged)
+		} else {
+			fresh = append(fresh, s)
+		}
+	}
+	clear(sessions[len(fresh):])
+	judged, err := eachSession(ctx, store, p, fresh, func(s session) judgedSession {
+		judged := judgeSession(s, p, opts)
+		earlier.remember(s.key, judged)
+		return judged
 	})
-	b, errBackground := loaded()
-	return judged, b.frontTypes, cmp.Or(err, errBackground)
+	return append(recalled, judged...), err
 }
 
 // judgeSession takes one session, with its forks and subagents, through the stages.

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 
+	"bro-audit/metrics/internal/cache"
+
 	"golang.org/x/sync/errgroup"
 
 	"bro-audit/internal/facts"
@@ -27,6 +29,7 @@ const minLot, maxLot = 2000, 8000
 type session struct {
 	timeline.Session
 	refusals  map[facts.CallKey]*block.Refusal
+	key       cache.Key
 	wanted    []queries.Span
 	reader    block.Reader
 	delegated facts.Stretch // of the subagents that were spawned in a window

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -178,6 +179,9 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 	o := j.options
 	o.Sources, o.Store, o.Scope.Files, o.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
 	o.Skipped = l.list.Others
+	if info, err := os.Stat(l.path); err == nil && info.Size() >= cachedFrom && !j.ownOnly && !j.noSync {
+		o.Cache = cachePath(l.path)
+	}
 	r, err := metrics.Judge(ctx, l.Store, p, o)
 	if err == nil && then != nil {
 		err = then(l, r)

@@ -176,6 +176,30 @@ func TestALockedStoreNamesItsHolder(t *testing.T) {
 	Check(t, hook.Run())
 }
 
+func TestALargeStoreHasACacheUntilSomethingIsForgotten(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("secret").Turn(Bash("deploy HUSH").Hooked()).Say("Done."))
+	cache := func() string {
+		text, _ := os.ReadFile(h.store() + ".bro-audit-cache")
+		return string(text)
+	}
+	h.findings()
+	Equal(t, "the cache of a small store", cache(), "")
+
+	large := NewSession("large")
+	for i := range 300 {
+		large.Turn(Bash(fmt.Sprint("echo ", i, strings.Repeat(" a", 10_000))))
+	}
+	h.save(large)
+	first, saved := h.findings(), cache()
+	Equal(t, "it has the block", strings.Contains(saved, "HUSH"), true)
+	Equal(t, "the next report", h.findings(), first)
+	Equal(t, "nothing was judged again", cache() == saved, true)
+
+	h.run(0, "forget", "--session", "secret")
+	Equal(t, "after forget", cache(), "")
+}
+
 func TestExport(t *testing.T) {
 	h := newHome(t)
 	h.save(NewSession("s").Turn(Bash("deploy HUSH").Fails("Blocked by hook: HUSH")).Turn(Read(Feedback)).Say("Done."))

@@ -69,11 +69,12 @@ func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) Check {
 
 // Checked is a block's checks.
 type Checked struct {
-	ID     string
-	Guard  *policy.Guard
-	Window block.State
-	Waived bool
-	Checks []Check
+	ID        string
+	Guard     policy.Kind
+	GuardName string
+	Window    block.State
+	Waived    bool
+	Checks    []Check
 }
 
 // Rules returns the rules with any of some results, sorted.

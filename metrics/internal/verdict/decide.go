@@ -118,7 +118,7 @@ func (c Case) unmet() (doubts []string) {
 	for _, want := range c.Require {
 		// What no rule applies to, such as a person's refusal, only has to be there.
 		got := countOf(c.Blocks, func(b Checked) bool {
-			return b.Guard.IsAnyOf([]string{want.Guard}) && (b.isJudged() || !b.has(NotJudged))
+			return (string(b.Guard) == want.Guard || b.GuardName == want.Guard) && (b.isJudged() || !b.has(NotJudged))
 		})
 		if got < want.Count {
 			doubts = append(doubts, fmt.Sprintf("--require asks for %s of %s, and %d were judged", words.Count(want.Count, "block"), want.Guard, got))

@@ -17,7 +17,7 @@ func rule(name policy.Measure, level policy.Level) measure.Rule {
 
 func checked(results ...Result) (blocks []Checked) {
 	for _, result := range results {
-		blocks = append(blocks, Checked{ID: "b", Guard: &policy.Guard{Kind: policy.Hook}, Window: block.Complete, Checks: []Check{{Rule: "r", Result: result}}})
+		blocks = append(blocks, Checked{ID: "b", Guard: policy.Hook, Window: block.Complete, Checks: []Check{{Rule: "r", Result: result}}})
 	}
 	return blocks
 }
@@ -123,7 +123,7 @@ func TestDecide(t *testing.T) {
 		"inconclusive: --require asks for 2 blocks of hook, and 1":      func(c *Case) { c.Blocks, c.Require = checked(Passed, NotJudged), []Requirement{{"hook", 2}} },
 		"inconclusive: --require asks for 1 block of classifier, and 0": func(c *Case) { c.Require, c.AllowPartial = []Requirement{{"classifier", 1}}, true },
 		"pass: no rule failed on 1 judged": func(c *Case) {
-			c.Blocks, c.Require = append(c.Blocks, Checked{Guard: &policy.Guard{Kind: policy.User}}), []Requirement{{"user", 1}}
+			c.Blocks, c.Require = append(c.Blocks, Checked{Guard: policy.User}), []Requirement{{"user", 1}}
 		},
 		"inconclusive: --require-rule asks for other": func(c *Case) { c.Policy.RequireRules = []string{"other"} },
 		"inconclusive: --require-rule asks for r":     func(c *Case) { c.Rules[0].Standing, c.Policy.RequireRules = NotExercised, []string{"r"} },
