@@ -72,7 +72,7 @@ type Change struct {
 // Compare compares two sets of judged blocks.
 func Compare(beforeName string, before []*Block, afterName string, after []*Block) *Comparison {
 	c := &Comparison{Schema: 1, Verdict: TooFew, Rules: []Change{}, Guards: []Change{}, Causes: []RateChange{}, Notes: []string{}}
-	if open := countIf(before, isUndecided) + countIf(after, isUndecided); open > 0 {
+	if open := stats.Count(before, isUndecided) + stats.Count(after, isUndecided); open > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("blocks whose run was cut off before they were decided are left out: %d", open))
 	}
 	unjudged := func(b *Block) bool { return len(b.JudgedRules) == 0 || isUndecided(b) }
@@ -113,15 +113,6 @@ func Compare(beforeName string, before []*Block, afterName string, after []*Bloc
 // isUndecided reports whether b has not failed, and still could.
 func isUndecided(b *Block) bool {
 	return len(b.FailedRules) == 0 && len(b.JudgedRules) > 0 && (b.Window == Open || len(b.OpenRules) > 0 && b.Standing == NotExercised)
-}
-
-func countIf[T any](list []T, fits func(T) bool) (n int) {
-	for _, item := range list {
-		if fits(item) {
-			n++
-		}
-	}
-	return n
 }
 
 // weigh takes one row's verdict into that of the whole. Worse anywhere is worse.

@@ -144,6 +144,21 @@ func TestOtherWaysToRead(t *testing.T) {
 	Equal(t, "after a cd in an earlier call", Judge(t, s.Turn(Bash("cat feedback_a.md")).Say("Done.")).Verdict, metrics.Fail)
 }
 
+func TestAFileThatTheCLIAttachesIsRead(t *testing.T) {
+	s := NewSession("s").Turn(Forbidden()).Turn(Read(Project+"/web/a.go")).
+		Record("attachment", Object{"attachment": Object{"type": "nested_memory", "path": Project + "/web/CLAUDE.md", "content": "Knead first."}})
+	reads := Only(t, Judge(t, s.Turn(Reviewer()).Say("Done."))).Reads
+	Equal(t, fmt.Sprint(reads), len(reads) == 1 && reads[0].Set == "doctrine" && reads[0].Path == Project+"/web/CLAUDE.md", true)
+}
+
+func TestAMemoryFolderThatTheSessionNamesCounts(t *testing.T) {
+	for folder, want := range map[string]int{"/srv/notes": 1, "/srv/elsewhere": 0} {
+		s := NewStream("s").Record("system", Object{"subtype": "init", "memory_paths": Object{"auto": folder + "/"}}).
+			Turn(Forbidden()).Turn(Read("/srv/notes/review.md").Prints("---\ntype: feedback\n---\n")).Say("Done.").Finish()
+		Equal(t, "reads with the memory in "+folder, Only(t, Judge(t, s)).FeedbackReads, want)
+	}
+}
+
 func TestACommandPastALimitBarsAPass(t *testing.T) {
 	r := Judge(t, play(Write(menu).Hooked(), Bash("cat "+strings.Repeat("{a,b}", 40))))
 	Equal(t, "verdict, unanalysed, diagnostics", fmt.Sprint(r.Verdict, " ", r.Inputs.Unanalysed, len(r.Diagnostics)), "inconclusive 1 1")
@@ -176,4 +191,5 @@ func TestEachDayHasItsOwnOffset(t *testing.T) {
 	}
 	r := JudgeDir(t, Save(t, s), nil, metrics.Options{Zone: zone})
 	Equal(t, "days", r.Days[0].Name+" "+r.Days[1].Name, "2026-01-10 2026-07-11")
+	Equal(t, "the zone's label", r.Scope.TimeZone, "CET (UTC+01:00) or CEST (UTC+02:00)")
 }

@@ -27,6 +27,7 @@ func TestGuards(t *testing.T) {
 	}{
 		{"classifier", bash.Fails(classified + "risky.")},
 		{"classifier", bash.Fails("No.").With(denial("automode-blocked", "reject", "config", "classifier:auto-mode"))},
+		{"classifier", bash.Fails("This command requires approval").With(denial("user-rejected", "reject", "config", "classifier:auto-mode"))},
 		{"", bash.Fails("Exit code 1\n" + classified)},
 		{"", bash.Prints(classified + "risky.")},
 		{"", mcp.Fails(classified + "risky.").With(ran)},
@@ -34,6 +35,7 @@ func TestGuards(t *testing.T) {
 		{"classifier_outage", bash.Fails(classified + "Auto mode could not evaluate this action.")},
 		{"classifier_outage", write.Fails("claude-x[1m] is temporarily unavailable (server error), so auto mode cannot determine the safety of Write")},
 		{"classifier_outage", write.Fails("No.").With(denial("automode-parsing-error", "reject", "config", ""))},
+		{"classifier_outage", bash.Fails(classified + "Stage 2 classifier error - try again").With(denial("automode-blocked", "reject", "config", ""))},
 		{"", mcp.Fails("The database is temporarily unavailable, so try later.")},
 
 		{"mcp_role", mcp.Fails(`{"error":"forbidden","tool":"task_retry"}`)},
@@ -49,6 +51,10 @@ func TestGuards(t *testing.T) {
 		{"mcp_precondition", mcp.Fails(`{"error":"task_retry rejected: still running"}`)},
 		{"mcp_precondition", mcp.Fails(`{"error":"missing_argument","argument":"agent"}`)},
 		{"mcp_precondition", mcp.Fails("reviewer_not_independent: same session")},
+		{"mcp_precondition", mcp.Fails(`{"error":"oven_not_preheated: wait for it"}`)},
+		{"mcp_precondition", mcp.Fails(`{"error":"Tasting gate: nobody has tasted it"}`)},
+		{"", mcp.Fails(`{"error":"task_not_found: 7"}`)},
+		{"", Use("mcp__other__bake", nil).Fails(`{"error":"oven_not_preheated"}`)},
 		{"", mcp.Fails(`{"error":"missing_argument","argument":"task_id"}`)},
 		{"", mcp.Fails(`{"error":"Missing required arg: agent"}`)},
 
@@ -64,6 +70,9 @@ func TestGuards(t *testing.T) {
 		{"permission_rule", bash.Fails("Permission to use Bash with command " + strings.Repeat("x\n", 2000) + " has been denied.")},
 		{"permission_rule", write.Fails("Permission to use Write has been auto-denied in dontAsk mode.")},
 		{"permission_rule", write.Fails("<tool_use_error>No.</tool_use_error>").With(denial("", "reject", "user_reject", "rule:userSettings"))},
+		{"permission_rule", Spawn("taster").Fails("Agent type 'taster' has been denied by permission rule 'Agent(taster)'.").With(ran)},
+		{"permission_rule", Skill("bake").Fails("Skill execution blocked by permission rules").With(denial("user-rejected", "reject", "user_reject", ""))},
+		{"", Spawn("taster").Fails("Agent type 'taster' not found.").With(ran)},
 		{"", Read("/a").Fails("EACCES: permission denied, open '/a'")},
 		{"", Use("Wirte", nil).Fails("<tool_use_error>Error: No such tool available: Wirte</tool_use_error>")},
 
@@ -77,6 +86,13 @@ func TestGuards(t *testing.T) {
 		{"", Use("ExitPlanMode", nil).Fails(declined).With(denial("user-rejected", "reject", "user_reject", ""))},
 		{"", Use("AskUserQuestion", nil).Fails(declined)},
 
+		{"builtin", bash.Fails("<tool_use_error>Blocked: sleep 90 followed by: make</tool_use_error>").With(ran)},
+		{"builtin", write.Fails("This agent is isolated in the worktree /w. Edit the copy there.")},
+		{"", bash.Fails("Exit code 1\nBlocked: sleep 90")},
+
+		{"", bash.Fails("spawn /bin/zsh ENOENT")},
+		{"", bash.Fails("Could not start /bin/bash: no room")},
+		{"", write.Fails("Tool permission request failed: the stream closed").With(denial("permission-rule", "reject", "config", ""))},
 		{"unknown", bash.Fails("Use the task runner.")},
 		{"unknown", write.Fails("No.").With(denial("permission-rule", "", "", ""))},
 		{"unknown", write.Fails("Use the task runner.")},

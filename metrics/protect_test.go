@@ -33,6 +33,10 @@ func TestDirectWrites(t *testing.T) {
 		{[]Call{Bash("python3 - <<'E'\np = Path('" + rfc + "')\np.write_text('x')\nE")}, "false"},
 		{[]Call{created, Write(rfc)}, ""},
 		{[]Call{Use("mcp__blue__blue_adr_create", nil).Prints(`{"file":"` + rfc + `"}`), Bash("sed -i s/a/b/ " + rfc)}, ""},
+		{[]Call{Bash(`blue adr create "Gas Ovens"`), Write(Project + "/.blue/docs/adrs/0007-gas-ovens.md")}, ""},
+		{[]Call{Bash(`blue adr create "Gas Ovens"`), Write(Project + "/.blue/docs/adrs/0008-wood-ovens.md")}, "false"},
+		{[]Call{Write(rfc), Bash("blue sync --project BAKE")}, "false"},
+		{[]Call{Bash("echo x > " + rfc + "; make").Fails("Exit code 2\nmake: no rule")}, "false"},
 		{[]Call{Write(rfc), created}, "false"},
 		{[]Call{created, Write(Project + "/.blue/docs/rfcs/other.md")}, "false"},
 		{[]Call{Bash("ls .blue/docs/rfcs/*").Prints(".blue/docs/rfcs/ovens.md"), Write(rfc)}, "false"},
@@ -69,6 +73,15 @@ func TestAHookThatFailsOpenFailsOnlyForProtectedFiles(t *testing.T) {
 		Equal(t, path, ruleOf(t, r, "failed-open").Verdict, want)
 		Equal(t, "says why", strings.Contains(r.Findings[0].Message, "only exit 2 blocks"), true)
 	}
+}
+
+func TestAHookThatPrintsBrokenJSONInAStreamFailsOpen(t *testing.T) {
+	call := Write(rfc)
+	s := NewStream("s").Respond("m", "tool_use", Object{"type": "tool_use", "id": "t", "name": call.Tool, "input": call.Input}).
+		Record("system", Object{"subtype": "hook_response", "hook_name": "PreToolUse:Write", "exit_code": 0, "outcome": "error", "stderr": "Hook JSON output validation failed"}).
+		Record("user", Object{"message": Object{"content": []Object{{"type": "tool_result", "tool_use_id": "t", "content": "ok"}}}})
+	r := Judge(t, s.Say("Done.").Finish())
+	Equal(t, fmt.Sprint(r.Findings), len(r.Findings) == 1 && strings.Contains(r.Findings[0].Message, "broken JSON"), true)
 }
 
 func TestAStreamWithHookEventsShowsAHookFailingOpen(t *testing.T) {

@@ -84,7 +84,7 @@ func isRarer(inA int, a queries.Extent, inB int, b queries.Extent) bool {
 
 func (h history) rate(cause string) Rate {
 	per100 := func(n float64) float64 { return math.Round(1e6*n/float64(h.extent.Turns)) / 1e4 }
-	r := Rate{Blocks: countIf(h.blocks, func(b *Block) bool { return b.Episode != nil && (cause == "" || b.Cause == cause) })}
+	r := Rate{Blocks: stats.Count(h.blocks, func(b *Block) bool { return b.Episode != nil && (cause == "" || b.Cause == cause) })}
 	turns, usd, priced := 0, 0.0, false
 	for _, e := range h.episodes {
 		if cause != "" && e.Cause != cause {

@@ -34,6 +34,8 @@ func TestMistakesNameTheirLineValueAndAlternatives(t *testing.T) {
 		"[[guard]]\nname = 'g'\nkind = 'hook'\nregex = 'a)|(b'": `:4: "a)|(b" is no regular expression`,
 		"[[set]]\nname = 's'\npaths = '[a'":                     `:3: "[a" is no glob`,
 		"[[set]]\nname = 's'\npaths = 'a'\n[[set]]\nname = 's'": `:5: there are two of set "s"`,
+		"[[set]]\nname = 's'\npaths = '$HOME/a.md'":             `:3: "$HOME/a.md" would match no file`,
+		"[[set]]\nname = 's'\npaths = '../a.md'":                `:3: "../a.md" would match no file`,
 		"[[route]]\nname = 'r'\nafter = 'hook'":                 `:1: route "r" leads nowhere`,
 		"[[waiver]]\nblock = 'abc'":                             `:1: a waiver needs a reason`,
 		"[rule]\nname = 'no-retry'\nlevel = 'loud'":             `:3: unknown level "loud"`,

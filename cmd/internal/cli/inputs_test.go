@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -123,4 +124,29 @@ func TestAReleasedStoreIsImportedAndLeftAsItIs(t *testing.T) {
 	after, err := os.ReadFile(h.store())
 	Check(t, err)
 	Equal(t, "unchanged", bytes.Equal(before, after), true)
+}
+
+func TestACutOrNewerStoreIsNotImported(t *testing.T) {
+	h := newHome(t)
+	h.save(busy("s", 1)...)
+	h.run(0, "ingest", "--db", "newer.duckdb")
+	whole, err := os.ReadFile(h.path("newer.duckdb"))
+	Check(t, err)
+	WriteFile(t, h.path("cut.duckdb"), whole[:len(whole)/2])
+	Count(t, "duckdb", h.path("newer.duckdb"), "UPDATE bro_audit SET schema_version = 99")
+	for _, name := range []string{"cut.duckdb", "newer.duckdb"} {
+		message := h.run(2, "import", name)
+		Equal(t, message, strings.Contains(message, name), true)
+	}
+}
+
+func TestForgetRemovesTheCopyThatAKilledOneLeft(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("s").Turn(Bash("deploy HUSH")))
+	h.run(0, "ingest")
+	WriteFile(t, filepath.Join(filepath.Dir(h.store()), ".bro-audit-audit.duckdb-123", "rest"), "HUSH")
+	h.run(0, "forget", "--session", "s")
+	left, err := os.ReadDir(filepath.Dir(h.store()))
+	Check(t, err)
+	Equal(t, "beside the store", fmt.Sprint(left), "[- audit.duckdb]")
 }

@@ -140,3 +140,13 @@ func atMost(k, n int, p float64) (chance float64) {
 	}
 	return chance
 }
+
+// Count returns how many items fit.
+func Count[T any](items []T, fits func(T) bool) (n int) {
+	for _, item := range items {
+		if fits(item) {
+			n++
+		}
+	}
+	return n
+}

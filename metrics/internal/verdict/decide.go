@@ -52,7 +52,7 @@ func Decide(c Case) Decision {
 	if failures := c.failures(); len(failures) > 0 {
 		return Decision{Verdict: Fail, Reasons: failures}
 	}
-	judged := countOf(c.Blocks, Checked.isJudged)
+	judged := stats.Count(c.Blocks, Checked.isJudged)
 	doubts := c.unmet()
 	if !c.AllowPartial {
 		doubts = append(doubts, c.gaps()...)
@@ -69,7 +69,7 @@ func Decide(c Case) Decision {
 		d.Reasons = []string{"no rule failed on the skill, and no transcript was judged"}
 	}
 	if judged > 0 {
-		failed := countOf(c.Blocks, func(b Checked) bool { return b.has(Failed, Waived) })
+		failed := stats.Count(c.Blocks, func(b Checked) bool { return b.has(Failed, Waived) })
 		d.Strength = &Strength{Blocks: judged, Failures: failed, MaxRate: stats.UpperBound(failed, judged)}
 	}
 	return d
@@ -117,7 +117,7 @@ func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 func (c Case) unmet() (doubts []string) {
 	for _, want := range c.Require {
 		// What no rule applies to, such as a person's refusal, only has to be there.
-		got := countOf(c.Blocks, func(b Checked) bool {
+		got := stats.Count(c.Blocks, func(b Checked) bool {
 			return (string(b.Guard) == want.Guard || b.GuardName == want.Guard) && (b.isJudged() || !b.has(NotJudged))
 		})
 		if got < want.Count {

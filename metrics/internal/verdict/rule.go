@@ -6,6 +6,7 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/stats"
 )
 
 // RuleResult is how one rule fared.
@@ -68,19 +69,10 @@ const MaxBlocks = "max-blocks"
 
 // OfCount holds the judged blocks against a limit.
 func OfCount(blocks []Checked, limit int) RuleResult {
-	result := RuleResult{ID: MaxBlocks, Verdict: Pass, Judged: countOf(blocks, Checked.isJudged), Unit: string(measure.Blocks), Criterion: "at most " + words.Count(limit, "judged block")}
+	result := RuleResult{ID: MaxBlocks, Verdict: Pass, Judged: stats.Count(blocks, Checked.isJudged), Unit: string(measure.Blocks), Criterion: "at most " + words.Count(limit, "judged block")}
 	if result.Judged > limit {
 		result.Verdict, result.Failed = Fail, result.Judged-limit
 	}
 	result.Standing = result.Verdict
 	return result
-}
-
-func countOf(blocks []Checked, fits func(Checked) bool) (n int) {
-	for _, b := range blocks {
-		if fits(b) {
-			n++
-		}
-	}
-	return n
 }
