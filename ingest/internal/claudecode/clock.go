@@ -33,11 +33,12 @@ func sinceHour(s string) (since time.Duration, ok bool) {
 	if len(s) != 10 || s[0] > '5' || s[2] != ':' || s[3] > '5' || s[5] != '.' || s[9] != 'Z' {
 		return 0, false
 	}
-	for i, milliseconds := range [...]time.Duration{600_000, 60_000, 0, 10_000, 1000, 0, 100, 10, 1} {
+	milliseconds := 0
+	for i, worth := range [...]int{600_000, 60_000, 0, 10_000, 1000, 0, 100, 10, 1} {
 		digit := s[i] - '0'
-		if since += time.Duration(digit) * milliseconds; digit > 9 && milliseconds > 0 {
+		if milliseconds += int(digit) * worth; digit > 9 && worth > 0 {
 			return 0, false
 		}
 	}
-	return since * time.Millisecond, true
+	return time.Duration(milliseconds) * time.Millisecond, true
 }
