@@ -90,8 +90,8 @@ func judgeSessions(ctx context.Context, store *queries.Store, sessions []session
 	defer earlier.close()
 	var recalled []judgedSession
 	fresh := sessions[:0]
-	for _, s := range sessions {
-		s = known.addTo(s, p)
+	for i, s := range sessions {
+		s, sessions[i] = known.addTo(s, p), session{}
 		s.key = earlier.keyOf(s)
 		if judged, ok := earlier.recall(s.key); ok {
 			recalled = append(recalled, judged)
@@ -99,7 +99,6 @@ func judgeSessions(ctx context.Context, store *queries.Store, sessions []session
 			fresh = append(fresh, s)
 		}
 	}
-	clear(sessions[len(fresh):])
 	judged, err := eachSession(ctx, store, p, fresh, func(s session) judgedSession {
 		judged := judgeSession(s, p, opts)
 		earlier.remember(s.key, judged)

@@ -23,7 +23,7 @@ import (
 
 // About so many turns are asked of the store at once. Each question has a price of its own,
 // so a lot is as large as leaves one for each core.
-const minLot, maxLot = 2000, 8000
+const minLot, maxLot = 2000, 5000
 
 // session is a session that has blocks, with its forks and subagents.
 type session struct {

@@ -66,14 +66,14 @@ type Totals struct {
 
 // Totals counts what is in scope.
 func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
+	if t.Hooks, err = all[facts.HookTally](ctx, s, sql("hook_tallies")); err != nil {
+		return t, err
+	}
 	if t.Spending, err = all[facts.Spending](ctx, s, sql("spending")); err != nil {
 		return t, err
 	}
 	for _, model := range t.Spending {
 		t.Turns, t.Calls, t.LatestTurns = t.Turns+model.Turns, t.Calls+model.Calls, t.LatestTurns+model.Latest
-	}
-	if t.Hooks, err = all[facts.HookTally](ctx, s, sql("hook_tallies")); err != nil {
-		return t, err
 	}
 	t.Skipped, err = one[int](ctx, s, sql("skipped"))
 	return t, err

@@ -38,6 +38,8 @@ type Store struct {
 	asking atomic.Int64 // the nanoseconds that they have taken since that was last dropped
 }
 
+const largeSize = 24 << 20
+
 // Options adjusts Open.
 type Options struct {
 	Create  bool                // make the store if it does not exist
@@ -227,7 +229,7 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); %s", quote(path), options, useStore)); err != nil {
 		return err
 	}
-	s.large = before.Size() > 24<<20
+	s.large = before.Size() > largeSize
 	// Forget replaces the file, and a lock on the old one guards nothing.
 	if after, err := os.Stat(s.path); err == nil && os.SameFile(before, after) {
 		return nil
@@ -272,7 +274,14 @@ func (s *Store) checkpoint(ctx context.Context) error {
 	if s.path == "" {
 		return nil
 	}
-	return s.exec(ctx, "CHECKPOINT store")
+	if err := s.exec(ctx, "CHECKPOINT store"); err != nil {
+		return err
+	}
+	info, err := os.Stat(s.path)
+	if s.large = err == nil && info.Size() > largeSize; !s.large {
+		return nil
+	}
+	return s.dropCache(ctx)
 }
 
 // shrink is a checkpoint that gives memory back, which keeps a long ingest flat.
