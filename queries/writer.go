@@ -11,7 +11,7 @@ import (
 
 const (
 	flushRows  = 48 << 10  // appended between two flushes, each of which has a price of its own
-	commitRows = 300 << 10 // in one transaction, not yet compressed or durable: from about 1.1 GB of transcripts
+	commitRows = 300 << 10 // in one transaction, not yet durable: from about 1.1 GB of transcripts
 )
 
 // Writer saves batches. The rows of a batch and its cursor are saved together
