@@ -7,14 +7,13 @@ import (
 	"runtime"
 	"slices"
 
-	"bro-audit/metrics/internal/cache"
-
 	"golang.org/x/sync/errgroup"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/tmb"
 	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/cache"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
@@ -181,11 +180,14 @@ func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []ses
 	var subagents errgroup.Group
 	subagents.Go(func() error {
 		stretch, err := store.Stretch(ctx, spawned)
+		if err != nil { // half a session must not be judged, since that would be cached
+			return err
+		}
 		for _, i := range delegating {
 			lot[i].delegated = stretch.Of(lot[i].Copies)
 			ready(i)
 		}
-		return err
+		return nil
 	})
 	for _, i := range alone {
 		ready(i)
