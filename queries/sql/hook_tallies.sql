@@ -8,7 +8,7 @@ WITH told AS (
     FROM events WHERE kind = 'hook_failure' AND thread_id >> 24 IN (SELECT file_id FROM listed WHERE extractor = 1)
 ),
 mine AS MATERIALIZED (
-    SELECT run, rank, session_ms, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message
+    SELECT run, session_id, session_ms, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message
     FROM told JOIN scope USING (thread_id), period
     WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
 ),
@@ -17,7 +17,7 @@ retold AS (SELECT run FROM mine GROUP BY run HAVING count(*) > 1),
 runs AS (
     FROM mine ANTI JOIN retold USING (run)
     UNION ALL BY NAME
-    SELECT min(rank) AS rank, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event, min(command) AS command,
+    SELECT min(session_id) AS session_id, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event, min(command) AS command,
            coalesce(min(outcome) FILTER (outcome NOT IN ('started', 'success')), max(outcome)) AS outcome,
            max(exit_code) AS exit_code, max(duration_ms) AS duration_ms, max(timeout_ms) AS timeout_ms, max(message) AS message
     FROM mine SEMI JOIN retold USING (run)
@@ -29,7 +29,7 @@ by_session AS (
            -- Less than a minute is no large share of anything.
            if(sum(duration_ms) >= 60000, least(1, sum(duration_ms) / max(session_ms)), 0) AS share
     FROM runs
-    GROUP BY event, command, outcome, exit_code, message, rank
+    GROUP BY event, command, outcome, exit_code, message, session_id
 )
 SELECT event, command, outcome, exit_code, message, sum(runs)::BIGINT AS runs, sum(timed)::BIGINT AS timed,
        sum(duration_ms)::BIGINT AS duration_ms, max(slowest_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms,
