@@ -99,13 +99,13 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 	batches := &queue{save: func(b *facts.Batch) error { return s.save(ctx, w, b, total) }}
 	s.emit = batches.put
 	readers, reading := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range runtime.GOMAXPROCS(0) { // one for each file would have to grow its stack each time
-		readers.Go(func() (err error) {
-			for i := int(taken.Add(1)); i <= len(stale) && err == nil; i = int(taken.Add(1)) {
-				err = cmp.Or(reading.Err(), s.tolerate(stale[i-1], s.read(reading, stale[i-1])))
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, src := range stale {
+		readers.Go(func() error {
+			if err := reading.Err(); err != nil {
+				return err
 			}
-			return err
+			return s.tolerate(src, s.read(reading, src))
 		})
 	}
 	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"bro-audit/internal/jsonscan"
-
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 	"bro-audit/internal/shell"
 )
 

@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"bro-audit/internal/jsonscan"
-
 	"bro-audit/internal/facts"
+	"bro-audit/internal/jsonscan"
 )
 
 // Guard recognises the errors of one guard. All that it gives must hold, except
