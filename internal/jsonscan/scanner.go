@@ -23,6 +23,7 @@ const MaxDepth = 4000
 // Strings point into the data, and change with it.
 type Scanner struct {
 	Mismatch bool
+	OneLine  bool // a newline or a NUL byte is a syntax error, even in a string
 
 	data   []byte
 	pos    int
@@ -52,7 +53,7 @@ func (s *Scanner) fail() {
 // Peek returns the first byte of the next value, or 0 at the end.
 func (s *Scanner) Peek() byte {
 	for ; s.pos < len(s.data); s.pos++ {
-		if c := s.data[s.pos]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+		if c := s.data[s.pos]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && (c != '\n' || s.OneLine) {
 			return c
 		}
 	}
@@ -63,8 +64,7 @@ func (s *Scanner) Peek() byte {
 // It must not break.
 func (s *Scanner) Members() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for more := s.open('{', '}'); more; more = s.next('}') {
-			key := s.key()
+		for key, more := s.member('{'); more; key, more = s.member(',') {
 			start := s.pos
 			if yield(key); s.pos == start {
 				s.skip()
@@ -75,7 +75,7 @@ func (s *Scanner) Members() iter.Seq[string] {
 
 // First reads the start of an object, and returns its first member if that is a text of this name.
 func (s *Scanner) First(name string) (text string, ok bool) {
-	if !s.open('{', '}') || s.key() != name {
+	if key, ok := s.member('{'); !ok || key != name {
 		return "", false
 	}
 	return s.String(), !s.Mismatch
@@ -101,11 +101,10 @@ func (s *Scanner) String() string {
 		return ""
 	}
 	start := s.pos
-	if end := IndexEither(s.data, start+1, '"', '\\'); end < len(s.data) && s.data[end] == '"' {
-		s.pos = end + 1
+	end, plain := skipText(s.data, start+1)
+	if s.quoted(end, plain); plain {
 		return view(s.data[start+1 : end])
 	}
-	s.quoted()
 	return Raw(s.data[start:s.pos]).Text()
 }
 
@@ -126,15 +125,12 @@ func (s *Scanner) Count() (n int) {
 		s.other()
 		return 0
 	}
-	start := s.pos
-	s.number()
-	for i, c := range s.data[start:s.pos] {
-		if c-'0' > 9 || i > 14 {
-			s.Mismatch = s.Mismatch || string(s.data[start+i:s.pos]) != ".0"
-			break
-		}
-		n = 10*n + int(c-'0')
+	start, i := s.pos, s.pos
+	for data := s.data; i < len(data) && data[i]-'0' <= 9 && i-start < 15; i++ {
+		n = 10*n + int(data[i]-'0')
 	}
+	s.number()
+	s.Mismatch = s.Mismatch || s.pos > i && string(s.data[i:s.pos]) != ".0"
 	return n
 }
 
@@ -160,12 +156,17 @@ func (s *Scanner) open(opener, closer byte) bool {
 		s.other()
 		return false
 	}
-	if s.depth++; s.depth > MaxDepth {
+	if !s.enter() {
 		s.fail()
 		return false
 	}
 	s.pos++
 	return s.Peek() != closer || s.next(closer)
+}
+
+func (s *Scanner) enter() bool {
+	s.depth++
+	return s.depth <= MaxDepth
 }
 
 // next reports whether another member follows.
@@ -183,19 +184,33 @@ func (s *Scanner) next(closer byte) bool {
 	return false
 }
 
-// key reads a member's name, and stops at its value.
-func (s *Scanner) key() (key string) {
-	// Names are short and have no escapes, so eight bytes at a time beat a call.
-	data, start := s.data, s.pos+1
-	for i := start; i+10 < len(data) && data[start-1] == '"'; i += 8 {
-		w := binary.LittleEndian.Uint64(data[i:])
-		if found := zeroBytes(w^(ones*'"')) | zeroBytes(w^(ones*'\\')); found != 0 {
-			if i += bits.TrailingZeros64(found) / 8; data[i] == '"' && data[i+1] == ':' && data[i+2] > ' ' {
-				s.pos = i + 2
-				return view(data[start:i])
+// member reads up to the value of an object's next member, if it has one. A lead stands before that: '{' or ','.
+func (s *Scanner) member(lead byte) (key string, ok bool) {
+	// Nearly all names are short, with no escapes and no spaces around them. Eight bytes at a time then beat a call.
+	const span = 40
+	if s.pos+span > len(s.data) {
+		return s.anyMember(lead)
+	}
+	text := (*[span]byte)(s.data[s.pos:])
+	if text[0] != lead || text[1] != '"' {
+		return s.anyMember(lead)
+	}
+	for i := uint(2); i <= 26; i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:])
+		if found := below(w, '"'+1) | below(w^(ones*'\\'), 1); found != 0 {
+			if i += uint(bits.TrailingZeros64(found)) / 8; string(text[i:i+2]) != `":` || text[i+2] <= ' ' || lead == '{' && !s.enter() {
+				break
 			}
-			break
+			s.pos += int(i) + 2
+			return unsafe.String(&text[2], i-2), true
 		}
+	}
+	return s.anyMember(lead)
+}
+
+func (s *Scanner) anyMember(lead byte) (key string, ok bool) {
+	if lead == '{' && !s.open('{', '}') || lead == ',' && !s.next('}') {
+		return "", false
 	}
 	if s.Peek() != '"' {
 		s.fail()
@@ -203,20 +218,19 @@ func (s *Scanner) key() (key string) {
 		s.fail()
 	}
 	if s.broken > 0 {
-		return ""
+		return "", true
 	}
 	s.pos++
 	s.Peek()
-	return key
+	return key, true
 }
 
 func (s *Scanner) skip() {
 	switch s.Peek() {
 	case '"':
-		s.quoted()
+		s.quoted(skipText(s.data, s.pos+1))
 	case '{':
-		for more := s.open('{', '}'); more; more = s.next('}') {
-			s.key()
+		for _, more := s.member('{'); more; _, more = s.member(',') {
 			s.skip()
 		}
 	case '[':
@@ -243,46 +257,66 @@ func (s *Scanner) word(word string) {
 }
 
 func (s *Scanner) number() {
-	take := func(a, b byte) bool {
-		ok := s.pos < len(s.data) && (s.data[s.pos] == a || s.data[s.pos] == b)
-		if ok {
-			s.pos++
-		}
-		return ok
+	if s.take('-', '-'); !s.take('0', '0') {
+		s.digits()
 	}
-	digits := func() {
-		start := s.pos
-		for s.pos < len(s.data) && s.data[s.pos]-'0' <= 9 {
-			s.pos++
-		}
-		if s.pos == start {
-			s.fail()
-		}
+	if s.pos < len(s.data) && s.data[s.pos] == ',' { // most end here
+		return
 	}
-	if take('-', '-'); !take('0', '0') {
-		digits()
+	if s.take('.', '.') {
+		s.digits()
 	}
-	if take('.', '.') {
-		digits()
-	}
-	if take('e', 'E') {
-		take('+', '-')
-		digits()
+	if s.take('e', 'E') {
+		s.take('+', '-')
+		s.digits()
 	}
 }
 
-// quoted passes over a string.
-func (s *Scanner) quoted() {
-	end := closingQuote(s.data, s.pos+1)
-	if s.pos = end + 1; end < 0 {
-		s.pos = len(s.data)
+func (s *Scanner) take(a, b byte) bool {
+	ok := s.pos < len(s.data) && (s.data[s.pos] == a || s.data[s.pos] == b)
+	if ok {
+		s.pos++
+	}
+	return ok
+}
+
+func (s *Scanner) digits() {
+	data, i := s.data, s.pos
+	for i < len(data) && data[i]-'0' <= 9 {
+		i++
+	}
+	if i == s.pos {
 		s.fail()
+	} else {
+		s.pos = i
 	}
 }
 
-const ones, highs = 0x0101010101010101, 0x8080808080808080
+// quoted passes over the rest of a string, from where skipText has stopped in it.
+func (s *Scanner) quoted(i int, plain bool) {
+	if s.pos = i + 1; !plain {
+		s.escaped(i)
+	}
+}
 
-// zeroBytes is 0 if w has no zero byte. Otherwise its lowest bit is in the lowest one.
-func zeroBytes(w uint64) uint64 { return (w - ones) &^ w & highs }
+func (s *Scanner) escaped(i int) {
+	for data := s.data; i < len(data); i, _ = skipText(data, i+1) {
+		if data[i] != '"' {
+			i = skipWords(data, i)
+		}
+		if i == len(data) || s.OneLine && (data[i] == '\n' || data[i] == 0) {
+			break
+		}
+		slashes := 0
+		for data[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if s.pos = i + 1; data[i] == '"' && slashes%2 == 0 {
+			return
+		}
+	}
+	s.pos = len(s.data)
+	s.fail()
+}
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -6,43 +6,27 @@ import (
 	"math/bits"
 )
 
-// Nine tenths of a transcript are long strings, full of backslashes and escaped quotes. The
-// searches of package bytes stop at each of those, so amd64 has these three in assembly.
+// Nine tenths of a transcript are strings, full of backslashes and escaped quotes. The
+// searches of package bytes stop at each of those, so amd64 has its own two in assembly.
 
-// closingQuote returns the index of the first quote from data[from] on that no backslash
-// escapes, or -1. A quote stands before from.
-func closingQuote(data []byte, from int) int {
-	for i := from; ; i++ {
-		if i = skipToQuote(data, i); i == len(data) || data[i] != '"' {
-			n := bytes.IndexByte(data[i:], '"')
-			if i += n; n < 0 {
-				return -1
-			}
-		}
-		slashes := 0
-		for data[i-1-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return i
-		}
-	}
-}
-
-// IndexEither returns the index of the first a or b from data[from] on, or else len(data).
-func IndexEither(data []byte, from int, a, b byte) int {
-	i := skipToEither(data, from, a, b)
-	for ; i+8 <= len(data) && data[i] != a && data[i] != b; i += 8 {
+// skipWords is skipText in plain Go, for what that leaves. It stops at every quote.
+func skipWords(data []byte, i int) int {
+	for ; i+8 <= len(data); i += 8 {
 		w := binary.LittleEndian.Uint64(data[i:])
-		if found := zeroBytes(w^(ones*uint64(a))) | zeroBytes(w^(ones*uint64(b))); found != 0 {
+		if found := below(w^(ones*'"'), 1) | below(w, ' '); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
-	for i < len(data) && data[i] != a && data[i] != b {
+	for i < len(data) && data[i] != '"' && data[i] >= ' ' {
 		i++
 	}
 	return i
 }
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// below is 0 if no byte of w is less than n. Otherwise its lowest bit is in the lowest that is.
+func below(w, n uint64) uint64 { return (w - ones*n) &^ w & highs }
 
 // Index is bytes.Index for a text of two bytes or more, whose last two are seldom side by side.
 func (v Raw) Index(text string) int {

@@ -15,39 +15,58 @@
 	CMPB ·hasAVX2(SB), $0    \
 	JEQ  done
 
-// UNTIL goes back to next while found has no byte set and there is more, and leaves the index in AX.
-#define UNTIL(found) \
-	VPMOVMSKB found, BX \
-	TESTL     BX, BX    \
-	JNZ       hit       \
-	ADDQ      $32, AX   \
-	CMPQ      AX, DX    \
-	JLE       next      \
-	INCL      BX        \
-hit:                    \
-	BSFL      BX, BX    \
-	ADDQ      BX, AX    \
-	VZEROUPPER
+// MORE goes back to next if there are 32 more bytes.
+#define MORE \
+	ADDQ $32, AX \
+	CMPQ AX, DX  \
+	JLE  next
 
-DATA  marks<>+0(SB)/2, $"\"\\"
-GLOBL marks<>(SB), RODATA, $2
+DATA  marks<>+0(SB)/12, $"\"\"\"\"\\\\\\\\\x9f\x9f\x9f\x9f"
+GLOBL marks<>(SB), RODATA, $12
 
-// func skipToQuote(data []byte, i int) int
-TEXT ·skipToQuote(SB), NOSPLIT, $0-40
+// func skipText(data []byte, i int) (end int, plain bool)
+TEXT ·skipText(SB), NOSPLIT, $0-41
+	MOVB $0, plain+40(FP)
 	START(2)
-	VPBROADCASTB marks<>+0(SB), Y0
-	VPBROADCASTB marks<>+1(SB), Y1
+	VPBROADCASTD marks<>+0(SB), Y0
+	VPBROADCASTD marks<>+4(SB), Y1
+	VPBROADCASTD marks<>+8(SB), Y2
+	VPXOR        Y7, Y7, Y7
 
 next:
-	VPCMPEQB (SI)(AX*1), Y0, Y2   // a quote
-	VPCMPEQB -1(SI)(AX*1), Y1, Y3 // after a backslash
-	VPCMPEQB -2(SI)(AX*1), Y1, Y4 // after another
-	VPANDN   Y3, Y4, Y3           // after exactly one
-	VPANDN   Y2, Y3, Y2
-	UNTIL(Y2)
+	VMOVDQU   (SI)(AX*1), Y3
+	VPCMPEQB  -1(SI)(AX*1), Y1, Y4 // after a backslash
+	VPCMPEQB  -2(SI)(AX*1), Y1, Y5 // after another
+	VPANDN    Y4, Y5, Y5           // after exactly one
+	VPSUBUSB  Y3, Y2, Y6           // has its high bit set for a control character
+	VPCMPEQB  Y3, Y0, Y3           // a quote
+	VPANDN    Y3, Y5, Y3
+	VPOR      Y3, Y6, Y6
+	VPMOVMSKB Y6, BX
+	TESTL     BX, BX
+	JNZ       hit
+	VPOR      Y4, Y7, Y7
+	MORE
+	JMP       leave
+
+hit:
+	BSFL      BX, CX
+	ADDQ      CX, AX
+	LEAL      -1(BX), CX
+	XORL      CX, BX // the bytes up to that one
+	VPMOVMSKB Y4, CX
+	ANDL      CX, BX
+	VPMOVMSKB Y7, CX
+	ORL       CX, BX
+	JNZ       leave
+	CMPB      (SI)(AX*1), $'"'
+	SETEQ     plain+40(FP)
+
+leave:
+	VZEROUPPER
 
 done:
-	MOVQ AX, ret+32(FP)
+	MOVQ AX, end+32(FP)
 	RET
 
 // func skipToPair(data []byte, i int, first, second byte) int
@@ -57,27 +76,19 @@ TEXT ·skipToPair(SB), NOSPLIT, $0-48
 	VPBROADCASTB second+33(FP), Y1
 
 next:
-	VPCMPEQB -1(SI)(AX*1), Y0, Y2
-	VPCMPEQB (SI)(AX*1), Y1, Y3
-	VPAND    Y2, Y3, Y2
-	UNTIL(Y2)
+	VPCMPEQB  -1(SI)(AX*1), Y0, Y2
+	VPCMPEQB  (SI)(AX*1), Y1, Y3
+	VPAND     Y2, Y3, Y2
+	VPMOVMSKB Y2, BX
+	TESTL     BX, BX
+	JNZ       hit
+	MORE
+	INCL      BX
 
-done:
-	MOVQ AX, ret+40(FP)
-	RET
-
-// func skipToEither(data []byte, i int, a, b byte) int
-TEXT ·skipToEither(SB), NOSPLIT, $0-48
-	START(0)
-	VPBROADCASTB a+32(FP), Y0
-	VPBROADCASTB b+33(FP), Y1
-
-next:
-	VMOVDQU  (SI)(AX*1), Y3
-	VPCMPEQB Y3, Y0, Y2
-	VPCMPEQB Y3, Y1, Y3
-	VPOR     Y2, Y3, Y2
-	UNTIL(Y2)
+hit:
+	BSFL BX, BX
+	ADDQ BX, AX
+	VZEROUPPER
 
 done:
 	MOVQ AX, ret+40(FP)

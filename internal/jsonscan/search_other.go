@@ -2,8 +2,6 @@
 
 package jsonscan
 
-func skipToQuote(_ []byte, i int) int { return i }
+func skipText(_ []byte, i int) (end int, plain bool) { return i, false }
 
 func skipToPair(_ []byte, i int, _, _ byte) int { return i }
-
-func skipToEither(_ []byte, i int, _, _ byte) int { return i }

@@ -52,12 +52,12 @@ func (d *Decoder) assistant(t *thread, r *record, parts []part) (err error) {
 	if id == "" {
 		return errShape
 	}
-	turn, seen := t.turns[response{id, r.usage.context}]
+	turn, seen := t.turnOf(id, r.usage.context)
 	if !seen && t.last.MessageID == id && t.last.Context == 0 { // some gateways give usage only on a response's last line
 		turn, seen = t.Turns, true
 	}
 	if !seen {
-		turn = d.startTurn(t, r, keep(id))
+		turn = d.startTurn(t, r, d.pile.keep(id))
 	}
 	if d.at = positionOf(t, turn); turn != t.Turns {
 		if _, isReplay := d.chain.find(r.uuid); isReplay {
@@ -89,7 +89,7 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
 		Version: again(t.last.Version, cmp.Or(r.version, d.state.Run.Version)),
 	}
-	t.remember(t.last)
+	t.remember(&t.last)
 	if r.isStream() && t.AgentID == "" {
 		t.Plugins = d.state.Run.Plugins
 	}
@@ -100,15 +100,16 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 func (d *Decoder) extendTurn(t *thread, r *record, parts []part) {
 	if t.last.Context == 0 && r.usage.context > 0 {
 		t.last.Context = r.usage.context
-		t.remember(t.last)
+		t.remember(&t.last)
 	}
 	if r.isStream() && t.AgentID == "" {
 		d.state.Run.Output += max(0, r.usage.Output-t.last.Usage.Output)
 	}
-	t.last.Usage, t.last.StopReason = t.last.Usage.Max(r.usage.Usage), d.names.keep(cmp.Or(r.stopReason, t.last.StopReason))
+	t.last.Usage, t.last.StopReason = t.last.Usage.Max(r.usage.Usage), cmp.Or(d.names.keep(r.stopReason), t.last.StopReason)
 	t.last.Calls = len(t.recent)
 	spoke := false
-	for _, p := range parts {
+	for i := range parts {
+		p := &parts[i]
 		t.last.Size = max(t.last.Size, p.text.TextSize())
 		spoke = spoke || !strings.HasSuffix(p.kind, "thinking")
 	}
@@ -125,13 +126,13 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 	if p.id == "" || p.name == "" {
 		return errShape
 	}
-	s := t.calls[p.id]
+	s := t.slotOf(p.id)
 	for earlier := s; earlier != nil && earlier.turn >= turn; earlier = earlier.previous {
 		if earlier.turn == turn {
 			return nil // a replay
 		}
 	}
-	id := keep(p.id)
+	id := d.pile.keep(p.id)
 	if s == nil || s.turn > 0 { // else its result was written first
 		s = t.newSlot(id, s)
 	}
@@ -171,7 +172,7 @@ func (d *Decoder) user(t *thread, r *record, parts []part) (err error) {
 
 // answersNoCall reports whether r has a result whose call t lacks.
 func (t *thread) answersNoCall(r *record) bool {
-	return slices.ContainsFunc(r.parts, func(p part) bool { return p.kind == "tool_result" && t.calls[p.toolUseID] == nil })
+	return slices.ContainsFunc(r.parts, func(p part) bool { return p.kind == "tool_result" && t.slotOf(p.toolUseID) == nil })
 }
 
 var (
@@ -221,7 +222,7 @@ func (d *Decoder) prompt(t *thread, r *record, size int, how string) {
 // Only native records say which call that was.
 func (d *Decoder) skillBody(t *thread, r *record, size int) {
 	key := d.state.Skill
-	if s := t.calls[r.skillCall]; s != nil {
+	if s := t.slotOf(r.skillCall); s != nil {
 		key = t.key(s)
 	}
 	if key.Thread == t.ID && key.Call > 0 {

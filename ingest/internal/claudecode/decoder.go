@@ -36,7 +36,6 @@ type Decoder struct {
 	threads   []*thread
 	chain     chain
 	batch     *facts.Batch
-	names     names
 	tap       *tap // may be nil
 	line      int
 	cwd       string   // of the last call
@@ -49,6 +48,8 @@ type scratch struct {
 	scanner       jsonscan.Scanner
 	record, inner record
 	echoes        echoes
+	names         names
+	pile          pile
 	args          []byte
 	text          []byte // see jsonscan.Raw.TextIn
 }
@@ -74,7 +75,7 @@ type state struct {
 // NewDecoder returns a decoder for the start of a file.
 func NewDecoder(file facts.File, forgotten facts.Forgotten) *Decoder {
 	return &Decoder{
-		file: file, forgotten: forgotten, names: names{}, batch: batches.Get().(*facts.Batch),
+		file: file, forgotten: forgotten, batch: batches.Get().(*facts.Batch),
 		state: state{Threads: map[string]int{}, Unknown: map[string]int{}},
 	}
 }

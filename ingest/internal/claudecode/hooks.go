@@ -92,7 +92,7 @@ func (d *Decoder) hookAttachment(t *thread, r *record, kind string) error {
 	}
 
 	of := ""
-	switch slot := t.calls[toolUseID]; {
+	switch slot := t.slotOf(toolUseID); {
 	case strings.HasSuffix(run.Event, "Stop"): // its summary has the same id
 		if of = toolUseID; run.Outcome != facts.HookSucceeded {
 			d.state.Stop = keep(toolUseID)
@@ -123,10 +123,10 @@ func (d *Decoder) hookStarted(r *record) {
 	if r.sidechain {
 		t = d.threadOf(r)
 	}
-	if t == nil || t.calls[r.toolUseID] == nil || r.hookCommand == "callback" {
+	if t == nil || t.slotOf(r.toolUseID) == nil || r.hookCommand == "callback" {
 		return
 	}
-	d.hookRun(t, r, "", facts.HookRun{CallKey: t.key(t.calls[r.toolUseID]), Event: r.hookEvent, Command: r.hookCommand, Outcome: facts.HookStarted})
+	d.hookRun(t, r, "", facts.HookRun{CallKey: t.key(t.slotOf(r.toolUseID)), Event: r.hookEvent, Command: r.hookCommand, Outcome: facts.HookStarted})
 }
 
 // stopSummary reads the record that lists the Stop hooks which ran. Before 2.1.85

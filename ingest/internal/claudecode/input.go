@@ -38,7 +38,7 @@ func (d *Decoder) readInput(c *facts.Call, input raw) error {
 			c.InputHash += int64(xxh3.HashStringSeed(name, hash)) // a sum, so that key order is nothing
 		}
 		if name == "command" { // of any tool: Monitor and some MCP tools run one too
-			c.Command = keep(shell.WithoutHeredocs(v.TextIn(&d.text)))
+			c.Command = d.pile.keep(shell.WithoutHeredocs(v.TextIn(&d.text)))
 		}
 		switch {
 		case name == "description" && (c.Tool == "Agent" || c.Tool == "Task"):
@@ -47,7 +47,7 @@ func (d *Decoder) readInput(c *facts.Call, input raw) error {
 			s.Mismatch = s.Mismatch || !v.IsString() // it could have been a read
 		case name == "file_path" || name == "notebook_path" || name == "path":
 			if name != "path" || c.Path == "" {
-				c.Path = keep(clip(v.Text(), 4096))
+				c.Path = d.pile.keep(clip(v.Text(), 4096))
 			}
 			s.Mismatch = s.Mismatch || c.Tool == "Read" && !v.IsString()
 		case name == "content" && c.Tool == "Write":

@@ -53,6 +53,7 @@ type record struct {
 type echoes struct {
 	setting jsonscan.Echo[setting]
 	usage   jsonscan.Echo[usage] // each line of a response repeats its usage
+	clock   clock
 }
 
 // setting is the run of members that the CLI writes after userType.
@@ -100,9 +101,9 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 		case "uuid":
 			r.uuid = s.String()
 		case "timestamp":
-			r.time = timeOf(s.String())
+			r.time = seen.clock.timeOf(s.String())
 		case "_audit_timestamp": // Cowork's
-			r.time = cmp.Or(r.time, timeOf(s.Raw().Text()))
+			r.time = cmp.Or(r.time, seen.clock.timeOf(s.Raw().Text()))
 		case "toolUseID", "tool_use_id":
 			r.toolUseID = s.Raw().Text()
 		case "promptId":
@@ -286,15 +287,6 @@ func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSessi
 
 // isStream looks at both fields because interactive 2.1.358 writes both.
 func (r *record) isStream() bool { return r.nativeSession == "" && r.streamSession != "" }
-
-// timeOf returns a time at the store's precision, or zero for one that cannot be.
-func timeOf(timestamp string) time.Time {
-	t, _ := time.Parse(time.RFC3339Nano, timestamp)
-	if year := t.Year(); year < 1970 || year >= 9999 {
-		return time.Time{}
-	}
-	return t.UTC().Truncate(time.Microsecond)
-}
 
 // member returns one string member of an object, or "".
 func member(object raw, name string) (value string) {

@@ -1,8 +1,10 @@
 package claudecode
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
@@ -54,7 +56,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 		fallthrough
 	default:
 		res.FrontType = out.frontTypes(&d.text, false)
-		if !p.isError && res.Size <= shortResult {
+		if !p.isError && res.Size <= shortResult && slices.ContainsFunc(out, hasSeparator) {
 			res.Paths = namedPaths(out.text(&d.text))
 		}
 	}
@@ -116,6 +118,11 @@ func (o output) size() (n int) {
 		n += v.TextSize()
 	}
 	return n
+}
+
+// hasSeparator is only false if the text of v has no slash and no backslash.
+func hasSeparator(v raw) bool {
+	return bytes.IndexByte(v, '/') >= 0 || v.Index(`\\`) >= 0 || v.Index(`\u`) >= 0
 }
 
 // text is good until buf is used again.

@@ -25,16 +25,20 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, 
 	defer scratches.Put(d.scratch)
 	for used < len(text) && !d.chain.lost {
 		rest := text[used:]
-		hole := jsonscan.IndexEither(rest, 0, '\n', 0)
-		end := hole + bytes.IndexByte(rest[hole:], '\n') + 1
-		if end == hole {
+		if n, whole := d.parse(rest, oneLine); whole && n < len(rest) && rest[n] == '\n' { // as nearly every line is
+			d.accept(rest[:n])
+			d.line, used = d.line+1, used+n+1
+			continue
+		}
+		end := bytes.IndexByte(rest, '\n') + 1
+		if end == 0 {
 			if atEnd {
 				used += d.lastLine(rest)
 			}
 			break
 		}
 		if line := rest[:end]; end > 32 || string(bytes.TrimSpace(skipSeparators(line))) != "{" {
-			d.split(line, hole)
+			d.split(line)
 		} else if end = d.indented(rest); end == 0 {
 			if atEnd {
 				d.noteIncomplete(rest[bytes.IndexByte(rest, '{'):])
@@ -55,7 +59,7 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, 
 // write them. It returns how much of text that was, or 0 if text ends inside it.
 func (d *Decoder) indented(text []byte) int {
 	start, firstLine := bytes.IndexByte(text, '{'), bytes.IndexByte(text, '\n')+1
-	switch n, whole := d.parse(text[start:]); {
+	switch n, whole := d.parse(text[start:], !oneLine); {
 	case whole:
 		d.accept(text[start : start+n])
 		return start + n
@@ -76,24 +80,26 @@ func skipSeparators(text []byte) []byte {
 	return text
 }
 
+const oneLine = true
+
 // parse reads the object that data starts with into d.record. It returns how far
 // it got, and whether that is the object's end.
-func (d *Decoder) parse(data []byte) (n int, whole bool) {
+func (d *Decoder) parse(data []byte, inOneLine bool) (n int, whole bool) {
 	if len(data) == 0 || data[0] != '{' {
 		return 0, false
 	}
 	d.scanner = jsonscan.New(data)
+	d.scanner.OneLine = inOneLine
 	d.record.read(&d.scanner, &d.echoes, &d.inner)
 	return d.scanner.End()
 }
 
 // split finds the records of one line, which is nearly always one record. A crash
-// can leave NUL bytes in the place of any part of it, but there is none before clean.
-func (d *Decoder) split(line []byte, clean int) {
+// can leave NUL bytes in the place of any part of it.
+func (d *Decoder) split(line []byte) {
 	for more := true; more; d.state.Hole = d.state.Hole || more {
-		before, after, found := bytes.Cut(line[clean:], []byte{0})
-		piece := line[:clean+len(before)]
-		line, clean, more = after, 0, found
+		var piece []byte
+		piece, line, more = bytes.Cut(line, []byte{0})
 		if rest := d.leading(piece); len(rest) > 0 {
 			d.salvage(rest)
 		}
@@ -103,7 +109,7 @@ func (d *Decoder) split(line []byte, clean int) {
 // lastLine decodes the whole records at the start of a line that has no newline yet.
 func (d *Decoder) lastLine(line []byte) (used int) {
 	hole := bytes.LastIndexByte(line, 0) + 1 // nothing can complete what stands before it
-	d.split(line[:hole], 0)
+	d.split(line[:hole])
 	rest := d.leading(line[hole:])
 	d.noteIncomplete(rest)
 	return len(line) - len(rest)
@@ -125,7 +131,7 @@ func (d *Decoder) suspectFormat(piece []byte) {
 func (d *Decoder) leading(text []byte) []byte {
 	for {
 		text = skipSeparators(text)
-		n, whole := d.parse(text)
+		n, whole := d.parse(text, !oneLine)
 		if !whole {
 			return text
 		}
@@ -146,7 +152,7 @@ func (d *Decoder) salvage(text []byte) {
 			break
 		}
 		at += m[0]
-		n, whole := d.parse(text[at:])
+		n, whole := d.parse(text[at:], !oneLine)
 		budget -= n
 		switch {
 		case !whole:

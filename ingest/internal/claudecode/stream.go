@@ -115,8 +115,8 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 // callOf finds a call in any thread of r's session. Without one it returns the main thread.
 func (d *Decoder) callOf(r *record, toolUseID string) (*thread, *callSlot) {
 	for _, t := range slices.Backward(d.threads) {
-		if t != nil && t.calls[toolUseID] != nil && t.SessionID == r.session() {
-			return t, t.calls[toolUseID]
+		if t != nil && t.slotOf(toolUseID) != nil && t.SessionID == r.session() {
+			return t, t.slotOf(toolUseID)
 		}
 	}
 	return d.threadOf(r), nil

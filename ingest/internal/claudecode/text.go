@@ -7,10 +7,28 @@ import (
 
 // keep returns a copy of s that the store accepts and that outlives the read buffer.
 func keep(s string) string {
-	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
+	if isStorable(s) {
 		return strings.Clone(s)
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+func isStorable(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
+
+// pile keeps the texts that nearly every row has, many in one allocation.
+type pile struct{ strings.Builder }
+
+func (p *pile) keep(s string) string {
+	const size = 32 << 10
+	if len(s) > size/4 || !isStorable(s) {
+		return keep(s)
+	}
+	if len(s) > p.Cap()-p.Len() {
+		p.Reset()
+		p.Grow(size)
+	}
+	p.WriteString(s)
+	return p.String()[p.Len()-len(s):]
 }
 
 // clip cuts s to at most n bytes, between characters.
@@ -32,14 +50,14 @@ func again(kept, s string) string {
 	return keep(s)
 }
 
-// names holds the strings that repeat from row to row, so that each is copied once.
-type names map[string]string
+// names has the texts that repeat from row to row, so that most are copied once. A text can take another's place.
+type names [256]string
 
-func (n names) keep(s string) string {
-	kept, ok := n[s]
-	if !ok {
-		kept = keep(s)
-		n[kept] = kept
+func (n *names) keep(s string) string {
+	if s == "" {
+		return ""
 	}
-	return kept
+	place := &n[byte(7*len(s))+s[0]+3*s[len(s)-1]]
+	*place = again(*place, s)
+	return *place
 }

@@ -6,30 +6,43 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"bro-audit/internal/facts"
 )
 
 // thread is a thread being read, with what it takes to know a replayed line.
 type thread struct {
 	facts.Thread
-	last     facts.Turn // held back, since its later lines can add to it
-	turns    map[response]int
+	last     facts.Turn           // held back, since its later lines can add to it
+	turns    map[uint64]int       // by response
 	followed []bool               // by turn: another follows it
-	calls    map[string]*callSlot // the latest call of each tool_use_id
+	calls    map[uint64]*callSlot // the latest call of each tool_use_id
 	recent   []*callSlot          // the calls of the last turn
 	records  map[int64]bool
 }
 
-// response identifies a turn. A relay can give every response one id, and then their
-// contexts tell them apart. With no context it is the latest turn of that id.
-type response struct {
-	messageID string
-	context   int
+// Ids are known by their hashes, which leaves the collector nothing to follow.
+//
+// A relay can give every response one id, and then their contexts tell them apart.
+// With no context it is the latest turn of that id.
+func response(messageID string, context int) uint64 {
+	return xxh3.HashString(messageID) + uint64(context)
+}
+
+// turnOf returns the turn that a line of a response belongs to, if it has started.
+func (t *thread) turnOf(messageID string, context int) (turn int, seen bool) {
+	if t.last.MessageID == messageID && t.last.Context == context {
+		return t.last.Turn, true
+	}
+	turn, seen = t.turns[response(messageID, context)]
+	return turn, seen
 }
 
 // remember notes a turn, which may since have got its context.
-func (t *thread) remember(turn facts.Turn) {
-	t.turns[response{turn.MessageID, 0}], t.turns[response{turn.MessageID, turn.Context}] = turn.Turn, turn.Turn
+func (t *thread) remember(turn *facts.Turn) {
+	id := response(turn.MessageID, 0)
+	t.turns[id], t.turns[id+uint64(turn.Context)] = turn.Turn, turn.Turn
 	for len(t.followed) <= turn.Follows {
 		t.followed = append(t.followed, false)
 	}
@@ -48,23 +61,26 @@ type callSlot struct {
 // newThread makes room for about so many turns.
 func newThread(row facts.Thread, turns int) *thread {
 	return &thread{
-		Thread: row, turns: make(map[response]int, 2*turns), calls: make(map[string]*callSlot, turns),
+		Thread: row, turns: make(map[uint64]int, 2*turns), calls: make(map[uint64]*callSlot, turns),
 		records: map[int64]bool{},
 	}
 }
 
-// slot returns the latest slot of a tool_use_id, or a new one.
+// slotOf returns the latest slot of a tool_use_id, or nil.
+func (t *thread) slotOf(toolUseID string) *callSlot { return t.calls[xxh3.HashString(toolUseID)] }
+
+// slot is slotOf, but starts one if there is none.
 func (t *thread) slot(toolUseID string) *callSlot {
-	if s := t.calls[toolUseID]; s != nil {
+	if s := t.slotOf(toolUseID); s != nil {
 		return s
 	}
-	return t.newSlot(keep(toolUseID), nil)
+	return t.newSlot(toolUseID, nil)
 }
 
 func (t *thread) newSlot(toolUseID string, previous *callSlot) *callSlot {
 	t.Calls++
 	s := &callSlot{call: t.Calls, previous: previous}
-	t.calls[toolUseID] = s
+	t.calls[xxh3.HashString(toolUseID)] = s
 	return s
 }
 
@@ -184,15 +200,15 @@ func (d *Decoder) Resume(m facts.Memory) error {
 	}
 	for _, turn := range m.Turns {
 		t := of(turn.Thread)
-		t.remember(turn)
+		t.remember(&turn)
 		if turn.Turn == t.Turns {
 			t.last = turn
 		}
 	}
 	for _, c := range m.Calls {
 		t := of(c.Thread)
-		s := &callSlot{call: c.Call, tool: c.Tool, turn: c.Turn, answered: c.Answered, previous: t.calls[c.ToolUseID]}
-		t.calls[c.ToolUseID] = s
+		s := &callSlot{call: c.Call, tool: c.Tool, turn: c.Turn, answered: c.Answered, previous: t.slotOf(c.ToolUseID)}
+		t.calls[xxh3.HashString(c.ToolUseID)] = s
 		if c.Turn > 0 && c.Turn == t.Turns {
 			t.recent = append(t.recent, s)
 		}

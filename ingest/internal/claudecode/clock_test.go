@@ -8,6 +8,7 @@ import (
 
 func TestTimestamps(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	var c clock
 	for range 20_000 {
 		text := []byte("2026-05-11T09:59:07.250Z")
 		for range random.IntN(3) {
@@ -18,14 +19,14 @@ func TestTimestamps(t *testing.T) {
 		if err != nil || want.Year() < 1970 {
 			want = time.Time{}
 		}
-		if got := timeOf(string(text)); got != want.UTC() {
+		if got := c.timeOf(string(text)); got != want.UTC() {
 			t.Fatalf("%s: got %v, want %v", text, got, want)
 		}
 	}
 	for text, want := range map[string]string{
 		"2026-05-11T11:00:00.1234567+02:00": "2026-05-11T09:00:00.123456Z", "": "0001-01-01T00:00:00Z", "9999-01-01T00:00:00.000Z": "0001-01-01T00:00:00Z",
 	} {
-		if got := timeOf(text).Format(time.RFC3339Nano); got != want {
+		if got := c.timeOf(text).Format(time.RFC3339Nano); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
