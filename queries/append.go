@@ -12,8 +12,12 @@ import (
 type appenders []appender
 
 type appender struct {
-	add   func(*facts.Batch)
-	close func() error
+	table interface {
+		Pending() int
+		Flush() error
+		Close()
+	}
+	add func(*facts.Batch)
 }
 
 func (s *Store) openAppenders(ctx context.Context) (to appenders, err error) {
@@ -29,7 +33,8 @@ func (s *Store) openAppenders(ctx context.Context) (to appenders, err error) {
 		openAppender(ctx, s, &to, "damage", func(b *facts.Batch) []facts.Damage { return b.Damage }),
 	)
 	if err != nil {
-		return nil, errors.Join(err, to.close())
+		to.close()
+		return nil, err
 	}
 	return to, nil
 }
@@ -37,7 +42,7 @@ func (s *Store) openAppenders(ctx context.Context) (to appenders, err error) {
 func openAppender[T any](ctx context.Context, s *Store, to *appenders, table string, rows func(*facts.Batch) []T) error {
 	a, err := duck.NewAppender[T](ctx, s.conn, "store", table)
 	if err == nil {
-		*to = append(*to, appender{func(b *facts.Batch) { a.Append(rows(b)...) }, a.Close})
+		*to = append(*to, appender{a, func(b *facts.Batch) { a.Append(rows(b)...) }})
 	}
 	return err
 }
@@ -48,9 +53,18 @@ func (to appenders) add(b *facts.Batch) {
 	}
 }
 
-func (to appenders) close() (err error) {
+// flush flushes those that have so many rows pending.
+func (to appenders) flush(atLeast int) (err error) {
 	for _, a := range to {
-		err = errors.Join(err, a.close())
+		if a.table.Pending() >= atLeast {
+			err = errors.Join(err, a.table.Flush())
+		}
 	}
 	return err
+}
+
+func (to appenders) close() {
+	for _, a := range to {
+		a.table.Close()
+	}
 }

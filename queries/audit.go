@@ -41,11 +41,12 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 	if err != nil {
 		return err
 	}
+	defer to.Close()
 	for _, row := range log.Rows {
 		row.Source = log.Path
 		to.Append(stored{row, log.Modified})
 	}
-	return to.Close()
+	return to.Flush()
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that

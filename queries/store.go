@@ -33,6 +33,7 @@ type Store struct {
 	conn    *duck.Conn      // for all but our own questions
 	mu      sync.RWMutex    // held to write, and shared by questions
 	readers chan *duck.Conn // idle
+	tables  appenders       // of a Writer's open transaction
 
 	large  bool         // so that what questions read should not all stay in memory
 	asking atomic.Int64 // the nanoseconds that they have taken since that was last dropped
@@ -150,6 +151,7 @@ func (s *Store) Acquire(ctx context.Context) error {
 // Close releases the store. What no checkpoint has saved is dropped.
 func (s *Store) Close() error {
 	s.closeReaders()
+	s.tables.close()
 	unlocked := s.path == "" || s.detach(context.Background()) == nil
 	if s.conn.Close(); unlocked {
 		go s.db.Close() // that only frees memory, which a process about to end need not wait for

@@ -2,7 +2,6 @@ package queries
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"bro-audit/internal/facts"
@@ -10,8 +9,8 @@ import (
 )
 
 const (
-	flushRows  = 48 << 10  // appended between two flushes, each of which has a price of its own
-	commitRows = 300 << 10 // in one transaction, not yet durable: from about 1.1 GB of transcripts
+	flushRows  = 16 << 10  // that a table gathers for a flush, which has a price of its own: one row group
+	commitRows = 384 << 10 // in one transaction, not yet durable: from about 1.2 GB of transcripts
 )
 
 // Writer saves batches. The rows of a batch and its cursor are saved together
@@ -21,26 +20,35 @@ const (
 // it commits, while it adopts whole row groups as they are.
 type Writer struct {
 	store     *Store
-	tables    appenders // nil between two flushes
-	continued []int64   // files whose provisional rows the next flush replaces
-	replaced  []int64   // files all of whose rows it replaces
-	files     map[int64]bool
-	rows      int // since the last flush
-	flushed   int // rows in the open transaction
+	continued []int64        // files whose provisional rows must go before the next flush
+	replaced  []int64        // files all of whose rows must
+	files     map[int64]bool // that may have rows which are not flushed
+	rows      int            // in the open transaction
 }
 
 // NewWriter returns a Writer for a store that is Writable.
 func (s *Store) NewWriter() *Writer { return &Writer{store: s, files: map[int64]bool{}} }
 
 // Add appends a batch.
-func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
+func (w *Writer) Add(ctx context.Context, b *facts.Batch) error {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
-	if w.files[b.File.ID] || w.rows+b.Rows() > flushRows {
-		err = w.flush(ctx, commitRows)
+	return w.store.saveError(w.add(ctx, b))
+}
+
+func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
+	switch {
+	case w.rows >= commitRows:
+		if err = w.commit(ctx); err == nil {
+			err = w.store.shrink(ctx)
+		}
+	case w.files[b.File.ID]: // b takes the place of some of those rows
+		err = w.flushAll(ctx)
 	}
-	if err == nil && w.rows+w.flushed == 0 {
-		err = w.store.exec(ctx, "BEGIN")
+	if err == nil && w.store.tables == nil {
+		if err = w.store.exec(ctx, "BEGIN"); err == nil {
+			w.store.tables, err = w.store.openAppenders(ctx)
+		}
 	}
 	switch b.Mode {
 	case facts.Continue:
@@ -49,47 +57,46 @@ func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
 		w.replaced = append(w.replaced, b.File.ID)
 	case facts.Create:
 	}
-	if err == nil && b.Rows() > flushRows { // an appender may flush so many by itself
+	if err == nil && slices.ContainsFunc(w.store.tables, func(a appender) bool { return a.table.Pending()+b.Rows() >= flushRows }) {
 		err = w.makeRoom(ctx)
 	}
-	if err == nil && w.tables == nil {
-		w.tables, err = w.store.openAppenders(ctx)
-	}
 	if err != nil {
-		return w.store.saveError(err)
+		return err
 	}
-	w.tables.add(b)
+	w.store.tables.add(b)
 	w.files[b.File.ID], w.rows = true, w.rows+b.Rows()
-	return nil
+	return w.store.tables.flush(flushRows)
 }
 
 // Close makes every batch durable.
 func (w *Writer) Close(ctx context.Context) error {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
-	return w.store.saveError(w.flush(ctx, 0))
-}
-
-// flush moves the appended rows into their tables, and commits if the transaction has so many.
-func (w *Writer) flush(ctx context.Context, commitAt int) error {
-	if w.tables == nil {
+	if w.store.tables == nil {
 		return nil
 	}
-	if err := errors.Join(w.makeRoom(ctx), w.tables.close()); err != nil {
+	err := w.commit(ctx)
+	if err == nil {
+		err = w.store.checkpoint(ctx)
+	}
+	return w.store.saveError(err)
+}
+
+func (w *Writer) flushAll(ctx context.Context) error {
+	if err := w.makeRoom(ctx); err != nil {
 		return err
 	}
 	clear(w.files)
-	if w.tables, w.rows, w.flushed = nil, 0, w.flushed+w.rows; w.flushed < commitAt {
-		return nil
-	}
-	w.flushed = 0
-	if err := w.store.exec(ctx, "COMMIT"); err != nil {
+	return w.store.tables.flush(0)
+}
+
+func (w *Writer) commit(ctx context.Context) error {
+	err := w.flushAll(ctx)
+	w.store.tables.close()
+	if w.store.tables, w.rows = nil, 0; err != nil {
 		return err
 	}
-	if commitAt > 0 { // more is to come
-		return w.store.shrink(ctx)
-	}
-	return w.store.checkpoint(ctx)
+	return w.store.exec(ctx, "COMMIT")
 }
 
 // makeRoom deletes the rows that the appended batches have again.

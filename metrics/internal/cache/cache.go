@@ -20,7 +20,7 @@ type Key struct {
 }
 
 // Hash returns a hash for a Key. v must hold no map, whose order is random.
-func Hash[T any](v T) xxh3.Uint128 { return xxh3.Hash128(encode(nil, &v)) }
+func Hash[T any](v T) xxh3.Uint128 { return xxh3.Hash128(encode(make([]byte, 0, 2<<10), &v)) }
 
 // header stands before each value. The file is a log of those, to which several processes can append.
 type header struct {
@@ -98,7 +98,7 @@ func (c *Cache[T]) Get(key Key) (value T, ok bool) {
 
 // Put saves a value for later runs.
 func (c *Cache[T]) Put(key Key, value T) {
-	data := encode(nil, &value)
+	data := encode(make([]byte, 0, 4<<10), &value)
 	head, _ := binary.Append(nil, binary.LittleEndian, header{key, int64(len(data)), c.sum(key, data)}) // its size is fixed
 	_, _ = c.file.Write(append(head, data...))                                                          // half of it makes the next run start afresh
 }

@@ -15,6 +15,7 @@ type Appender[T any] struct {
 	chunk   mapping.DataChunk
 	columns []column
 	rows    int // in the chunk
+	pending int // since the last Flush
 	texts   arena
 	err     error // the first
 }
@@ -44,9 +45,10 @@ func NewAppender[T any](ctx context.Context, c *Conn, catalog, table string) (*A
 	return a, nil
 }
 
-// Append adds rows. Close reports whether DuckDB took them.
+// Append adds rows. Flush reports whether DuckDB took them.
 func (a *Appender[T]) Append(rows ...T) {
 	room := int(mapping.VectorSize())
+	a.pending += len(rows)
 	for len(rows) > 0 {
 		n := min(len(rows), room-a.rows)
 		for i := range a.columns {
@@ -54,21 +56,28 @@ func (a *Appender[T]) Append(rows ...T) {
 		}
 		if rows, a.rows = rows[n:], a.rows+n; a.rows == room {
 			a.send()
-			a.reset()
 		}
 	}
 }
 
-// Close moves the rows into the table, and returns the first error that any met.
-func (a *Appender[T]) Close() error {
-	if a.send(); a.err == nil && mapping.AppenderFlush(a.to) == mapping.StateError {
+// Pending returns how many rows are not in the table yet.
+func (a *Appender[T]) Pending() int { return a.pending }
+
+// Flush moves the rows into the table, and returns the first error that any met.
+func (a *Appender[T]) Flush() error {
+	if a.send(); a.pending > 0 && a.err == nil && mapping.AppenderFlush(a.to) == mapping.StateError {
 		a.err = errors.New(mapping.AppenderError(a.to))
 	}
-	mapping.AppenderClear(a.to) // or destroying it would try again
+	a.pending = 0
+	return a.err
+}
+
+// Close drops the pending rows.
+func (a *Appender[T]) Close() {
+	mapping.AppenderClear(a.to) // or destroying it would flush them
 	mapping.AppenderDestroy(&a.to)
 	mapping.DestroyDataChunk(&a.chunk)
 	a.texts.pinner.Unpin()
-	return a.err
 }
 
 func (a *Appender[T]) reset() {
@@ -83,6 +92,7 @@ func (a *Appender[T]) reset() {
 
 // send has DuckDB copy the chunk, with its texts.
 func (a *Appender[T]) send() {
+	defer a.reset()
 	mapping.DataChunkSetSize(a.chunk, mapping.IdxT(a.rows))
 	if a.rows > 0 && a.err == nil && mapping.AppendDataChunk(a.to, a.chunk) == mapping.StateError {
 		a.err = errors.New(mapping.AppenderError(a.to))

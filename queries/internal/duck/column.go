@@ -192,9 +192,10 @@ func (c *column) store(row, n int, from records, texts *arena) {
 			c.putInteger(row+i, *cmp.Or(p, new(int64)), p == nil)
 		}
 	default:
-		for i := range n {
-			value := fieldOf[int64](c, from, i)
-			c.putInteger(row+i, value, c.nullable && value == 0)
+		if c.sqlType == mapping.TypeInteger {
+			storeAs[int32](c, row, n, from) // the low half: DuckDB runs on little-endian machines only
+		} else {
+			storeAs[int64](c, row, n, from)
 		}
 	}
 }

@@ -61,7 +61,8 @@ func TestEveryValueArrivesAndComesBack(t *testing.T) {
 		rows[n] = r
 		to.Append(r)
 	}
-	Check(t, to.Close())
+	Check(t, to.Flush())
+	to.Close()
 
 	right, err := duck.All[int](t.Context(), conn, `SELECT count(DISTINCT n) FROM t
 		WHERE big = -n * 8589934592 AND crc = 4294967295 - n AND odd = (n % 2 = 1) AND half IS NOT DISTINCT FROM nullif(n / 2, 0)
@@ -89,10 +90,11 @@ func TestMistakesAreErrors(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (maybe VARCHAR NOT NULL)")
 	to, err := duck.NewAppender[row](t.Context(), conn, "memory", "t")
 	Check(t, err)
+	defer to.Close()
 	to.Append(row{})
 	_, unfit := duck.All[row](t.Context(), conn, "SELECT 'x' AS n")
 	for want, err := range map[string]error{
-		"NOT NULL": to.Close(), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
+		"NOT NULL": to.Flush(), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
 		"syntax error": conn.Exec(t.Context(), "SELEC 1"), "Conversion": conn.Exec(t.Context(), "SELECT 'x'::INTEGER"),
 	} {
 		Equal(t, want, err != nil && strings.Contains(err.Error(), want), true)
