@@ -21,7 +21,7 @@ import (
 )
 
 // About so many turns are asked of the store at once. Each question has a price of its own,
-// so a lot is as large as leaves one for each core.
+// so a lot is as large as leaves each core the same number of them.
 const minLot, maxLot = 2000, 5000
 
 // session is a session that has blocks, with its forks and subagents.
@@ -57,12 +57,11 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 		sessions[i].wanted = sessions[i].spans(p)
 		total += sessions[i].size()
 	}
-	lotSize := min(max(total/cores+1, minLot), maxLot)
+	rounds := total/(cores*maxLot) + 1
+	lotSize := max(total/(cores*rounds)+1, minLot)
 
-	var judges errgroup.Group
-	judges.SetLimit(cores)
-	loaders, ctx := errgroup.WithContext(ctx)
-	loaders.SetLimit(cores)
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(cores)
 	for next := 0; next < len(sessions); {
 		first := next
 		for turns := 0; next < len(sessions) && turns < lotSize; next++ {
@@ -70,13 +69,17 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 		}
 		lot := slices.Clone(sessions[first:next])
 		clear(sessions[first:next])
-		loaders.Go(func() error {
-			return load(ctx, store, p, lot, func(i int) {
-				judges.Go(func() error { judged[first+i] = judge(lot[i]); return nil })
-			})
+		g.Go(func() error {
+			if err := load(ctx, store, p, lot); err != nil { // half a session must not be judged, since that would be cached
+				return err
+			}
+			for i := range lot {
+				judged[first+i] = judge(lot[i])
+			}
+			return nil
 		})
 	}
-	return judged, cmp.Or(loaders.Wait(), judges.Wait())
+	return judged, g.Wait()
 }
 
 // size returns how many turns of s are wanted.
@@ -157,9 +160,9 @@ func (s session) spans(p *policy.Policy) (spans []queries.Span) {
 	return spans
 }
 
-// load fills in some sessions' facts, and calls ready with the index of each when it has them all.
-func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session, ready func(int)) error {
-	var spans []queries.Span
+// load fills in some sessions' facts.
+func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []session) error {
+	var spans, spawned []queries.Span
 	for _, s := range lot {
 		spans = append(spans, s.wanted...)
 	}
@@ -167,32 +170,15 @@ func load(ctx context.Context, store *queries.Store, p *policy.Policy, lot []ses
 	if err != nil {
 		return err
 	}
-	var spawned []queries.Span
-	var alone, delegating []int
 	for i := range lot {
 		lot[i].Stretch = stretch.Of(lot[i].Copies)
-		if own := lot[i].spawnedSpans(*p.Window); len(own) > 0 {
-			spawned, delegating = append(spawned, own...), append(delegating, i)
-		} else {
-			alone = append(alone, i)
-		}
+		spawned = append(spawned, lot[i].spawnedSpans(*p.Window)...)
 	}
-	var subagents errgroup.Group
-	subagents.Go(func() error {
-		stretch, err := store.Stretch(ctx, spawned)
-		if err != nil { // half a session must not be judged, since that would be cached
-			return err
-		}
-		for _, i := range delegating {
-			lot[i].delegated = stretch.Of(lot[i].Copies)
-			ready(i)
-		}
-		return nil
-	})
-	for _, i := range alone {
-		ready(i)
+	stretch, err = store.Stretch(ctx, spawned)
+	for i := range lot {
+		lot[i].delegated = stretch.Of(lot[i].Copies)
 	}
-	return subagents.Wait()
+	return err
 }
 
 // spawnedSpans covers the subagents that may have been spawned in a window.
