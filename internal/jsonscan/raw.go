@@ -2,6 +2,8 @@ package jsonscan
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 	"unicode/utf16"
@@ -38,18 +40,36 @@ func (v Raw) TextIn(buf *[]byte) string {
 	if !v.IsString() {
 		return ""
 	}
-	rest := []byte(v[1 : len(v)-1])
-	i := bytes.IndexByte(rest, '\\')
-	if i < 0 {
-		return view(rest)
+	if bytes.IndexByte(v, '\\') < 0 {
+		return view(v[1 : len(v)-1])
 	}
-	out := slices.Grow((*buf)[:0], len(rest))
-	for ; i >= 0; i = bytes.IndexByte(rest, '\\') {
-		r, n := escape(rest[i:])
-		out, rest = utf8.AppendRune(append(out, rest[:i]...), r), rest[i+n:]
-	}
-	*buf = append(out, rest...)
+	*buf = v.AppendText((*buf)[:0])
 	return view(*buf)
+}
+
+// AppendText appends the text of v, which must be a string.
+func (v Raw) AppendText(to []byte) []byte {
+	rest, n := []byte(v[1:len(v)-1]), len(to)
+	to = slices.Grow(to, len(rest))[:n+len(rest)] // no escape is shorter than what it stands for
+	for len(rest) > 0 {
+		switch {
+		case rest[0] == '\\':
+			r, size := escape(rest)
+			rest, n = rest[size:], n+utf8.EncodeRune(to[n:], r)
+		case len(rest) < 8:
+			to[n] = rest[0]
+			rest, n = rest[1:], n+1
+		default: // escapes lie so close together that a search for each would cost more
+			w := binary.LittleEndian.Uint64(rest)
+			binary.LittleEndian.PutUint64(to[n:], w)
+			plain := 8
+			if found := below(w^(ones*'\\'), 1); found != 0 {
+				plain = bits.TrailingZeros64(found) / 8
+			}
+			rest, n = rest[plain:], n+plain
+		}
+	}
+	return to[:n]
 }
 
 // Start returns a string that starts as v does, and has at most n bytes as written.

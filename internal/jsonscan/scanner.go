@@ -120,19 +120,26 @@ func (s *Scanner) Bool() bool {
 }
 
 // Count reads a whole number that is not negative.
-func (s *Scanner) Count() (n int) {
-	if c := s.Peek(); c < '0' || c > '9' {
+func (s *Scanner) Count() int {
+	if !isDigit(s.Peek()) {
 		s.other()
 		return 0
 	}
-	start, i := s.pos, s.pos
-	for data := s.data; i < len(data) && data[i]-'0' <= 9 && i-start < 15; i++ {
-		n = 10*n + int(data[i]-'0')
-	}
+	n, end := wholeNumber(s.data, s.pos)
 	s.number()
-	s.Mismatch = s.Mismatch || s.pos > i && string(s.data[i:s.pos]) != ".0"
+	s.Mismatch = s.Mismatch || s.pos > end && string(s.data[end:s.pos]) != ".0"
 	return n
 }
+
+// wholeNumber reads up to 15 digits.
+func wholeNumber(data []byte, start int) (n, end int) {
+	for end = start; end < min(len(data), start+15) && isDigit(data[end]); end++ {
+		n = 10*n + int(data[end]-'0')
+	}
+	return n, end
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
 
 // Raw reads any value, and returns it undecoded.
 func (s *Scanner) Raw() Raw {
@@ -282,7 +289,7 @@ func (s *Scanner) take(a, b byte) bool {
 
 func (s *Scanner) digits() {
 	data, i := s.data, s.pos
-	for i < len(data) && data[i]-'0' <= 9 {
+	for i < len(data) && isDigit(data[i]) {
 		i++
 	}
 	if i == s.pos {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	plainHeredoc = regexp.MustCompile(`^<< ?'(\w+)'$`)
+	plainHeredoc = regexp.MustCompile(`^<< ?'\w+'$`)
 	anyHeredoc   = regexp.MustCompile(`(?:^|[^<])<<-?\s*\\?["']?([A-Za-z_][\w.-]*)`)
 )
 
@@ -84,15 +84,17 @@ func heredocs(file *syntax.File) iter.Seq2[*syntax.Redirect, *syntax.Stmt] {
 // out first, and then has the parser confirm that it was one.
 func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) {
 	operator, body, _ := strings.Cut(command[at:], "\n")
-	word := plainHeredoc.FindStringSubmatch(operator)
-	if word == nil {
+	if !plainHeredoc.MatchString(operator) {
 		return "", false
 	}
-	end := lineIndex(body, word[1])
+	end := lineIndex(body, strings.Trim(operator, "<' "))
 	if end < 0 || len(command)-end > maxLength || strings.Contains(body, "<<") || strings.Contains(body[:end], "\r") || strings.Contains(body[:end], "\x00") {
 		return "", false
 	}
 	head := command[:len(command)-len(body)]
+	if endsInCat(command[:at]) {
+		return head + body[end:], true
+	}
 	file, err := parseShell(head + body[end:])
 	if err != nil {
 		return "", false
@@ -101,6 +103,19 @@ func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) 
 		return head + remains(reader, body[:end], depth) + body[end:], true
 	}
 	return "", false
+}
+
+// endsInCat reports whether text is so plain that no parser is needed to see it end in
+// the words of a cat command. That is how agents write files and commit messages.
+func endsInCat(text string) bool {
+	const unplain = "\\`'#$(<"
+	at := strings.LastIndex(text, "cat ")
+	if at < 0 || strings.ContainsAny(text[at:], unplain+`");&|`+"\n") {
+		return false
+	}
+	before, substituted := strings.CutSuffix(text[:at], `"$(`)
+	return (substituted || before == "" || strings.HasSuffix(before, " && ")) &&
+		!strings.ContainsAny(before, unplain) && strings.Count(before, `"`)%2 == 0
 }
 
 // lineIndex returns where the first line of text starts that is word and no more, or -1.

@@ -48,7 +48,7 @@ func frontTypes(s string, oneFile bool) string {
 // and an extension, and may have a few spaces.
 func namedPaths(s string) string {
 	const maxPaths, maxSpaces = 16, 6
-	var paths []string
+	paths := make([]string, 0, maxPaths)
 	hasBackslash := strings.Contains(s, `\`)
 	for len(paths) < maxPaths {
 		sep := strings.IndexByte(s, '/')
@@ -70,7 +70,7 @@ func namedPaths(s string) string {
 			if spaces == 0 {
 				firstWord = end
 			}
-			if path := strings.TrimRight(s[start:end], `.:\`); hasExtension(path) {
+			if path := withoutMarks(s[start:end]); hasExtension(path) {
 				if path = strings.ReplaceAll(path, `\\`, `\`); !slices.Contains(paths, path) && !strings.Contains(path, "://") {
 					paths = append(paths, path)
 				}
@@ -83,7 +83,7 @@ func namedPaths(s string) string {
 		}
 		s = s[firstWord:]
 	}
-	return keep(strings.Join(paths, "\n"))
+	return strings.Join(paths, "\n")
 }
 
 // endsWord marks the bytes that no word of a path has.
@@ -93,6 +93,15 @@ var endsWord = func() (ends [256]bool) {
 	}
 	return ends
 }()
+
+// withoutMarks drops the punctuation that a sentence puts after a path.
+func withoutMarks(word string) string {
+	n := len(word)
+	for n > 0 && (word[n-1] == '.' || word[n-1] == ':' || word[n-1] == '\\') {
+		n--
+	}
+	return word[:n]
+}
 
 func hasExtension(path string) bool {
 	for i := len(path) - 1; i > 0 && i >= len(path)-9; i-- {

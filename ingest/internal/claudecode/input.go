@@ -47,7 +47,7 @@ func (d *Decoder) readInput(c *facts.Call, input raw) error {
 			s.Mismatch = s.Mismatch || !v.IsString() // it could have been a read
 		case name == "file_path" || name == "notebook_path" || name == "path":
 			if name != "path" || c.Path == "" {
-				c.Path = d.pile.keep(clip(v.Text(), 4096))
+				c.Path = d.pile.keep(clip(v.TextIn(&d.text), 4096))
 			}
 			s.Mismatch = s.Mismatch || c.Tool == "Read" && !v.IsString()
 		case name == "content" && c.Tool == "Write":
@@ -57,9 +57,9 @@ func (d *Decoder) readInput(c *facts.Call, input raw) error {
 			args = append(append(strconv.AppendQuoteToGraphic(append(args, ','), name), ':'), v...)
 		}
 	}
-	if d.args = args; len(args) > 0 {
-		args[0] = '{'
-		c.Args = keep(string(args) + "}")
+	if d.args = append(args, '}'); len(args) > 0 {
+		d.args[0] = '{'
+		c.Args = d.pile.keep(view(d.args))
 	}
 	if s.Mismatch {
 		return errShape

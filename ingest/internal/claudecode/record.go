@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
 )
 
@@ -52,7 +51,7 @@ type record struct {
 // echoes has what a record is likely to share with the one before it.
 type echoes struct {
 	setting jsonscan.Echo[setting]
-	usage   jsonscan.Echo[usage] // each line of a response repeats its usage
+	usage   jsonscan.Forms
 	clock   clock
 }
 
@@ -200,7 +199,7 @@ func (r *record) readMessage(s *jsonscan.Scanner, seen *echoes) {
 		case "stop_reason":
 			r.stopReason = s.String()
 		case "usage":
-			r.usage = seen.usage.Read(s, readUsage)
+			r.usage = usageOf(seen.usage.Read(s, readUsage))
 		case "content":
 			r.hasContent = s.Peek() != 'n'
 			r.parts = readContent(s, r.parts[:0])
@@ -239,48 +238,6 @@ func readContent(s *jsonscan.Scanner, parts []part) []part {
 		parts = append(parts, p)
 	}
 	return parts
-}
-
-// usage is a response's tokens, and the size of its prompt.
-type usage struct {
-	facts.Usage
-	context int
-	isOwn   bool // an iteration that is the thread's own message
-}
-
-// readUsage reads a usage object. In an advisor turn the figures sum several
-// iterations, of which the first message is the thread's own prompt.
-func readUsage(s *jsonscan.Scanner) (u usage) {
-	written := 0
-	for key := range s.Members() {
-		switch key {
-		case "input_tokens":
-			u.Input = s.Count()
-		case "cache_creation_input_tokens":
-			written = s.Count()
-		case "cache_read_input_tokens":
-			u.CacheRead = s.Count()
-		case "output_tokens":
-			u.Output = s.Count()
-		case "cache_creation":
-			for key := range s.Members() {
-				if key == "ephemeral_1h_input_tokens" {
-					u.CacheWrite1h = s.Count()
-				}
-			}
-		case "type":
-			u.isOwn = s.String() == "message"
-		case "iterations":
-			for range s.Items() {
-				if iteration := readUsage(s); iteration.isOwn && u.context == 0 {
-					u.context = iteration.context
-				}
-			}
-		}
-	}
-	u.CacheWrite5m = max(0, written-u.CacheWrite1h)
-	u.context = cmp.Or(u.context, u.Input+written+u.CacheRead)
-	return u
 }
 
 func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSession) }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
@@ -57,7 +56,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 	default:
 		res.FrontType = out.frontTypes(&d.text, false)
 		if !p.isError && res.Size <= shortResult && slices.ContainsFunc(out, hasSeparator) {
-			res.Paths = namedPaths(out.text(&d.text))
+			res.Paths = d.pile.keep(namedPaths(out.text(&d.text)))
 		}
 	}
 	d.batch.Results = append(d.batch.Results, res)
@@ -127,14 +126,14 @@ func hasSeparator(v raw) bool {
 
 // text is good until buf is used again.
 func (o output) text(buf *[]byte) string {
-	if len(o) == 1 {
-		return o[0].TextIn(buf)
-	}
-	texts := make([]string, len(o))
+	*buf = (*buf)[:0]
 	for i, v := range o {
-		texts[i] = v.Text()
+		if i > 0 {
+			*buf = append(*buf, '\n')
+		}
+		*buf = v.AppendText(*buf)
 	}
-	return strings.Join(texts, "\n")
+	return view(*buf)
 }
 
 // frontTypes decodes the output only if it can hold front matter with a type.
