@@ -36,7 +36,7 @@ type Summary struct {
 // Problem, or an error if it was given by name. progress, which may be nil, is
 // told how many bytes have been read.
 func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
-	s := &syncer{store: store, progress: progress, once: list.Once, summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)}}
+	s := &syncer{store: store, progress: progress, once: list.Once, unsaved: list.Unsaved, summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)}}
 	stale, err := s.plan(ctx, list)
 	if err == nil && len(stale) > 0 && !store.Writable() {
 		if err = store.Acquire(ctx); err == nil {
@@ -61,6 +61,7 @@ type syncer struct {
 	store     *queries.Store
 	progress  func(done, total int64)
 	once      bool // see Listing.Once
+	unsaved   bool // see Listing.Unsaved
 	forgotten facts.Forgotten
 	lastID    atomic.Int64
 	tap       func(facts.Invocation) // see EachCall
@@ -110,6 +111,9 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 	}
 	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {
 		return err
+	}
+	if s.unsaved {
+		return w.Commit(ctx)
 	}
 	return w.Close(ctx)
 }

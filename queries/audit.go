@@ -29,7 +29,7 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 	if err != nil {
 		return fmt.Errorf("loading %s: %w", log.Path, err)
 	}
-	return s.saveError(s.checkpoint(ctx))
+	return s.Save(ctx)
 }
 
 func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {

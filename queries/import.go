@@ -44,7 +44,7 @@ func (s *Store) Import(ctx context.Context, sources []Source) error {
 	if err != nil {
 		return err
 	}
-	return s.saveError(s.checkpoint(ctx))
+	return s.Save(ctx)
 }
 
 // attachSource returns the source's schema version.

@@ -36,6 +36,7 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 	if err := work(); err != nil {
 		return errors.Join(err, s.exec(context.WithoutCancel(ctx), "ROLLBACK"))
 	}
+	s.unsaved.Store(true)
 	return s.exec(ctx, "COMMIT")
 }
 
@@ -44,7 +45,7 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 func (s *Store) ask(ctx context.Context, question func(*duck.Conn) error) error {
 	const between = 150 * time.Millisecond
 	start := time.Now()
-	if err := s.lend(ctx, question); err != nil || !s.large || s.asking.Add(int64(time.Since(start))) < int64(between) {
+	if err := s.lend(ctx, question); err != nil || !s.large.Load() || s.asking.Add(int64(time.Since(start))) < int64(between) {
 		return err
 	}
 	s.mu.Lock()

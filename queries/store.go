@@ -35,8 +35,9 @@ type Store struct {
 	readers chan *duck.Conn // idle
 	tables  appenders       // of a Writer's open transaction
 
-	large  bool         // so that what questions read should not all stay in memory
-	asking atomic.Int64 // the nanoseconds that they have taken since that was last dropped
+	unsaved atomic.Bool  // some commit is not durable yet
+	large   atomic.Bool  // so that what questions read should not all stay in memory
+	asking  atomic.Int64 // the nanoseconds that they have taken since that was last dropped
 }
 
 const largeSize = 24 << 20
@@ -231,7 +232,7 @@ func (s *Store) tryAttach(ctx context.Context, write bool) error {
 	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); %s", quote(path), options, useStore)); err != nil {
 		return err
 	}
-	s.large = before.Size() > largeSize
+	s.large.Store(before.Size() > largeSize)
 	// Forget replaces the file, and a lock on the old one guards nothing.
 	if after, err := os.Stat(s.path); err == nil && os.SameFile(before, after) {
 		return nil
@@ -271,18 +272,20 @@ func (s *Store) useCores(ctx context.Context, n int) error {
 	return s.exec(ctx, fmt.Sprint("SET threads = ", n))
 }
 
-// checkpoint makes all that was committed durable.
-func (s *Store) checkpoint(ctx context.Context) error {
-	if s.path == "" {
+// Save makes all that was committed durable. Questions can run beside it.
+func (s *Store) Save(ctx context.Context) error {
+	if s.path == "" || !s.unsaved.Swap(false) {
 		return nil
 	}
-	if err := s.exec(ctx, "CHECKPOINT store"); err != nil {
-		return err
+	if err := s.lend(ctx, func(c *duck.Conn) error { return c.Exec(ctx, "CHECKPOINT store") }); err != nil {
+		return s.saveError(err)
 	}
 	info, err := os.Stat(s.path)
-	if s.large = err == nil && info.Size() > largeSize; !s.large {
+	if s.large.Store(err == nil && info.Size() > largeSize); !s.large.Load() {
 		return nil
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.dropCache(ctx)
 }
 

@@ -70,16 +70,20 @@ func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
 
 // Close makes every batch durable.
 func (w *Writer) Close(ctx context.Context) error {
+	if err := w.Commit(ctx); err != nil {
+		return err
+	}
+	return w.store.Save(ctx)
+}
+
+// Commit shows the batches so far to questions. They are durable once the store is saved.
+func (w *Writer) Commit(ctx context.Context) error {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	if w.store.tables == nil {
 		return nil
 	}
-	err := w.commit(ctx)
-	if err == nil {
-		err = w.store.checkpoint(ctx)
-	}
-	return w.store.saveError(err)
+	return w.store.saveError(w.commit(ctx))
 }
 
 func (w *Writer) flushAll(ctx context.Context) error {
@@ -96,6 +100,7 @@ func (w *Writer) commit(ctx context.Context) error {
 	if w.store.tables, w.rows = nil, 0; err != nil {
 		return err
 	}
+	w.store.unsaved.Store(true)
 	return w.store.exec(ctx, "COMMIT")
 }
 

@@ -197,6 +197,18 @@ func (l *loaded) isForeign(ctx context.Context) (bool, error) {
 
 // load syncs in. The caller closes the store.
 func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
+	l, err := a.loadUnsaved(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.Save(ctx); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// loadUnsaved is load for a caller that saves the store too.
+func (a *app) loadUnsaved(ctx context.Context, in *input) (*loaded, error) {
 	l, err := a.open(ctx, in)
 	if err != nil {
 		return nil, err
@@ -208,7 +220,7 @@ func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
 		}
 	}
 	if !in.noSync && !foreign && err == nil {
-		l.list.Once = l.path == ""
+		l.list.Once, l.list.Unsaved = l.path == "", true
 		show, finish := a.progress()
 		var summary *ingest.Summary
 		summary, err = ingest.Sync(ctx, l.Store, l.list, show)
@@ -220,7 +232,7 @@ func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
 		err = auditlog.Sync(ctx, l.Store, in.auditLogs)
 	}
 	if err != nil {
-		return nil, errors.Join(err, l.Close())
+		return nil, errors.Join(err, l.Save(ctx), l.Close())
 	}
 	if len(in.paths) > 0 && l.path != "" {
 		l.files = l.summary.Files

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
@@ -171,7 +172,7 @@ func parseRequirement(s string, p *policy.Policy) (metrics.Requirement, error) {
 // judge loads the job's input and judges it. then, which may be nil, can ask the
 // store more before it is released.
 func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *metrics.Report) error) (_ *metrics.Report, err error) {
-	l, err := a.load(ctx, &j.input)
+	l, err := a.loadUnsaved(ctx, &j.input)
 	if err != nil {
 		return nil, err
 	}
@@ -182,8 +183,10 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 	if info, err := os.Stat(l.path); err == nil && info.Size() >= cachedFrom && !j.ownOnly && !j.noSync {
 		o.Cache = cachePath(l.path)
 	}
+	var saving errgroup.Group
+	saving.Go(func() error { return l.Save(ctx) })
 	r, err := metrics.Judge(ctx, l.Store, p, o)
-	if err == nil && then != nil {
+	if err = cmp.Or(saving.Wait(), err); err == nil && then != nil {
 		err = then(l, r)
 	}
 	return r, err
