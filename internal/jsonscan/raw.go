@@ -2,8 +2,6 @@ package jsonscan
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strconv"
 	"unicode/utf16"
@@ -51,26 +49,22 @@ func (v Raw) TextIn(buf *[]byte) string {
 func (v Raw) AppendText(to []byte) []byte {
 	rest, n := []byte(v[1:len(v)-1]), len(to)
 	to = slices.Grow(to, len(rest))[:n+len(rest)] // no escape is shorter than what it stands for
-	for len(rest) > 0 {
-		switch {
-		case rest[0] == '\\':
-			r, size := escape(rest)
-			rest, n = rest[size:], n+utf8.EncodeRune(to[n:], r)
-		case len(rest) < 8:
-			to[n] = rest[0]
-			rest, n = rest[1:], n+1
-		default: // escapes lie so close together that a search for each would cost more
-			w := binary.LittleEndian.Uint64(rest)
-			binary.LittleEndian.PutUint64(to[n:], w)
-			plain := 8
-			if found := below(w^(ones*'\\'), 1); found != 0 {
-				plain = bits.TrailingZeros64(found) / 8
-			}
-			rest, n = rest[plain:], n+plain
+	for i := 0; i < len(rest); i, n = i+1, n+1 { // escapes lie so close together that a search for each would cost more
+		if to[n] = rest[i]; rest[i] != '\\' {
+			continue
 		}
+		if i+1 < len(rest) && letters[rest[i+1]] != 0 {
+			to[n], i = letters[rest[i+1]], i+1
+			continue
+		}
+		r, size := escape(rest[i:])
+		i, n = i+size-1, n+utf8.EncodeRune(to[n:], r)-1
 	}
 	return to[:n]
 }
+
+// letters has what the escapes of two bytes stand for.
+var letters = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f'}
 
 // Start returns a string that starts as v does, and has at most n bytes as written.
 // Its last characters may differ from those of v.
@@ -107,19 +101,8 @@ func escape(b []byte) (r rune, n int) {
 	if len(b) < 2 || b[1] >= utf8.RuneSelf {
 		return '\\', 1
 	}
-	switch b[1] {
-	case '"', '\\':
-		return rune(b[1]), 2
-	case 'n':
-		return '\n', 2
-	case 't':
-		return '\t', 2
-	case 'r':
-		return '\r', 2
-	case 'b':
-		return '\b', 2
-	case 'f':
-		return '\f', 2
+	if c := letters[b[1]]; c != 0 {
+		return rune(c), 2
 	}
 	r, ok := hex(b)
 	switch {
