@@ -83,9 +83,8 @@ func (d *Decoder) queued(t *thread, r *record) {
 }
 
 // costState reads the CLI's own running total.
-func (d *Decoder) costState(r *record, data []byte) {
-	var state struct{ TotalCostUSD float64 }
-	if t := d.existing(r); t != nil && json.Unmarshal(data, &state) == nil {
-		t.CostUSD = state.TotalCostUSD
+func (d *Decoder) costState(r *record) {
+	if usd, err := r.dollars(); err == nil && d.existing(r) != nil {
+		d.existing(r).CostUSD = usd
 	}
 }

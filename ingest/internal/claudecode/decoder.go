@@ -76,6 +76,7 @@ type state struct {
 func NewDecoder(file facts.File, forgotten facts.Forgotten) *Decoder {
 	return &Decoder{
 		file: file, forgotten: forgotten, batch: batches.Get().(*facts.Batch),
+		chain: chain{links: make([]link, 0, min(file.Size>>11, 16<<10))}, // a record takes about 2 KiB
 		state: state{Threads: map[string]int{}, Unknown: map[string]int{}},
 	}
 }
@@ -156,10 +157,10 @@ func (d *Decoder) dispatch(r *record, data []byte) (holdsFacts bool, err error) 
 		return d.system(r, data)
 	case r.kind == "result":
 		d.identify(r)
-		return true, d.endOfRun(r, data)
+		return true, d.endOfRun(r)
 	case r.kind == "cost-state":
 		d.identify(r)
-		d.costState(r, data)
+		d.costState(r)
 	default:
 		d.other(r)
 	}

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -37,7 +38,7 @@ type record struct {
 	denialKind             string
 	decision               raw
 	resultMeta             raw
-	denied                 raw
+	denied, cost, runUsage raw    // at the end of a run
 	toolUseID              string // that a record about a hook or a denial concerns
 	attachment             raw
 	hookInfos, hookErrors  raw // of a Stop hooks' summary
@@ -165,6 +166,10 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 			r.spawn = s.String()
 		case "tool_result_meta":
 			r.resultMeta = s.Raw()
+		case "total_cost_usd", "totalCostUSD":
+			r.cost = s.Raw()
+		case "usage":
+			r.runUsage = s.Raw()
 		case "permission_denials":
 			r.denied = s.Raw()
 		}
@@ -238,6 +243,13 @@ func readContent(s *jsonscan.Scanner, parts []part) []part {
 		parts = append(parts, p)
 	}
 	return parts
+}
+
+func (r *record) dollars() (usd float64, err error) {
+	if !r.cost.IsNull() {
+		err = json.Unmarshal(r.cost, &usd)
+	}
+	return usd, err
 }
 
 func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSession) }

@@ -47,20 +47,14 @@ func (d *Decoder) startOfRun(r *record, data []byte) error {
 }
 
 // endOfRun reads the record that closes a run. With --output-format json it is the only one.
-func (d *Decoder) endOfRun(r *record, data []byte) error {
-	var result struct {
-		Cost  float64 `json:"total_cost_usd"`
-		Usage struct {
-			Output float64 `json:"output_tokens"`
-		}
-	}
-	err := json.Unmarshal(data, &result)
+func (d *Decoder) endOfRun(r *record) (err error) {
 	main := d.threadOf(r)
-	if main.CostUSD = result.Cost; !main.Interrupted {
+	if main.CostUSD, err = r.dollars(); !main.Interrupted {
 		main.Ending = facts.EndingWhole
 	}
-	if main.Turns > 0 {
-		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, int(result.Usage.Output)-d.state.Run.Output)})
+	usage := jsonscan.New(r.runUsage)
+	if output := readUsage(&usage)[generated]; main.Turns > 0 {
+		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, output-d.state.Run.Output)})
 	}
 	d.state.Run.Output = 0
 
@@ -79,7 +73,7 @@ func (d *Decoder) endOfRun(r *record, data []byte) error {
 		}
 		err = cmp.Or(err, d.denied(r, &denied))
 	}
-	if s.Mismatch && !r.denied.IsNull() {
+	if s.Mismatch && !r.denied.IsNull() || usage.Mismatch && !r.runUsage.IsNull() {
 		return errShape
 	}
 	return err
