@@ -45,7 +45,7 @@ func (s *Store) create(ctx context.Context, steps []string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); USE store", quote(fresh), writeOptions)); err != nil {
+	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); USE store", quote(fresh), createOptions)); err != nil {
 		return err
 	}
 	if err := errors.Join(s.migrate(ctx, 0, steps), s.detach(ctx), os.Chmod(fresh, 0o600)); err != nil {

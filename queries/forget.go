@@ -61,7 +61,7 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, er
 		return 0, err
 	}
 	err = s.exec(ctx, fmt.Sprintf("ATTACH %s AS rest (%s); COPY FROM DATABASE store TO rest; CHECKPOINT rest; DETACH rest; "+
-		"PRAGMA disable_checkpoint_on_shutdown", quote(fresh), writeOptions))
+		"PRAGMA disable_checkpoint_on_shutdown", quote(fresh), createOptions))
 	if err = errors.Join(err, os.Chmod(fresh, 0o600)); err != nil {
 		return 0, fmt.Errorf("rewriting the store %s: %w", s.path, err)
 	}

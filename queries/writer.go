@@ -30,7 +30,7 @@ type Writer struct {
 func (s *Store) NewWriter() *Writer { return &Writer{store: s, files: map[int64]bool{}} }
 
 // Add appends a batch.
-func (w *Writer) Add(ctx context.Context, b *facts.Batch) error {
+func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	return w.store.saveError(w.add(ctx, b))

@@ -34,7 +34,7 @@ func (f *Forms) Read(s *Scanner, read func(*Scanner) Counts) Counts {
 	}
 	start := s.pos
 	counts := read(s)
-	if text := s.data[start:s.pos]; s.broken == 0 && !s.Mismatch && len(text) <= maxFormSize && text[0] == '{' {
+	if text := s.data[start:s.pos]; s.broken == 0 && !s.Mismatch && len(text) <= maxFormSize && text[0] == '{' && !bytes.Contains(text, []byte{'\n'}) {
 		f.latest = (f.latest + 1) % len(f.known)
 		f.known[f.latest] = formOf(bytes.Clone(text), read)
 	}

@@ -49,7 +49,7 @@ func (v Raw) TextIn(buf *[]byte) string {
 func (v Raw) AppendText(to []byte) []byte {
 	rest, n := []byte(v[1:len(v)-1]), len(to)
 	to = slices.Grow(to, len(rest))[:n+len(rest)] // no escape is shorter than what it stands for
-	for i := 0; i < len(rest); i, n = i+1, n+1 { // escapes lie so close together that a search for each would cost more
+	for i := 0; i < len(rest); i, n = i+1, n+1 {  // escapes lie so close together that a search for each would cost more
 		if to[n] = rest[i]; rest[i] != '\\' {
 			continue
 		}

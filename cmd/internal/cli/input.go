@@ -114,8 +114,11 @@ func (a *app) storePath(db string) (string, error) {
 	return filepath.Join(data, "bro-audit", "audit.duckdb"), err
 }
 
-// cachedFrom is the size from which a store has a cache beside it. A smaller one is judged at once.
-const cachedFrom = 4 << 20
+// isLarge reports whether the store is to have a cache beside it. A smaller one is judged at once.
+func (l *loaded) isLarge() bool {
+	info, err := os.Stat(l.path)
+	return err == nil && info.Size() >= 4<<20
+}
 
 // cachePath returns the same path for every name of a store.
 func cachePath(store string) string {

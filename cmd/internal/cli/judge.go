@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -180,11 +179,14 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 	o := j.options
 	o.Sources, o.Store, o.Scope.Files, o.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
 	o.Skipped = l.list.Others
-	if info, err := os.Stat(l.path); err == nil && info.Size() >= cachedFrom && !j.ownOnly && !j.noSync {
-		o.Cache = cachePath(l.path)
-	}
 	var saving errgroup.Group
 	saving.Go(func() error { return l.Save(ctx) })
+	if !l.isLarge() {
+		_ = saving.Wait() // it may be large once it is saved; the error comes again below
+	}
+	if l.isLarge() && !j.ownOnly && !j.noSync {
+		o.Cache = cachePath(l.path)
+	}
 	r, err := metrics.Judge(ctx, l.Store, p, o)
 	if err = cmp.Or(saving.Wait(), err); err == nil && then != nil {
 		err = then(l, r)

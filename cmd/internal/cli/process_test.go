@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -186,9 +187,10 @@ func TestALargeStoreHasACacheUntilSomethingIsForgotten(t *testing.T) {
 	h.findings()
 	Equal(t, "the cache of a small store", cache(), "")
 
-	large := NewSession("large")
-	for i := range 300 {
-		large.Turn(Bash(fmt.Sprint("echo ", i, strings.Repeat(" a", 10_000))))
+	large, random, noise := NewSession("large"), rand.NewChaCha8([32]byte{}), make([]byte, 15_000)
+	for range 300 {
+		_, _ = random.Read(noise) // which the store cannot compress
+		large.Turn(Bash(fmt.Sprintf("echo %x", noise)))
 	}
 	h.save(large)
 	first, saved := h.findings(), cache()
