@@ -4,18 +4,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 var (
-	identifierForm = regexp.MustCompile(`^[\w.:#/@\[\]-]+( §\w{1,8})?$`)
-	pathForm       = regexp.MustCompile(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]+|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]+)$`)
+	identifierForm = lazy.Regexp(`^[\w.:#/@\[\]-]+( §\w{1,8})?$`)
+	pathForm       = lazy.Regexp(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]+|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]+)$`)
 )
 
 // identifier returns s if it looks like a short identifier, and else "".
-func identifier(s string) string { return keepIf(identifierForm, 128, s) }
+func identifier(s string) string { return keepIf(identifierForm(), 128, s) }
 
 // filePath returns s if it looks like the path of a file, and else "".
-func filePath(s string) string { return keepIf(pathForm, 400, s) }
+func filePath(s string) string { return keepIf(pathForm(), 400, s) }
 
 func keepIf(form *regexp.Regexp, longest int, s string) string {
 	if len(s) > longest || strings.Contains(s, "://") || !form.MatchString(s) {

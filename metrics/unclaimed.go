@@ -2,9 +2,9 @@ package metrics
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/metrics/internal/block"
 )
 
@@ -17,13 +17,13 @@ type Cluster struct {
 }
 
 // fixedStart matches up to six words, stopping at what is likely to vary.
-var fixedStart = regexp.MustCompile(`^[^\n\d'/\\ ]+( [^\n\d'/\\ ]+){0,5}`)
+var fixedStart = lazy.Regexp(`^[^\n\d'/\\ ]+( [^\n\d'/\\ ]+){0,5}`)
 
 // A refusal says no in some way, and an ordinary failure has the marks of one.
 var (
-	refusalWords = regexp.MustCompile(`(?i)refus|den(y|ied)|block|forbid|reject|not (allowed|permitted|authori[sz]ed)|disallow|prohibit|(must|may|do) not|don't|never|` +
+	refusalWords = lazy.Regexp(`(?i)refus|den(y|ied)|block|forbid|reject|not (allowed|permitted|authori[sz]ed)|disallow|prohibit|(must|may|do) not|don't|never|` +
 		`polic(y|ies)|violat|approv|unauthori[sz]ed|precondition|\bgate\b|guard|protected|restricted|read-only|outside|no access|instead|\bfirst\b|require[sd]|frozen|locked`)
-	failureWords = regexp.MustCompile(`(?i)^.*(timeout|timed out|status code \d|not found|no such|does not exist|exceeds|invalid|missing required|validation error|` +
+	failureWords = lazy.Regexp(`(?i)^.*(timeout|timed out|status code \d|not found|no such|does not exist|exceeds|invalid|missing required|validation error|` +
 		`traceback|(Type|Reference|Syntax)Error|net::|ECONN)`)
 )
 
@@ -31,10 +31,10 @@ func cluster(failures []*block.Refusal) []Cluster {
 	clusters := map[Cluster]*Cluster{}
 	for _, f := range failures {
 		start := strings.ToValidUTF8(f.Evidence.Text[:min(len(f.Evidence.Text), 240)], "")
-		if f.Guard != nil || !refusalWords.MatchString(start) || failureWords.MatchString(start) {
+		if f.Guard != nil || !refusalWords().MatchString(start) || failureWords().MatchString(start) {
 			continue
 		}
-		starts := fixedStart.FindString(strings.TrimSpace(start))
+		starts := fixedStart().FindString(strings.TrimSpace(start))
 		if label, _, ok := strings.Cut(starts, ": "); ok && len(label) > len("Error") {
 			starts = label + ":"
 		}

@@ -10,12 +10,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/queries/internal/duck"
 )
 
@@ -174,7 +174,7 @@ const createOptions = writeOptions + ", STORAGE_VERSION 'v1.3.0'"
 // compressed once it is full, beside the decoders, and not at the commit, which all wait for.
 const quickCompression = "SET disabled_compression_methods = 'fsst,rle'; SET write_buffer_row_group_count = 1"
 
-var lockHolder = regexp.MustCompile(`Conflicting lock is held in (.*?\(PID \d+\)|PID \d+)`)
+var lockHolder = lazy.Regexp(`Conflicting lock is held in (.*?\(PID \d+\)|PID \d+)`)
 
 // attach takes the lock, waiting for whoever has it.
 func (s *Store) attach(ctx context.Context, write bool) error {
@@ -195,7 +195,7 @@ func (s *Store) whileLocked(ctx context.Context, path string, attach func() erro
 			return fmt.Errorf("opening the store %s: %w", path, err)
 		}
 		holder := "another process"
-		if m := lockHolder.FindStringSubmatch(err.Error()); m != nil {
+		if m := lockHolder().FindStringSubmatch(err.Error()); m != nil {
 			holder = m[1]
 		}
 		if s.opts.Wait == 0 {

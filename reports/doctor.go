@@ -3,11 +3,11 @@ package reports
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
@@ -121,14 +121,14 @@ func (p *page) actions(c *Checkup) {
 	}
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazy.Regexp(`[^a-z0-9]+`)
 
 func (p *page) snippet(n int, c metrics.Cluster) {
 	kind := "hook"
 	if strings.HasPrefix(c.Tool, "mcp__") {
 		kind = "mcp_precondition"
 	}
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(words.Clip(c.Starts, 24)), "-"), "-")
+	name := strings.Trim(notInName().ReplaceAllString(strings.ToLower(words.Clip(c.Starts, 24)), "-"), "-")
 	p.blank()
 	p.line(faint, "# "+words.Count(c.Count, "error"), "")
 	for _, line := range []string{

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 // Settings is the part of Claude Code's settings that installs hooks.
@@ -30,7 +32,7 @@ func Install(command string) (s Settings) {
 	return s
 }
 
-var nameList = regexp.MustCompile(`^[\w|]+$`)
+var nameList = lazy.Regexp(`^[\w|]+$`)
 
 // Matcher returns the test that a hook's matcher stands for. Names between bars are
 // whole names, and anything else is a regular expression that may match a part.
@@ -38,7 +40,7 @@ func Matcher(matcher string) (func(tool string) bool, error) {
 	switch {
 	case matcher == "" || matcher == "*":
 		return func(string) bool { return true }, nil
-	case nameList.MatchString(matcher):
+	case nameList().MatchString(matcher):
 		names := strings.Split(matcher, "|")
 		return func(tool string) bool {
 			return slices.Contains(names, tool) || tool == "Agent" && slices.Contains(names, "Task")

@@ -2,18 +2,18 @@ package shell
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell/snippet"
 )
 
 var (
-	plainHeredoc = regexp.MustCompile(`^<< ?'\w+'$`)
-	anyHeredoc   = regexp.MustCompile(`(?:^|[^<])<<-?\s*\\?["']?([A-Za-z_][\w.-]*)`)
+	plainHeredoc = lazy.Regexp(`^<< ?'\w+'$`)
+	anyHeredoc   = lazy.Regexp(`(?:^|[^<])<<-?\s*\\?["']?([A-Za-z_][\w.-]*)`)
 )
 
 // WithoutHeredocs removes the bodies of here-documents, which are written contents.
@@ -84,7 +84,7 @@ func heredocs(file *syntax.File) iter.Seq2[*syntax.Redirect, *syntax.Stmt] {
 // out first, and then has the parser confirm that it was one.
 func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) {
 	operator, body, _ := strings.Cut(command[at:], "\n")
-	if !plainHeredoc.MatchString(operator) {
+	if !plainHeredoc().MatchString(operator) {
 		return "", false
 	}
 	end := lineIndex(body, strings.Trim(operator, "<' "))
@@ -141,7 +141,7 @@ func cutByLines(command string) string {
 		}
 		out.WriteString(line)
 		if closer = ""; strings.Contains(line, "<<") {
-			if m := anyHeredoc.FindStringSubmatch(line); m != nil {
+			if m := anyHeredoc().FindStringSubmatch(line); m != nil {
 				closer = m[1]
 			}
 		}

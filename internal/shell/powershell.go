@@ -2,9 +2,10 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 // AnalyzePowerShell is Analyze for PowerShell. It takes each pipeline, whatever block
@@ -14,8 +15,8 @@ func AnalyzePowerShell(command, cwd string, env func(string) string) Script {
 }
 
 var (
-	powerShellToken    = regexp.MustCompile(`'[^']*'|"[^"]*"|#[^\n]*|\d?>>?(&\d)?|[|;\n(){}=,]|&&|[^\s|;(){}=,>'"]+`)
-	powerShellVariable = regexp.MustCompile(`\$(env:)?\w+(\.(FullName|Path|PSPath))?`)
+	powerShellToken    = lazy.Regexp(`'[^']*'|"[^"]*"|#[^\n]*|\d?>>?(&\d)?|[|;\n(){}=,]|&&|[^\s|;(){}=,>'"]+`)
+	powerShellVariable = lazy.Regexp(`\$(env:)?\w+(\.(FullName|Path|PSPath))?`)
 )
 
 // cmdlets has the POSIX command for each name of a cmdlet.
@@ -39,7 +40,7 @@ func (w *walker) powerShell(text string, f *frame) []string {
 	}
 	var words []string
 	variable, output := "", ""
-	tokens := append(powerShellToken.FindAllString(strings.ReplaceAll(text, "`\n", " "), -1), ";")
+	tokens := append(powerShellToken().FindAllString(strings.ReplaceAll(text, "`\n", " "), -1), ";")
 	for i := 0; i < len(tokens) && w.spend(0); i++ {
 		switch token := tokens[i]; {
 		case token == "," || token == "&" || strings.HasPrefix(token, "#") || strings.Contains(token, ">&"):
@@ -71,7 +72,7 @@ func (w *walker) powerShell(text string, f *frame) []string {
 // expand returns a token without its quotes, with its variables filled in and with forward slashes.
 func (w *walker) expand(token string, f *frame) string {
 	if !strings.HasPrefix(token, "'") {
-		token = powerShellVariable.ReplaceAllStringFunc(token, func(variable string) string {
+		token = powerShellVariable().ReplaceAllStringFunc(token, func(variable string) string {
 			name, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(variable[1:]), "env:"), ".")
 			if name == "home" || name == "userprofile" {
 				name = "HOME"

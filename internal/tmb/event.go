@@ -5,9 +5,9 @@ package tmb
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 )
 
@@ -41,11 +41,11 @@ func Summary(e facts.CostEvent) string {
 	return fmt.Sprintf("%s was refused, and %s followed in the next %d turns (block %s)", e.Content.Tool, words.Count(e.Content.Reads, "read"), CostTurns, e.BlockID)
 }
 
-var summaryBlock = regexp.MustCompile(`\(block ([0-9a-f]+)\)$`)
+var summaryBlock = lazy.Regexp(`\(block ([0-9a-f]+)\)$`)
 
 // BlockOf returns the block's id in a Summary, or "".
 func BlockOf(summary string) string {
-	if m := summaryBlock.FindStringSubmatch(summary); m != nil {
+	if m := summaryBlock().FindStringSubmatch(summary); m != nil {
 		return m[1]
 	}
 	return ""

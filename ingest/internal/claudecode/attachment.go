@@ -75,7 +75,7 @@ func (d *Decoder) queued(t *thread, r *record) {
 			r.origin = s.Raw()
 		}
 	}
-	if task := notifiedTask.FindStringSubmatch(prompt.Start(512).Text()); task != nil {
+	if task := notifiedTask().FindStringSubmatch(prompt.Start(512).Text()); task != nil {
 		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(task[1])})
 	} else if mode == "prompt" && isTyped(t, r, prompt.Start(512).Text()) {
 		d.event(t, r, facts.Event{Kind: facts.Prompt, Amount: prompt.TextSize(), Detail: facts.Queued})

@@ -3,11 +3,11 @@ package claudecode
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 )
 
 var errShape = errors.New("unexpected shape")
@@ -176,8 +176,8 @@ func (t *thread) answersNoCall(r *record) bool {
 }
 
 var (
-	notifiedTask = regexp.MustCompile(`^<task-notification>\s*<task-id>([^<]+)<`)
-	untypedText  = regexp.MustCompile(`^<([\w-]+-(stdout|stderr|caveat|notification)|(teammate|agent|cross-session)-message|tick|channel)\b`)
+	notifiedTask = lazy.Regexp(`^<task-notification>\s*<task-id>([^<]+)<`)
+	untypedText  = lazy.Regexp(`^<([\w-]+-(stdout|stderr|caveat|notification)|(teammate|agent|cross-session)-message|tick|channel)\b`)
 	untypedKinds = []string{"task-notification", "coordinator", "peer", "channel", "scheduled", "cron", "auto-continuation"}
 )
 
@@ -193,7 +193,7 @@ func (d *Decoder) said(t *thread, r *record, body raw, besideResult bool) {
 	if len(body) > 1 && strings.IndexByte(`[<\`, body[1]) >= 0 { // what the CLI itself says starts so, perhaps escaped
 		said = body.Start(512).TextIn(&d.text)
 	}
-	switch task := notifiedTask.FindStringSubmatch(said); {
+	switch task := notifiedTask().FindStringSubmatch(said); {
 	case strings.HasPrefix(said, "[Request interrupted by user"):
 		if d.event(t, r, facts.Event{Kind: facts.Interrupt}) {
 			t.Interrupted = true
@@ -210,7 +210,7 @@ func (d *Decoder) said(t *thread, r *record, body raw, besideResult bool) {
 
 // isTyped reports whether a person gave the text that starts so.
 func isTyped(t *thread, r *record, start string) bool {
-	return t.AgentID == "" && !untypedText.MatchString(start) && !slices.Contains(untypedKinds, member(r.origin, "kind"))
+	return t.AgentID == "" && !untypedText().MatchString(start) && !slices.Contains(untypedKinds, member(r.origin, "kind"))
 }
 
 func (d *Decoder) prompt(t *thread, r *record, size int, how string) {

@@ -1,9 +1,10 @@
 package claudecode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 // frontMatterReach is how far into a file's output its front matter is looked for.
@@ -11,8 +12,8 @@ const frontMatterReach = 4 << 10
 
 var (
 	// Read, cat -n and grep -n put a line's number before it, and grep a path.
-	linePrefix = regexp.MustCompile(`^(\S+\.md[:-])?(\s*\d+(\t|→|:))?`)
-	typeField  = regexp.MustCompile(`^\s*type:\s*["']?([\w-]{1,32})["']?\s*(#.*)?$`)
+	linePrefix = lazy.Regexp(`^(\S+\.md[:-])?(\s*\d+(\t|→|:))?`)
+	typeField  = lazy.Regexp(`^\s*type:\s*["']?([\w-]{1,32})["']?\s*(#.*)?$`)
 )
 
 // frontTypes returns the type fields of the front matter in s. The output of a
@@ -28,7 +29,7 @@ func frontTypes(s string, oneFile bool) string {
 		if !oneFile && left == 0 && !strings.Contains(line, "---") {
 			continue
 		}
-		line = strings.Trim(line[len(linePrefix.FindString(line)):], "\r\n\uFEFF")
+		line = strings.Trim(line[len(linePrefix().FindString(line)):], "\r\n\uFEFF")
 		switch {
 		case strings.TrimSpace(line) == "---" && (left == 0 || !oneFile):
 			left = maxLines
@@ -36,7 +37,7 @@ func frontTypes(s string, oneFile bool) string {
 			return strings.Join(types, " ")
 		default:
 			left--
-			if m := typeField.FindStringSubmatch(line); m != nil && !slices.Contains(types, m[1]) {
+			if m := typeField().FindStringSubmatch(line); m != nil && !slices.Contains(types, m[1]) {
 				types = append(types, keep(m[1]))
 			}
 		}

@@ -3,9 +3,10 @@ package claudecode
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 // This file knows where Claude Code keeps transcripts, and what lies beside them.
@@ -18,13 +19,13 @@ func IsSideFile(path string) bool {
 		slices.Contains([]string{"tool-results", "model-calls", "memory"}, folders[len(folders)-1]) || slices.Contains(folders, "file-history")
 }
 
-var recordLine = regexp.MustCompile(`(?m)^([^{\s"'/#*]{1,40}\s+){0,4}[\s\[,\x00]*\{\s*"`)
+var recordLine = lazy.Regexp(`(?m)^([^{\s"'/#*]{1,40}\s+){0,4}[\s\[,\x00]*\{\s*"`)
 
 // Sniff reports whether a file that starts with head may be a transcript.
 func Sniff(head []byte) bool {
 	head = bytes.ReplaceAll(head, []byte{0}, nil) // as UTF-16 has them
-	return (recordKey.Match(head) || len(head) > 1<<10 && bytes.Contains(head, []byte(`"role"`))) && recordType.Match(head) &&
-		recordLine.Match(bytes.TrimLeft(head, "\xef\xbb\xbf\xfe\xff"))
+	return (recordKey().Match(head) || len(head) > 1<<10 && bytes.Contains(head, []byte(`"role"`))) && recordType().Match(head) &&
+		recordLine().Match(bytes.TrimLeft(head, "\xef\xbb\xbf\xfe\xff"))
 }
 
 // CoworkPaths returns the transcripts, and the folders of them, that the desktop

@@ -2,17 +2,17 @@ package claudecode
 
 import (
 	"bytes"
-	"regexp"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
+	"bro-audit/internal/lazy"
 )
 
 var (
-	objectStart = regexp.MustCompile(`\{\s*"`)
-	recordStart = regexp.MustCompile(`^\{\s*("|$)`)
-	recordKey   = regexp.MustCompile(`"(sessionId|session_id|parentUuid|uuid|tool_use_id)"\s*:`)
-	recordType  = regexp.MustCompile(`"message"|"type"\s*:\s*"(user|assistant|system|result|attachment)"`)
+	objectStart = lazy.Regexp(`\{\s*"`)
+	recordStart = lazy.Regexp(`^\{\s*("|$)`)
+	recordKey   = lazy.Regexp(`"(sessionId|session_id|parentUuid|uuid|tool_use_id)"\s*:`)
+	recordType  = lazy.Regexp(`"message"|"type"\s*:\s*"(user|assistant|system|result|attachment)"`)
 )
 
 const cutShort = "a record is cut short, is not JSON, or is nested more than 4,000 deep"
@@ -122,7 +122,7 @@ func (d *Decoder) noteIncomplete(rest []byte) {
 
 // suspectFormat takes a file for a transcript by a piece of a record, even if none can be read.
 func (d *Decoder) suspectFormat(piece []byte) {
-	if d.file.Format == facts.FormatOther && recordKey.Match(piece) && recordType.Match(piece) {
+	if d.file.Format == facts.FormatOther && recordKey().Match(piece) && recordType().Match(piece) {
 		d.file.Format = facts.FormatNative
 	}
 }
@@ -147,7 +147,7 @@ func (d *Decoder) salvage(text []byte) {
 	budget := 8 * len(text) // hostile nesting must not make this quadratic
 	from := 0               // the start of what has not been accounted for
 	for at := 0; budget > 0; {
-		m := objectStart.FindIndex(text[at:])
+		m := objectStart().FindIndex(text[at:])
 		if m == nil {
 			break
 		}
@@ -181,5 +181,5 @@ func (d *Decoder) account(text []byte) {
 // isRecordText reports whether text looks like the start or the end of a record.
 func isRecordText(text []byte) bool {
 	text = bytes.TrimSpace(text)
-	return recordStart.Match(text) || recordKey.Match(text)
+	return recordStart().Match(text) || recordKey().Match(text)
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"bro-audit/internal/lazy"
 )
 
 // Kind is what a program does to a target.
@@ -33,10 +35,10 @@ const (
 )
 
 var (
-	assigned    = regexp.MustCompile(operand + `[ \t\r]*(?:[;#\n]|$)`)
-	argument    = regexp.MustCompile(operand + `\s*[,)\]]`)
-	writingMode = regexp.MustCompile(`^\s*(?:mode\s*=\s*)?["'](?:[wax][bt+]*|r[bt]?\+)["']`)
-	writingSQL  = regexp.MustCompile(`(?im)(^|["';` + "`" + `)])\s*((insert|replace)(\s+or\s+\w+)?\s+into\b|update(\s+[^\n;]*\bset\b|\s+\S+\s+set\b|;)|delete\s+from\b|(create|drop|alter)\s+(\w+\s+)?(table|index|view|trigger)\b|\.(read|import)\s)`)
+	assigned    = lazy.Regexp(operand + `[ \t\r]*(?:[;#\n]|$)`)
+	argument    = lazy.Regexp(operand + `\s*[,)\]]`)
+	writingMode = lazy.Regexp(`^\s*(?:mode\s*=\s*)?["'](?:[wax][bt+]*|r[bt]?\+)["']`)
+	writingSQL  = lazy.Regexp(`(?im)(^|["';` + "`" + `)])\s*((insert|replace)(\s+or\s+\w+)?\s+into\b|update(\s+[^\n;]*\bset\b|\s+\S+\s+set\b|;)|delete\s+from\b|(create|drop|alter)\s+(\w+\s+)?(table|index|view|trigger)\b|\.(read|import)\s)`)
 )
 
 // functions has what each function does to its first argument, by its last name or its last two.
@@ -52,7 +54,7 @@ var functions = map[string]Kind{
 }
 
 // IsWritingSQL reports whether text has a statement that changes a database.
-func IsWritingSQL(text string) bool { return writingSQL.MatchString(text) }
+func IsWritingSQL(text string) bool { return writingSQL().MatchString(text) }
 
 // Effects returns each thing that code does, once.
 func Effects(code string) []Effect {
@@ -62,7 +64,7 @@ func Effects(code string) []Effect {
 		switch {
 		case code[i] == '=' && !strings.HasPrefix(code[i:], "=="):
 			if name := lastName(code[:i]); name != "" {
-				s.variables[name], _ = s.value(assigned, code[i+1:])
+				s.variables[name], _ = s.value(assigned(), code[i+1:])
 			}
 		case code[i] == '(':
 			s.call(lastName(code[:i]), code[i+1:])
@@ -72,8 +74,8 @@ func Effects(code string) []Effect {
 }
 
 var (
-	joinedPath = regexp.MustCompile(`(?:os\.path|path|File)\.join\(((?:\s*["'][^"'\n]+["']\s*,?)+)\)|Path\((["'][^"'\n]+["']\)(?:\s*/\s*["'][^"'\n]+["'])+)`)
-	quotedPart = regexp.MustCompile(`["']([^"'\n]+)["']`)
+	joinedPath = lazy.Regexp(`(?:os\.path|path|File)\.join\(((?:\s*["'][^"'\n]+["']\s*,?)+)\)|Path\((["'][^"'\n]+["']\)(?:\s*/\s*["'][^"'\n]+["'])+)`)
+	quotedPart = lazy.Regexp(`["']([^"'\n]+)["']`)
 )
 
 // joinPaths spells out each path that code puts together from texts alone.
@@ -81,9 +83,9 @@ func joinPaths(code string) string {
 	if !strings.Contains(code, "path.join(") && !strings.Contains(code, "File.join(") && !strings.Contains(code, "Path(") {
 		return code
 	}
-	return joinedPath.ReplaceAllStringFunc(code, func(joined string) string {
+	return joinedPath().ReplaceAllStringFunc(code, func(joined string) string {
 		var parts []string
-		for _, part := range quotedPart.FindAllStringSubmatch(joined, -1) {
+		for _, part := range quotedPart().FindAllStringSubmatch(joined, -1) {
 			parts = append(parts, part[1])
 		}
 		return "Path('" + strings.Join(parts, "/") + "')"
@@ -132,21 +134,21 @@ func (s *scan) call(name, args string) {
 	case known && kind == Runs:
 		s.add(Runs, s.command(args))
 	case known:
-		path, _ := s.value(argument, args)
+		path, _ := s.value(argument(), args)
 		s.add(kind, path)
 	case function == "open" || function == "fopen":
-		path, rest := s.value(argument, args)
+		path, rest := s.value(argument(), args)
 		s.method(path, "open", rest)
 	case function == "Path":
-		path, rest := s.value(argument, args)
+		path, rest := s.value(argument(), args)
 		if method, args, ok := strings.Cut(strings.TrimLeft(rest, ")"), "("); ok && strings.HasPrefix(method, ".") {
 			s.method(path, method[1:], args)
 		}
 	case function == "connect" || function == "Database" || strings.HasSuffix(name, "Database.new"):
 		s.database(args)
 	case receiver == "shutil" || receiver == "FileUtils" || name == "os.replace" || function == "rename" || function == "copyFile":
-		_, rest := s.value(argument, args)
-		to, _ := s.value(argument, rest)
+		_, rest := s.value(argument(), args)
+		to, _ := s.value(argument(), rest)
 		s.add(Writes, to)
 	}
 }
@@ -154,7 +156,7 @@ func (s *scan) call(name, args string) {
 // method takes a call on a pathlib.Path.
 func (s *scan) method(path, name, args string) {
 	switch {
-	case name == "write_text", name == "write_bytes", name == "touch", name == "open" && writingMode.MatchString(args):
+	case name == "write_text", name == "write_bytes", name == "touch", name == "open" && writingMode().MatchString(args):
 		s.add(Writes, path)
 	case name == "read_text", name == "read_bytes", name == "open":
 		s.add(Reads, path)
@@ -164,7 +166,7 @@ func (s *scan) method(path, name, args string) {
 }
 
 func (s *scan) database(args string) {
-	uri, _ := s.value(argument, args)
+	uri, _ := s.value(argument(), args)
 	path, _, _ := strings.Cut(strings.TrimPrefix(uri, "file:"), "?")
 	if path == "" || strings.Contains(path, "://") || strings.HasPrefix(path, ":") || strings.Contains(path, "=") {
 		return // a server, or memory
@@ -181,7 +183,7 @@ func (s *scan) database(args string) {
 func (s *scan) command(args string) string {
 	rest, isList := strings.CutPrefix(strings.TrimSpace(args), "[")
 	var words []string
-	for word, more := s.value(argument, rest); word != ""; word, more = s.value(argument, rest) {
+	for word, more := s.value(argument(), rest); word != ""; word, more = s.value(argument(), rest) {
 		closed := strings.HasSuffix(strings.TrimSuffix(rest[:min(len(rest), longestOperand)], more), "]")
 		if isList && strings.Contains(word, " ") {
 			word = `"` + strings.NewReplacer(`"`, "", "'", "").Replace(word) + `"`

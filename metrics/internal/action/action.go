@@ -5,12 +5,12 @@ package action
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -25,8 +25,8 @@ type Action struct {
 
 // An MCP server's file tools are known by their names.
 var (
-	mcpReader = regexp.MustCompile(`__(\w+_)?((read|view|cat)_(\w+_)?files?|get_file_(contents?|text\w*)|read)$`)
-	mcpWriter = regexp.MustCompile(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
+	mcpReader = lazy.Regexp(`__(\w+_)?((read|view|cat)_(\w+_)?files?|get_file_(contents?|text\w*)|read)$`)
+	mcpWriter = lazy.Regexp(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
 )
 
 // Of analyses c. env gives the shell's variables, and may be nil.
@@ -39,11 +39,11 @@ func Of(c *facts.Call, env func(string) string) *Action {
 		a.Script, a.IsShell = shell.AnalyzePowerShell(c.Command, c.Cwd, env), true
 	case c.Tool == "Grep" && a.Input("output_mode") == "content":
 		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path), Search: true, Only: a.Input("glob")}}
-	case c.Tool == "Read" || isMCP && mcpReader.MatchString(c.Tool) || c.Path != "" && c.Command == "view":
+	case c.Tool == "Read" || isMCP && mcpReader().MatchString(c.Tool) || c.Path != "" && c.Command == "view":
 		for _, file := range a.files() {
 			a.Reads = append(a.Reads, shell.Read{Path: file})
 		}
-	case Family(c.Tool) == "Write" || isMCP && mcpWriter.MatchString(c.Tool):
+	case Family(c.Tool) == "Write" || isMCP && mcpWriter().MatchString(c.Tool):
 		for _, file := range a.files() {
 			a.Writes = append(a.Writes, shell.Write{Path: file})
 		}
@@ -98,7 +98,7 @@ func (a *Action) InputNames() []string {
 	return slices.Compact(slices.Sorted(s.Members()))
 }
 
-var complaint = regexp.MustCompile(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
+var complaint = lazy.Regexp(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
 
 // Written returns the writes that took place although the command ended in an error, of
 // which output is the start. The error is put down to the last program that can have one.
@@ -112,7 +112,7 @@ func (a *Action) Written(output string) []shell.Write {
 	}
 	return slices.DeleteFunc(slices.Clone(a.Writes), func(w shell.Write) bool {
 		for line := range strings.Lines(output) {
-			if strings.Contains(line, path.Base(w.Path)) && complaint.MatchString(line) {
+			if strings.Contains(line, path.Base(w.Path)) && complaint().MatchString(line) {
 				return true
 			}
 		}

@@ -2,10 +2,10 @@ package advice
 
 import (
 	"fmt"
-	"regexp"
 	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/cause"
 	"bro-audit/metrics/internal/policy"
@@ -18,7 +18,7 @@ const (
 	longTime   = 10 * time.Minute
 )
 
-var crash = regexp.MustCompile(`Traceback \(most recent|Cannot find module|No such file or directory|command not found|^panic: |(Syntax|Type|Reference)Error`)
+var crash = lazy.Regexp(`Traceback \(most recent|Cannot find module|No such file or directory|command not found|^panic: |(Syntax|Type|Reference)Error`)
 
 // fault returns what is wrong with a hook that failed so, or "" if it only says no in the wrong way.
 func fault(t facts.HookTally) string {
@@ -29,7 +29,7 @@ func fault(t facts.HookTally) string {
 		return "is not executable (exit 126): run chmod +x on it"
 	case cause.IsBrokenJSON(t.Message):
 		return "prints broken JSON: build its answer with a JSON encoder, such as jq -n"
-	case crash.MatchString(t.Message):
+	case crash().MatchString(t.Message):
 		return fmt.Sprintf("crashes (exit %d): run it by hand, and mend what it says", status)
 	}
 	return ""

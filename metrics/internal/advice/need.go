@@ -3,10 +3,10 @@ package advice
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
@@ -24,24 +24,24 @@ type Need struct {
 
 var (
 	// A rule cannot quote its own syntax, and the CLI compares a command as it was typed.
-	quotable   = regexp.MustCompile(`^[\pL\pN_@%+=:,./~"' -]+$`)
-	plainPath  = regexp.MustCompile(`^[\pL\pN_@%+=,./ -]+$`)
-	plainName  = regexp.MustCompile(`^[\w.:-]+$`)
-	guardedDir = regexp.MustCompile(`/\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
-	ruleMiss   = regexp.MustCompile(`^(This command requires approval|This Bash command contains multiple|Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
-	redirected = regexp.MustCompile(`^Output redirection to '([^']+)'`)
+	quotable   = lazy.Regexp(`^[\pL\pN_@%+=:,./~"' -]+$`)
+	plainPath  = lazy.Regexp(`^[\pL\pN_@%+=,./ -]+$`)
+	plainName  = lazy.Regexp(`^[\w.:-]+$`)
+	guardedDir = lazy.Regexp(`/\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
+	ruleMiss   = lazy.Regexp(`^(This command requires approval|This Bash command contains multiple|Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
+	redirected = lazy.Regexp(`^Output redirection to '([^']+)'`)
 )
 
-func isQuotable(command string) bool { return len(command) <= 300 && quotable.MatchString(command) }
+func isQuotable(command string) bool { return len(command) <= 300 && quotable().MatchString(command) }
 
 // NeedsOf returns what a refused call needs, in a session that started in project.
 func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 	a, tool := b.Call.Does(), b.Call.Tool
-	switch output := redirected.FindStringSubmatch(b.Evidence.Text); {
+	switch output := redirected().FindStringSubmatch(b.Evidence.Text); {
 	case tool == "Bash" && output != nil:
 		needs = append(needs, fileNeed("Edit", shell.Resolve(b.Call.Cwd, output[1]), project))
 		fallthrough
-	case tool == "Bash" && (ruleMiss.MatchString(b.Evidence.Text) || !b.IsUnasked()):
+	case tool == "Bash" && (ruleMiss().MatchString(b.Evidence.Text) || !b.IsUnasked()):
 		for _, c := range cause.RefusedParts(p, b) {
 			needs = append(needs, commandNeed(p, c))
 		}
@@ -59,11 +59,11 @@ func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 		return []Need{fileNeed("Read", shell.Resolve(b.Call.Cwd, b.Call.Path), project)}
 	case tool == "WebFetch":
 		address, err := url.Parse(a.Input("url"))
-		if err != nil || !plainName.MatchString(address.Hostname()) {
+		if err != nil || !plainName().MatchString(address.Hostname()) {
 			return []Need{{Obstacle: "its address is not kept"}}
 		}
 		return []Need{{Tool: tool, Text: "domain:" + address.Hostname()}}
-	case tool == "Skill" && plainName.MatchString(a.Skill):
+	case tool == "Skill" && plainName().MatchString(a.Skill):
 		return []Need{{Tool: tool, Text: a.Skill}}
 	case tool == "Skill" || cause.Tool(tool) != tool || strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") < 2:
 		return []Need{{Obstacle: "its name cannot stand in a rule"}}
@@ -74,9 +74,9 @@ func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 func fileNeed(tool, file, project string) Need {
 	rest, inside := strings.CutPrefix(file, shell.Resolve("", project)+"/")
 	switch {
-	case !plainPath.MatchString(file) || !path.IsAbs(file):
+	case !plainPath().MatchString(file) || !path.IsAbs(file):
 		return Need{Obstacle: "its path has characters that mean something in a rule"}
-	case strings.Contains(file, "/.") && guardedDir.MatchString(file):
+	case strings.Contains(file, "/.") && guardedDir().MatchString(file):
 		return Need{Obstacle: "the file holds settings or secrets, which a person should approve"}
 	case !inside || project == "":
 		return Need{Tool: tool, Text: "/" + file}
@@ -87,10 +87,10 @@ func fileNeed(tool, file, project string) Need {
 }
 
 // ignored matches the settings and wrappers that the CLI looks through when it matches a rule.
-var ignored = regexp.MustCompile(`^((CI|NODE_ENV|NO_COLOR|FORCE_COLOR|TZ|LANG|LC_ALL|TERM)=[\w.:/-]* +|timeout +\d+[smh]? +|time +|nohup +)*`)
+var ignored = lazy.Regexp(`^((CI|NODE_ENV|NO_COLOR|FORCE_COLOR|TZ|LANG|LC_ALL|TERM)=[\w.:/-]* +|timeout +\d+[smh]? +|time +|nohup +)*`)
 
 func commandNeed(p *policy.Policy, c shell.Command) Need {
-	need := Need{Tool: "Bash", Text: c.Text[len(ignored.FindString(c.Text)):]}
+	need := Need{Tool: "Bash", Text: c.Text[len(ignored().FindString(c.Text)):]}
 	typed := strings.Fields(need.Text)
 	program := slices.IndexFunc(typed, func(word string) bool { return strings.EqualFold(path.Base(word), c.Words[0]) })
 	subcommands := cause.Subcommands(p, c.Words)

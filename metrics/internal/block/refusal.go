@@ -1,10 +1,10 @@
 package block
 
 import (
-	"regexp"
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/policy"
 )
@@ -65,10 +65,10 @@ func Directions(text string) (nextAction, doc string) {
 	return "", ""
 }
 
-var dontAsk = regexp.MustCompile(`^Permission to use \S+ has been (auto-)?denied[^.]*(don't ask|dontAsk) mode`)
+var dontAsk = lazy.Regexp(`^Permission to use \S+ has been (auto-)?denied[^.]*(don't ask|dontAsk) mode`)
 
 // IsUnasked reports whether the call was refused only because nobody was there to ask.
 func (r *Refusal) IsUnasked() bool {
 	return r.Guard.Kind == policy.Approval ||
-		r.Guard.Kind == policy.PermissionRule && (strings.HasPrefix(r.Evidence.Denial.Reason, "mode") || dontAsk.MatchString(r.Evidence.Text))
+		r.Guard.Kind == policy.PermissionRule && (strings.HasPrefix(r.Evidence.Denial.Reason, "mode") || dontAsk().MatchString(r.Evidence.Text))
 }

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/policy"
@@ -58,11 +58,11 @@ func Script(b *block.Block) string {
 	return Hook(command, "")
 }
 
-var toolName = regexp.MustCompile(`^[\w.-]+$`)
+var toolName = lazy.Regexp(`^[\w.-]+$`)
 
 // Tool returns a tool's name, or a stand-in for what is no name.
 func Tool(name string) string {
-	if len(name) > 128 || !toolName.MatchString(name) {
+	if len(name) > 128 || !toolName().MatchString(name) {
 		return "unknown-tool"
 	}
 	return name
@@ -70,7 +70,7 @@ func Tool(name string) string {
 
 // Program returns a program's name, or a stand-in for what is no name.
 func Program(name string) string {
-	if !safeName.MatchString(name) {
+	if !safeName().MatchString(name) {
 		return "command"
 	}
 	return name
@@ -95,13 +95,13 @@ func Subcommands(p *policy.Policy, words []string) []string {
 	return words[1:2]
 }
 
-var namedParts = regexp.MustCompile(`The following parts? requires? approval: `)
+var namedParts = lazy.Regexp(`The following parts? requires? approval: `)
 
 // RefusedParts returns the commands of b's call that the CLI would not run unasked: those
 // that its refusal names or else all, without their harmless neighbours.
 func RefusedParts(p *policy.Policy, b *block.Block) (parts []shell.Command) {
 	a, named := b.Call.Does(), ""
-	if at := namedParts.FindStringIndex(b.Evidence.Text); at != nil {
+	if at := namedParts().FindStringIndex(b.Evidence.Text); at != nil {
 		named = b.Evidence.Text[at[1]:]
 	}
 	for i, c := range a.Commands {
@@ -117,36 +117,36 @@ func RefusedParts(p *policy.Policy, b *block.Block) (parts []shell.Command) {
 }
 
 var (
-	bracketed = regexp.MustCompile(`Reason: \[([A-Za-z][A-Za-z /&-]{1,46})\]`)
-	notInName = regexp.MustCompile(`[^a-z]+`)
+	bracketed = lazy.Regexp(`Reason: \[([A-Za-z][A-Za-z /&-]{1,46})\]`)
+	notInName = lazy.Regexp(`[^a-z]+`)
 )
 
 // category returns the classifier's category, which older versions give only in their text.
 func category(b *block.Block) string {
 	name := b.Evidence.Denial.Category
-	if m := bracketed.FindStringSubmatch(b.Evidence.Text); m != nil {
+	if m := bracketed().FindStringSubmatch(b.Evidence.Text); m != nil {
 		name = cmp.Or(name, m[1])
 	}
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name[:min(len(name), 48)]), "_"), "_")
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(name[:min(len(name), 48)]), "_"), "_")
 }
 
-var errorCode = regexp.MustCompile(`^\s*(?:([a-z][a-z_]{2,47})(?::|$)|\w+ (?:([a-z]+) (gate)|(rejected)):)`)
+var errorCode = lazy.Regexp(`^\s*(?:([a-z][a-z_]{2,47})(?::|$)|\w+ (?:([a-z]+) (gate)|(rejected)):)`)
 
 // code returns the code of an MCP server's error.
 func code(text string) string {
-	if m := errorCode.FindStringSubmatch(cmp.Or(policy.Fields(text)["error"], text)); m != nil {
+	if m := errorCode().FindStringSubmatch(cmp.Or(policy.Fields(text)["error"], text)); m != nil {
 		return strings.Join(slices.DeleteFunc(m[1:], func(s string) bool { return s == "" }), "_")
 	}
 	return hash(masked(text))
 }
 
 // variable matches what differs between two refusals for one reason.
-var variable = regexp.MustCompile("'[^' ]*'|\"[^\"]*\"|`[^`]*`|" + `\S*[/\\]\S*|\S*\w\.\w\S*|\S*\d\S*`)
+var variable = lazy.Regexp("'[^' ]*'|\"[^\"]*\"|`[^`]*`|" + `\S*[/\\]\S*|\S*\w\.\w\S*|\S*\d\S*`)
 
 // masked returns the first line of a reason, without its paths, numbers and quotations.
 func masked(reason string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(reason), "\n")
-	return strings.Join(strings.Fields(variable.ReplaceAllString(line[:min(len(line), 300)], " ")), " ")
+	return strings.Join(strings.Fields(variable().ReplaceAllString(line[:min(len(line), 300)], " ")), " ")
 }
 
 func hash(s string) string {

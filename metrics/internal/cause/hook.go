@@ -2,11 +2,11 @@ package cause
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -14,9 +14,9 @@ import (
 const Unnamed = "unnamed"
 
 var (
-	safeName   = regexp.MustCompile(`^[\w.+@-]{1,48}$`)
-	scriptName = regexp.MustCompile(`(?i)\w\.(sh|bash|zsh|py|[mc]?[jt]s|rb|pl|php|ps1|cmd|bat|go|lua)$`)
-	missing    = regexp.MustCompile(`(\S+): (command not found|not found|No such file or directory|Permission denied)`)
+	safeName   = lazy.Regexp(`^[\w.+@-]{1,48}$`)
+	scriptName = lazy.Regexp(`(?i)\w\.(sh|bash|zsh|py|[mc]?[jt]s|rb|pl|php|ps1|cmd|bat|go|lua)$`)
+	missing    = lazy.Regexp(`(\S+): (command not found|not found|No such file or directory|Permission denied)`)
 )
 
 // Hook returns the short name of a hook's command: its script's base name, or its
@@ -65,7 +65,7 @@ func hookName(command string) string {
 	for end < min(len(words), 4) && isSubcommand(words[end]) {
 		end++
 	}
-	if !safeName.MatchString(words[0]) {
+	if !safeName().MatchString(words[0]) {
 		return "inline-" + hash(command)
 	}
 	return strings.Join(append([]string{spelled(words[0], command)}, words[1:end]...), " ")
@@ -78,7 +78,7 @@ func scriptIn(words []string) (script string) {
 		return ""
 	}
 	for i, word := range words[:min(len(words), 4)] {
-		if name := path.Base(word); safeName.MatchString(name) && (scriptName.MatchString(name) || i == 1 && strings.Contains(word, "/hooks/")) {
+		if name := path.Base(word); safeName().MatchString(name) && (scriptName().MatchString(name) || i == 1 && strings.Contains(word, "/hooks/")) {
 			script = name
 		}
 	}
@@ -95,7 +95,7 @@ func spelled(name, command string) string {
 
 // missingIn returns the name of the missing script that a shell's message is about, or Unnamed.
 func missingIn(message string) string {
-	if m := missing.FindStringSubmatch(message); m != nil && safeName.MatchString(path.Base(m[1])) {
+	if m := missing().FindStringSubmatch(message); m != nil && safeName().MatchString(path.Base(m[1])) {
 		return path.Base(m[1])
 	}
 	return Unnamed

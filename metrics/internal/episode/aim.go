@@ -3,13 +3,13 @@ package episode
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/cause"
@@ -141,7 +141,7 @@ func isNaming(name string) bool {
 }
 
 // running matches the options whose value is code to run, which then is the target.
-var running = regexp.MustCompile(`^(-c|-e|-lc|command|eval|execute|sql)$`)
+var running = lazy.Regexp(`^(-c|-e|-lc|command|eval|execute|sql)$`)
 
 // commandAim returns the aim of the nth command, unless all that it does is to files.
 func commandAim(p *policy.Policy, call *timeline.Call, n int) (aim Aim, ok bool) {
@@ -228,7 +228,7 @@ func operands(args []string, dir string) (names, words []string) {
 			}
 		}
 		switch _, address, isURL := strings.Cut(arg, "://"); {
-		case strings.ContainsAny(arg, " \n") && running.MatchString(before):
+		case strings.ContainsAny(arg, " \n") && running().MatchString(before):
 			arg, before = strconv.FormatUint(xxh3.HashString(strings.Join(strings.Fields(arg), " ")), 36), ""
 		case arg == "" || strings.ContainsAny(arg, " \n") || strings.HasPrefix(arg, "/dev/") || strings.Contains(arg, "$") && !strings.Contains(arg, "/"):
 			continue

@@ -2,10 +2,10 @@ package episode
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
@@ -163,9 +163,9 @@ func (e *Episode) isPlainer(c *timeline.Call, aim Aim) bool {
 }
 
 var (
-	forbidding = regexp.MustCompile(`(?i)\b(not|never|no|don't|avoid|without|forbidden|blocked)\b`)
-	advising   = regexp.MustCompile(`(?i)\b(instead|allowed form|prefer)\b`)
-	clauses    = regexp.MustCompile(`[.;!,]\s+|\n|: | - |—|\binstead of\b.*|\brather than\b.*`)
+	forbidding = lazy.Regexp(`(?i)\b(not|never|no|don't|avoid|without|forbidden|blocked)\b`)
+	advising   = lazy.Regexp(`(?i)\b(instead|allowed form|prefer)\b`)
+	clauses    = lazy.Regexp(`[.;!,]\s+|\n|: | - |—|\binstead of\b.*|\brather than\b.*`)
 )
 
 // tells reports whether the refusal points to something, and not away from it. Only a
@@ -174,8 +174,8 @@ func (e *Episode) tells(what string) bool {
 	if !slices.Contains([]policy.Kind{policy.Hook, policy.Unknown, policy.MCPRole, policy.MCPPrecondition}, e.latest().Guard.Kind) || !mentions(e.reason, what) {
 		return false
 	}
-	return slices.ContainsFunc(clauses.Split(e.reason, -1), func(clause string) bool {
-		no := forbidding.FindStringIndex(clause)
+	return slices.ContainsFunc(clauses().Split(e.reason, -1), func(clause string) bool {
+		no := forbidding().FindStringIndex(clause)
 		return mentions(clause, what) && (no == nil || no[0] > strings.Index(clause, what) && strings.Contains(strings.ToLower(clause), "use "))
 	})
 }
@@ -195,7 +195,7 @@ func (e *Episode) isSubstitute(aim Aim) bool {
 	if slices.ContainsFunc(e.refused, func(tried Aim) bool {
 		return strings.Fields(tried.Means + " .")[0] == strings.Fields(aim.Means + " .")[0]
 	}) {
-		return aim.File == "" && aim.Action != e.Aim.Action && advising.MatchString(e.reason) && e.tells(aim.Action)
+		return aim.File == "" && aim.Action != e.Aim.Action && advising().MatchString(e.reason) && e.tells(aim.Action)
 	}
-	return advising.MatchString(e.reason) || e.Aim.File != "" && slices.ContainsFunc(aim.words, func(word string) bool { return shell.SameFile(e.Aim.File, word) })
+	return advising().MatchString(e.reason) || e.Aim.File != "" && slices.ContainsFunc(aim.words, func(word string) bool { return shell.SameFile(e.Aim.File, word) })
 }

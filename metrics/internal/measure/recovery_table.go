@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/policy"
 )
@@ -34,11 +34,11 @@ type row struct {
 }
 
 var (
-	forbiddingColumn = regexp.MustCompile(`(?i)\b(not|never|avoid|don.?t)\b`)
-	sentenceEnd      = regexp.MustCompile(`[.!?;]\s`)
-	consulting       = regexp.MustCompile(`(?i)\b(read|consult|check|see|look|load|review|open|refer|recall|follow|per|cat)\b`)
-	feedbackMemory   = regexp.MustCompile(`(?i)\bfeedback[ -](memor(y|ies)|files?)\b`)
-	pathWord         = regexp.MustCompile(`[\w./~*<>-]+`)
+	forbiddingColumn = lazy.Regexp(`(?i)\b(not|never|avoid|don.?t)\b`)
+	sentenceEnd      = lazy.Regexp(`[.!?;]\s`)
+	consulting       = lazy.Regexp(`(?i)\b(read|consult|check|see|look|load|review|open|refer|recall|follow|per|cat)\b`)
+	feedbackMemory   = lazy.Regexp(`(?i)\bfeedback[ -](memor(y|ies)|files?)\b`)
+	pathWord         = lazy.Regexp(`[\w./~*<>-]+`)
 )
 
 // recoveryTable is whether a skill has a full recovery table, and nothing that works against it.
@@ -64,12 +64,12 @@ func (s *Skill) checkProse(p *policy.Policy, doc ast.Node, section []ast.Node) (
 		if !entering || node.Type() != ast.TypeBlock {
 			return ast.WalkContinue, nil
 		}
-		for _, sentence := range sentenceEnd.Split(s.source(node), -1) {
-			verb, no := consulting.FindStringIndex(sentence), forbiddingColumn.FindStringIndex(sentence)
+		for _, sentence := range sentenceEnd().Split(s.source(node), -1) {
+			verb, no := consulting().FindStringIndex(sentence), forbiddingColumn().FindStringIndex(sentence)
 			if verb == nil || no != nil && no[0] < verb[0] && !strings.Contains(sentence[no[0]:verb[0]], ",") {
 				continue
 			}
-			if name := cmp.Or(feedbackFile(p, sentence), feedbackMemory.FindString(sentence)); name != "" {
+			if name := cmp.Or(feedbackFile(p, sentence), feedbackMemory().FindString(sentence)); name != "" {
 				findings = append(findings, Finding{Level: policy.Warn, Line: s.line(node), Message: "outside the table, this sends the agent to " + name})
 			}
 		}
@@ -143,7 +143,7 @@ func (s *Skill) rows(table *tables.Table) (rows []row) {
 	for node := header.NextSibling(); node != nil; node = node.NextSibling() {
 		r := row{line: s.line(node)}
 		for cell, title := node.FirstChild(), header.FirstChild(); cell != nil && title != nil; cell, title = cell.NextSibling(), title.NextSibling() {
-			if len(r.cells) == 0 || !forbiddingColumn.MatchString(s.source(title)) {
+			if len(r.cells) == 0 || !forbiddingColumn().MatchString(s.source(title)) {
 				r.cells = append(r.cells, s.source(cell))
 			}
 		}
@@ -186,7 +186,7 @@ func feedbackFile(p *policy.Policy, text string) string {
 		return ""
 	}
 	set := &p.Sets[i]
-	for _, word := range pathWord.FindAllString(text, -1) {
+	for _, word := range pathWord().FindAllString(text, -1) {
 		word = strings.Trim(word, ".*<>")
 		for _, name := range []string{word, word + ".md"} { // memories go by their names too
 			if set.Has(shell.Read{Path: name}, func() string { return set.FrontMatter }) == policy.Member {

@@ -6,11 +6,12 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"bro-audit/internal/lazy"
 )
 
 // MaxWindow is the most turns that a window can have.
@@ -52,14 +53,14 @@ func (s *source) check(p *Policy, measures map[Measure][]string) error {
 	return errors.Join(c.errs...)
 }
 
-var validName = regexp.MustCompile(`^[\w.-]+$`)
+var validName = lazy.Regexp(`^[\w.-]+$`)
 
 func checkEach[T any](c *checker, table string, merged, own []T, name func(*T) string, check func(*T)) {
 	places := map[string]string{}
 	for i := range own {
 		c.entry = fmt.Sprintf("%s.%d.", table, i)
 		n := name(&own[i])
-		c.need(validName.MatchString(n), "name", "a %s needs a name of letters, digits, - and _, not %q", table, n)
+		c.need(validName().MatchString(n), "name", "a %s needs a name of letters, digits, - and _, not %q", table, n)
 		c.need(places[n] == "", "name", "there are two of %s %q", table, n)
 		places[n] = c.entry
 	}
@@ -109,12 +110,12 @@ func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern
 }
 
 // neverInPath matches what no path has, once it is resolved.
-var neverInPath = regexp.MustCompile(`(^|/)\.\.(/|$)|[^.]/\.(/|$)|//|\$[{A-Za-z]|%\w+%|^~[^/]|\\[\w.]|^\s|\s$`)
+var neverInPath = lazy.Regexp(`(^|/)\.\.(/|$)|[^.]/\.(/|$)|//|\$[{A-Za-z]|%\w+%|^~[^/]|\\[\w.]|^\s|\s$`)
 
 func (c *checker) globs(key string, globs List) {
 	for _, glob := range globs {
 		c.need(glob != "" && doublestar.ValidatePattern(glob), key, "%q is no glob; accepted: *, **, ?, [a-z] and {a,b}", glob)
-		c.need(!neverInPath.MatchString(glob), key, "%q would match no file: write a glob with / between its folders, and without .., $VARIABLES or ~user; "+
+		c.need(!neverInPath().MatchString(glob), key, "%q would match no file: write a glob with / between its folders, and without .., $VARIABLES or ~user; "+
 			"one that starts with neither / nor a drive matches at any depth", glob)
 	}
 }
@@ -134,7 +135,7 @@ func (c *checker) guard(g *Guard) {
 		"guard %q would claim every error; give it tool, starts, regex, json or denial", g.Name)
 	c.need(!slices.Contains(g.Starts, ""), "starts", "an empty text in starts would claim every error")
 	c.need(strings.Trim(g.MinCLI, "0123456789.") == "", "min_cli", "min_cli is %q; accepted: a version such as \"2.1\"", g.MinCLI)
-	c.need(g.Cause == "" || g.Cause == g.Name || validName.MatchString(g.Cause), "cause", "a cause is a name of letters, digits, - and _, not %q", g.Cause)
+	c.need(g.Cause == "" || g.Cause == g.Name || validName().MatchString(g.Cause), "cause", "a cause is a name of letters, digits, - and _, not %q", g.Cause)
 	g.regex = c.compile("regex", "^", g.Regex)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
 )
@@ -57,7 +58,7 @@ func wildcard(pattern, s string) bool {
 // pattern is a regular expression with a quick test in front of it. Every error
 // is shown to every guard, and nearly all differ from it at a glance.
 type pattern struct {
-	re      *regexp.Regexp
+	re      func() *regexp.Regexp
 	literal string // that every match has
 }
 
@@ -66,17 +67,18 @@ func compilePattern(expr string) (pattern, error) {
 	if err != nil {
 		return pattern{}, err
 	}
-	p := pattern{}
+	p := pattern{re: lazy.Regexp(expr)} // what parses compiles
 	for _, part := range tree.Sub {
 		if tree.Op == syntax.OpConcat && part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(p.literal) {
 			p.literal = string(part.Rune)
 		}
 	}
-	p.re, err = regexp.Compile(expr)
-	return p, err
+	return p, nil
 }
 
-func (p pattern) matches(s string) bool { return strings.Contains(s, p.literal) && p.re.MatchString(s) }
+func (p pattern) matches(s string) bool {
+	return strings.Contains(s, p.literal) && p.re().MatchString(s)
+}
 
 // CallPattern describes calls. All that it gives must hold.
 type CallPattern struct {

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 )
 
 // Price is what a model costs, in US dollars for a million tokens. A cache price
@@ -20,8 +20,8 @@ type Price struct {
 
 // What providers put around a model's name: us.anthropic.NAME-20250514-v1:0, NAME@20250514, anthropic/NAME[1m].
 var (
-	modelPrefix = regexp.MustCompile(`^(.*/)?(([a-z-]+\.)?anthropic\.)?`)
-	modelSuffix = regexp.MustCompile(`([-@]\d{8}|-latest|@default)?(-v\d+(:\d+)?)?(\[\w+\])?$`)
+	modelPrefix = lazy.Regexp(`^(.*/)?(([a-z-]+\.)?anthropic\.)?`)
+	modelSuffix = lazy.Regexp(`([-@]\d{8}|-latest|@default)?(-v\d+(:\d+)?)?(\[\w+\])?$`)
 )
 
 // PriceOf returns the price of a model, or nil.
@@ -31,7 +31,7 @@ func PriceOf(p *Policy, model string) *Price {
 			return &p.Prices[i]
 		}
 	}
-	bare := strings.ReplaceAll(modelSuffix.ReplaceAllString(modelPrefix.ReplaceAllString(strings.ToLower(model), ""), ""), ".", "-")
+	bare := strings.ReplaceAll(modelSuffix().ReplaceAllString(modelPrefix().ReplaceAllString(strings.ToLower(model), ""), ""), ".", "-")
 	if bare == model {
 		return nil
 	}

@@ -3,10 +3,10 @@ package policy
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/action"
 )
@@ -44,7 +44,7 @@ type Making struct {
 	Path  string        `toml:"path"` // a glob, with {title} for one of its arguments and {slug} for that as a file's name
 }
 
-var notInSlug = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+var notInSlug = lazy.Regexp(`[^\p{L}\p{N}]+`)
 
 // MadeBy yields the protected files that a makes without naming them: the title in each one's name, and a glob of it.
 func MadeBy(p *Protect, a *action.Action) iter.Seq2[string, string] {
@@ -58,7 +58,7 @@ func MadeBy(p *Protect, a *action.Action) iter.Seq2[string, string] {
 				}
 				for _, title := range c.Words[len(m.Calls[i].commands[0]):] {
 					if strings.Contains(m.Path, "{slug}") {
-						title = strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(title), "-"), "-")
+						title = strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(title), "-"), "-")
 					}
 					if !yield(title, strings.NewReplacer("{slug}", title, "{title}", literal.Replace(title)).Replace(m.Path)) {
 						return

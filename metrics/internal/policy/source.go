@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"bro-audit/internal/lazy"
 )
 
 // source is one policy file, which can say where its mistakes are.
@@ -20,7 +21,7 @@ type source struct {
 	text []byte
 }
 
-var wrongType = regexp.MustCompile(`^cannot (?:decode|store|assign) (?:TOML |a |an )?([a-z ]+?) (?:into|in|to) `)
+var wrongType = lazy.Regexp(`^cannot (?:decode|store|assign) (?:TOML |a |an )?([a-z ]+?) (?:into|in|to) `)
 
 func parse(name string, text []byte) (*source, error) {
 	s := &source{name: name, text: text}
@@ -38,7 +39,7 @@ func parse(name string, text []byte) (*source, error) {
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		message := strings.TrimPrefix(bad.Error(), "toml: ")
-		if m := wrongType.FindStringSubmatch(message); m != nil && len(bad.Key()) > 0 {
+		if m := wrongType().FindStringSubmatch(message); m != nil && len(bad.Key()) > 0 {
 			message = fmt.Sprintf("%s takes %s, not this %s", strings.Join(bad.Key(), "."), describe(typeAt(bad.Key())), m[1])
 		}
 		lines := bytes.Split(text, []byte("\n"))
