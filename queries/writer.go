@@ -24,6 +24,7 @@ type Writer struct {
 	replaced  []int64        // files all of whose rows must
 	files     map[int64]bool // that may have rows which are not flushed
 	rows      int            // in the open transaction
+	long      bool           // it has had more than one
 }
 
 // NewWriter returns a Writer for a store that is Writable.
@@ -40,7 +41,7 @@ func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
 	switch {
 	case w.rows >= commitRows:
 		if err = w.commit(ctx); err == nil {
-			err = w.store.shrink(ctx)
+			err, w.long = w.store.shrink(ctx), true
 		}
 	case w.files[b.File.ID]: // b takes the place of some of those rows
 		err = w.flushAll(ctx)
@@ -83,7 +84,11 @@ func (w *Writer) Commit(ctx context.Context) error {
 	if w.store.tables == nil {
 		return nil
 	}
-	return w.store.saveError(w.commit(ctx))
+	err := w.commit(ctx)
+	if err == nil && w.long && w.store.path == "" { // to judge so much takes room too
+		err = w.store.shrink(ctx)
+	}
+	return w.store.saveError(err)
 }
 
 func (w *Writer) flushAll(ctx context.Context) error {

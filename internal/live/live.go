@@ -3,11 +3,14 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"bro-audit/ingest"
 	"bro-audit/ingest/auditlog"
@@ -125,7 +128,7 @@ func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *metrics
 		defer func() { err = errors.Join(err, store.Close()) }()
 	}
 
-	list := &ingest.Listing{}
+	list := &ingest.Listing{Unsaved: true}
 	for _, src := range w.pending {
 		list.Sources = append(list.Sources, src.Lenient())
 	}
@@ -138,11 +141,14 @@ func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *metrics
 	for _, log := range logs {
 		err := auditlog.Sync(ctx, store, []string{log.Path})
 		if err != nil && (w.told == nil || errors.Is(err, queries.ErrLocked)) {
-			return nil, err
+			return nil, errors.Join(err, store.Save(ctx))
 		} else if err != nil {
 			w.warnOnce("%v", err)
 		}
 	}
+	var saving errgroup.Group
+	saving.Go(func() error { return store.Save(ctx) })
+	defer func() { err = cmp.Or(saving.Wait(), err) }()
 
 	o := w.Options
 	if w.told == nil {
