@@ -100,13 +100,13 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 	batches := &queue{save: func(b *facts.Batch) error { return s.save(ctx, w, b, total) }}
 	s.emit = batches.put
 	readers, reading := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range runtime.GOMAXPROCS(0) { // with one for each file, the cores would spend time on growing stacks and on waking each other
-		readers.Go(func() (err error) {
-			for n := int(taken.Add(1)); n <= len(stale) && err == nil; n = int(taken.Add(1)) {
-				err = cmp.Or(s.tolerate(stale[n-1], s.read(reading, stale[n-1])), reading.Err())
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, src := range stale {
+		readers.Go(func() error {
+			if err := reading.Err(); err != nil {
+				return err
 			}
-			return err
+			return s.tolerate(src, s.read(reading, src))
 		})
 	}
 	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {

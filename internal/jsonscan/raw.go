@@ -20,7 +20,7 @@ func (v Raw) IsNull() bool { return len(v) == 0 || v[0] == 'n' }
 // Text returns a string's text, which may point into v, and "" for any other value.
 func (v Raw) Text() string {
 	if v.IsString() && bytes.IndexByte(v, '\\') < 0 {
-		return view(v[1 : len(v)-1])
+		return View(v[1 : len(v)-1])
 	}
 	return v.TextIn(new([]byte))
 }
@@ -30,7 +30,7 @@ func (v Raw) Scalar() string {
 	if v.IsString() {
 		return v.Text()
 	}
-	return view(v)
+	return View(v)
 }
 
 // TextIn is Text for a result that is needed only until buf is used again.
@@ -39,10 +39,10 @@ func (v Raw) TextIn(buf *[]byte) string {
 		return ""
 	}
 	if bytes.IndexByte(v, '\\') < 0 {
-		return view(v[1 : len(v)-1])
+		return View(v[1 : len(v)-1])
 	}
 	*buf = v.AppendText((*buf)[:0])
-	return view(*buf)
+	return View(*buf)
 }
 
 // AppendText appends the text of v, which must be a string.
@@ -122,6 +122,6 @@ func hex(b []byte) (rune, bool) {
 	if len(b) < 6 || b[0] != '\\' || b[1] != 'u' {
 		return 0, false
 	}
-	code, err := strconv.ParseUint(view(b[2:6]), 16, 16)
+	code, err := strconv.ParseUint(View(b[2:6]), 16, 16)
 	return rune(code), err == nil
 }

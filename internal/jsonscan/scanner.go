@@ -103,7 +103,7 @@ func (s *Scanner) String() string {
 	start := s.pos
 	end, plain := skipText(s.data, start+1)
 	if s.quoted(end, plain); plain {
-		return view(s.data[start+1 : end])
+		return View(s.data[start+1 : end])
 	}
 	return Raw(s.data[start:s.pos]).Text()
 }
@@ -326,4 +326,5 @@ func (s *Scanner) escaped(i int) {
 	s.fail()
 }
 
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// View returns a text that changes with b.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

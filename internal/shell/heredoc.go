@@ -81,7 +81,7 @@ func heredocs(file *syntax.File) iter.Seq2[*syntax.Redirect, *syntax.Stmt] {
 
 // withoutPlainHeredoc spares the parser the body of the usual kind of command, whose
 // only here-document starts with <<'WORD' at the end of a line. It cuts the body
-// out first, and then has the parser confirm that it was one.
+// out first, and then confirms that it was one: at a glance after a plain cat, or else by the parser.
 func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) {
 	operator, body, _ := strings.Cut(command[at:], "\n")
 	if !plainHeredoc().MatchString(operator) {

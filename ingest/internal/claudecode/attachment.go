@@ -84,7 +84,8 @@ func (d *Decoder) queued(t *thread, r *record) {
 
 // costState reads the CLI's own running total.
 func (d *Decoder) costState(r *record) {
-	if usd, err := r.dollars(); err == nil && d.existing(r) != nil {
-		d.existing(r).CostUSD = usd
+	usd, err := r.dollars()
+	if t := d.existing(r); t != nil && err == nil {
+		t.CostUSD = usd
 	}
 }

@@ -71,7 +71,7 @@ func namedPaths(s string) string {
 			if spaces == 0 {
 				firstWord = end
 			}
-			if path := withoutMarks(s[start:end]); hasExtension(path) {
+			if path := strings.TrimRight(s[start:end], `.:\`); hasExtension(path) {
 				if path = strings.ReplaceAll(path, `\\`, `\`); !slices.Contains(paths, path) && !strings.Contains(path, "://") {
 					paths = append(paths, path)
 				}
@@ -94,15 +94,6 @@ var endsWord = func() (ends [256]bool) {
 	}
 	return ends
 }()
-
-// withoutMarks drops the punctuation that a sentence puts after a path.
-func withoutMarks(word string) string {
-	n := len(word)
-	for n > 0 && (word[n-1] == '.' || word[n-1] == ':' || word[n-1] == '\\') {
-		n--
-	}
-	return word[:n]
-}
 
 func hasExtension(path string) bool {
 	for i := len(path) - 1; i > 0 && i >= len(path)-9; i-- {

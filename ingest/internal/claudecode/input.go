@@ -59,7 +59,7 @@ func (d *Decoder) readInput(c *facts.Call, input raw) error {
 	}
 	if d.args = append(args, '}'); len(args) > 0 {
 		d.args[0] = '{'
-		c.Args = d.pile.keep(view(d.args))
+		c.Args = d.pile.keep(jsonscan.View(d.args))
 	}
 	if s.Mismatch {
 		return errShape

@@ -133,7 +133,7 @@ func (o output) text(buf *[]byte) string {
 		}
 		*buf = v.AppendText(*buf)
 	}
-	return view(*buf)
+	return jsonscan.View(*buf)
 }
 
 // frontTypes decodes the output only if it can hold front matter with a type.

@@ -3,7 +3,6 @@ package claudecode
 import (
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // keep returns a copy of s that the store accepts and that outlives the read buffer.
@@ -31,9 +30,6 @@ func (p *pile) keep(s string) string {
 	p.WriteString(s)
 	return p.String()[p.Len()-len(s):]
 }
-
-// view returns a text that changes with b.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // clip cuts s to at most n bytes, between characters.
 func clip(s string, n int) string {
