@@ -106,7 +106,8 @@ func (w *Writer) commit(ctx context.Context) error {
 		return err
 	}
 	w.store.unsaved.Store(true)
-	return w.store.exec(ctx, "COMMIT")
+	// All wait for a commit, so it leaves the last rows for the checkpoint to compress.
+	return w.store.exec(ctx, "SET enable_optimistic_write = false; COMMIT; RESET enable_optimistic_write")
 }
 
 // makeRoom deletes the rows that the appended batches have again.
