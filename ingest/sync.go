@@ -36,7 +36,7 @@ type Summary struct {
 // Problem, or an error if it was given by name. progress, which may be nil, is
 // told how many bytes have been read.
 func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
-	s := &syncer{store: store, progress: progress, once: list.Once, unsaved: list.Unsaved, summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)}}
+	s := newSyncer(store, list, progress)
 	stale, err := s.plan(ctx, list)
 	if err == nil && len(stale) > 0 && !store.Writable() {
 		if err = store.Acquire(ctx); err == nil {
@@ -44,7 +44,9 @@ func Sync(ctx context.Context, store *queries.Store, list *Listing, progress fun
 		}
 	}
 	if err == nil && len(stale) > 0 {
-		err = s.load(ctx, stale)
+		if s.forgotten, err = store.Forgotten(ctx); err == nil {
+			err = s.load(ctx, stale, func() error { return nil })
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -72,11 +74,23 @@ type syncer struct {
 	summary Summary
 }
 
-// plan returns the files to read, largest first so that the workers finish together.
-func (s *syncer) plan(ctx context.Context, list *Listing) (stale []Source, err error) {
+func newSyncer(store *queries.Store, list *Listing, progress func(done, total int64)) *syncer {
+	return &syncer{
+		store: store, progress: progress, once: list.Once, unsaved: list.Unsaved, stamps: map[string]facts.Stamp{},
+		summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)},
+	}
+}
+
+// plan asks the store which files to read.
+func (s *syncer) plan(ctx context.Context, list *Listing) (_ []Source, err error) {
 	if s.stamps, err = s.store.Stamps(ctx); err != nil {
 		return nil, err
 	}
+	return s.stale(list), nil
+}
+
+// stale returns the files to read, largest first so that the workers finish together.
+func (s *syncer) stale(list *Listing) (stale []Source) {
 	for _, src := range list.Sources {
 		old, known := s.stamps[src.key()]
 		if !known || src.pipe || old.Size != src.Size || old.Modified != src.Modified || old.Extractor < claudecode.Extractor {
@@ -84,20 +98,29 @@ func (s *syncer) plan(ctx context.Context, list *Listing) (stale []Source, err e
 		}
 	}
 	slices.SortStableFunc(stale, func(a, b Source) int { return cmp.Compare(b.Size, a.Size) })
-	return stale, nil
+	return stale
 }
 
-// load decodes files on every core while it saves their batches.
-func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
-	if s.forgotten, err = s.store.Forgotten(ctx); err != nil {
-		return err
-	}
+// load decodes files on every core while it saves their batches. The store need not be there until prepare has returned.
+func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error) error {
 	for _, stamp := range s.stamps {
 		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
 	}
 
-	w, total := s.store.NewWriter(), s.bytesToRead(stale)
-	batches := &queue{save: func(b *facts.Batch) error { return s.save(ctx, w, b, total) }}
+	total := s.bytesToRead(stale)
+	writer := sync.OnceValues(func() (*queries.Writer, error) {
+		if err := prepare(); err != nil {
+			return nil, err
+		}
+		return s.store.NewWriter(), nil
+	})
+	batches := &queue{save: func(b *facts.Batch) error {
+		w, err := writer()
+		if err != nil {
+			return err
+		}
+		return s.save(ctx, w, b, total)
+	}}
 	s.emit = batches.put
 	readers, reading := errgroup.WithContext(ctx)
 	readers.SetLimit(runtime.GOMAXPROCS(0))
@@ -106,16 +129,23 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 			if err := reading.Err(); err != nil {
 				return err
 			}
-			return s.tolerate(src, s.read(reading, src))
+			if err := s.read(reading, src); err != nil {
+				return cmp.Or(batches.drain(), s.tolerate(src, err)) // the store's failure is not the file's
+			}
+			return nil
 		})
 	}
 	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {
 		return err
 	}
-	if s.unsaved {
+	switch w, err := writer(); {
+	case err != nil:
+		return err
+	case s.unsaved:
 		return w.Commit(ctx)
+	default:
+		return w.Close(ctx)
 	}
-	return w.Close(ctx)
 }
 
 // tolerate turns the failure to read a file that was found in a folder into a Problem.

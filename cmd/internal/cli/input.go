@@ -2,25 +2,19 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"bro-audit/fixtures"
 	"bro-audit/ingest"
-	"bro-audit/ingest/auditlog"
-	"bro-audit/internal/facts"
 	"bro-audit/metrics"
-	"bro-audit/queries"
 )
 
 // input says which transcripts a command reads, and where it keeps their facts.
@@ -114,12 +108,6 @@ func (a *app) storePath(db string) (string, error) {
 	return filepath.Join(data, "bro-audit", "audit.duckdb"), err
 }
 
-// isLarge reports whether the store is to have a cache beside it. A smaller one is judged at once.
-func (l *loaded) isLarge() bool {
-	info, err := os.Stat(l.path)
-	return err == nil && info.Size() >= 4<<20
-}
-
 // cachePath returns the same path for every name of a store.
 func cachePath(store string) string {
 	names := spellings(store)
@@ -132,115 +120,6 @@ func (a *app) storeFor(in *input) (string, error) {
 		return "", nil
 	}
 	return a.storePath(in.db)
-}
-
-func (a *app) openStore(ctx context.Context, path string, opts queries.Options) (*queries.Store, error) {
-	if path == "" {
-		return queries.OpenMemory(ctx)
-	}
-	opts.Waiting = func(holder string) { a.warn("waiting for %s, which holds the store", holder) }
-	opts.Upgrading = func() {
-		a.upgraded = true
-		a.warn("upgrading the store %s; transcripts that still exist will be read again, once", path)
-	}
-	return queries.Open(ctx, path, opts)
-}
-
-// loaded is an open store that is up to date with an input.
-type loaded struct {
-	*queries.Store
-	path    string // "" in memory
-	sources []string
-	list    *ingest.Listing
-	summary ingest.Summary
-	files   []int64 // what the report covers; nil for all that the store has
-}
-
-// open lists the transcripts of in while it opens their store. A new store is made
-// only once they have been found.
-func (a *app) open(ctx context.Context, in *input) (*loaded, error) {
-	path, err := a.storeFor(in)
-	if err != nil {
-		return nil, err
-	}
-	l := &loaded{path: path}
-	listed := sync.OnceValue(func() (err error) {
-		l.list, l.sources, err = a.discover(in, path)
-		return err
-	})
-	go listed() //nolint:errcheck // it is called again below
-	if _, err := os.Stat(path); path != "" && errors.Is(err, fs.ErrNotExist) {
-		if err := listed(); err != nil {
-			return nil, err
-		}
-		if in.db == "" && !in.noSync && len(l.list.Sources)+len(in.auditLogs) == 0 {
-			l.path = "" // there is nothing to keep yet
-		}
-	}
-	if l.Store, err = a.openStore(ctx, l.path, queries.Options{Create: !in.noSync, Wait: in.lockWait, NoUpgrade: in.hurried}); err != nil {
-		return nil, cmp.Or(listed(), err)
-	}
-	if err := listed(); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	return l, nil
-}
-
-// isForeign reports whether the store has files, and none from where l would sync.
-func (l *loaded) isForeign(ctx context.Context) (bool, error) {
-	stamps, err := l.Stamps(ctx)
-	folders := spellings(l.sources[0])
-	for path := range stamps {
-		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder+"/") }) {
-			return false, err
-		}
-	}
-	return len(stamps) > 0, err
-}
-
-// load syncs in. The caller closes the store.
-func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
-	l, err := a.loadUnsaved(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.Save(ctx); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	return l, nil
-}
-
-// loadUnsaved is load for a caller that saves the store too.
-func (a *app) loadUnsaved(ctx context.Context, in *input) (*loaded, error) {
-	l, err := a.open(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	foreign := false
-	if in.ownOnly && len(in.paths) == 0 && l.path != "" {
-		if foreign, err = l.isForeign(ctx); foreign {
-			l.sources = []string{l.path}
-		}
-	}
-	if !in.noSync && !foreign && err == nil {
-		l.list.Once, l.list.Unsaved = l.path == "", true
-		show, finish := a.progress()
-		var summary *ingest.Summary
-		summary, err = ingest.Sync(ctx, l.Store, l.list, show)
-		if finish(); err == nil {
-			l.summary = *summary
-		}
-	}
-	if err == nil {
-		err = auditlog.Sync(ctx, l.Store, in.auditLogs)
-	}
-	if err != nil {
-		return nil, errors.Join(err, l.Save(ctx), l.Close())
-	}
-	if len(in.paths) > 0 && l.path != "" {
-		l.files = l.summary.Files
-	}
-	return l, nil
 }
 
 // discover lists the transcripts of in, and says where it looked.
@@ -294,15 +173,4 @@ func unreadable(problems []ingest.Problem) (diagnostics []metrics.Diagnostic) {
 		diagnostics = append(diagnostics, metrics.Diagnostic{File: p.Path, Message: "cannot be read: " + ingest.Cause(p.Err).Error()})
 	}
 	return diagnostics
-}
-
-// appendTranscripts appends the path of each transcript that the store has read.
-func (l *loaded) appendTranscripts(ctx context.Context, paths []string) ([]string, error) {
-	stamps, err := l.Stamps(ctx)
-	for path, stamp := range stamps {
-		if stamp.Format != facts.FormatOther {
-			paths = append(paths, path)
-		}
-	}
-	return paths, err
 }
