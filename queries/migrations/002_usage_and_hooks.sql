@@ -11,15 +11,25 @@ ALTER TABLE threads ADD COLUMN memory_dir VARCHAR;
 ALTER TABLE threads ADD COLUMN cost_usd DOUBLE;
 ALTER TABLE threads ADD COLUMN branched BOOLEAN;
 
-ALTER TABLE turns ADD COLUMN follows INTEGER;
-ALTER TABLE turns ADD COLUMN stop_reason VARCHAR;
-ALTER TABLE turns ADD COLUMN input_tokens BIGINT;
-ALTER TABLE turns ADD COLUMN cache_write_5m_tokens BIGINT;
-ALTER TABLE turns ADD COLUMN cache_write_1h_tokens BIGINT;
-ALTER TABLE turns ADD COLUMN cache_read_tokens BIGINT;
-ALTER TABLE turns ADD COLUMN output_tokens BIGINT;
+-- These two are built anew, since no ALTER sets a column's compression. Ids are random, so that gains little, and is slow.
+ALTER TABLE turns RENAME TO turns_1;
+CREATE TABLE turns (
+    thread_id BIGINT, turn INTEGER, message_id VARCHAR USING COMPRESSION uncompressed, line BIGINT, time TIMESTAMP,
+    model VARCHAR, cli_version VARCHAR, branch VARCHAR, context BIGINT, size INTEGER, calls INTEGER,
+    follows INTEGER, stop_reason VARCHAR,
+    input_tokens BIGINT, cache_write_5m_tokens BIGINT, cache_write_1h_tokens BIGINT, cache_read_tokens BIGINT, output_tokens BIGINT
+);
+INSERT INTO turns BY NAME FROM turns_1;
+DROP TABLE turns_1;
 
-ALTER TABLE calls ADD COLUMN label_hash BIGINT;
+ALTER TABLE calls RENAME TO calls_1;
+CREATE TABLE calls (
+    thread_id BIGINT, call INTEGER, turn INTEGER, line BIGINT, time TIMESTAMP,
+    tool_use_id VARCHAR USING COMPRESSION uncompressed, tool VARCHAR, cwd VARCHAR, path VARCHAR, command VARCHAR, args VARCHAR,
+    input_hash BIGINT, input_size INTEGER, front_type VARCHAR, label_hash BIGINT
+);
+INSERT INTO calls BY NAME FROM calls_1;
+DROP TABLE calls_1;
 
 ALTER TABLE results ADD COLUMN time TIMESTAMP;
 
