@@ -55,7 +55,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 		fallthrough
 	default:
 		res.FrontType = out.frontTypes(&d.text, false)
-		if !p.isError && res.Size <= shortResult && slices.ContainsFunc(out, hasSeparator) {
+		if !p.isError && res.Size <= shortResult && slices.ContainsFunc(out, mayNamePath) {
 			res.Paths = d.pile.keep(namedPaths(out.text(&d.text)))
 		}
 	}
@@ -119,9 +119,9 @@ func (o output) size() (n int) {
 	return n
 }
 
-// hasSeparator is only false if the text of v has no slash and no backslash.
-func hasSeparator(v raw) bool {
-	return bytes.IndexByte(v, '/') >= 0 || v.Index(`\\`) >= 0 || v.Index(`\u`) >= 0
+// mayNamePath is only false if the text of v lacks a dot or a separator.
+func mayNamePath(v raw) bool {
+	return bytes.IndexByte(v, '.') >= 0 && (bytes.IndexByte(v, '/') >= 0 || v.Index(`\\`) >= 0) || v.Index(`\u`) >= 0
 }
 
 // text is good until buf is used again.
