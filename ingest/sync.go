@@ -122,20 +122,13 @@ func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error)
 		return s.save(ctx, w, b, total)
 	}}
 	s.emit = batches.put
-	readers, reading := errgroup.WithContext(ctx)
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, src := range stale {
-		readers.Go(func() error {
-			if err := reading.Err(); err != nil {
-				return err
-			}
-			if err := s.read(reading, src); err != nil {
-				return cmp.Or(batches.drain(), s.tolerate(src, err)) // the store's failure is not the file's
-			}
-			return nil
-		})
-	}
-	if err := cmp.Or(readers.Wait(), batches.drain()); err != nil {
+	err := onEveryCore(ctx, stale, func(ctx context.Context, src Source) error {
+		if err := s.read(ctx, src); err != nil {
+			return cmp.Or(batches.drain(), s.tolerate(src, err)) // the store's failure is not the file's
+		}
+		return nil
+	})
+	if err = cmp.Or(err, batches.drain()); err != nil {
 		return err
 	}
 	switch w, err := writer(); {
@@ -146,6 +139,23 @@ func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error)
 	default:
 		return w.Close(ctx)
 	}
+}
+
+// onEveryCore reads sources in order, up to the first error. A goroutine for each would have to grow its stack anew.
+func onEveryCore(ctx context.Context, sources []Source, read func(context.Context, Source) error) error {
+	g, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		g.Go(func() error {
+			for n := taken.Add(1); int(n) <= len(sources); n = taken.Add(1) {
+				if err := cmp.Or(read(ctx, sources[n-1]), ctx.Err()); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return g.Wait()
 }
 
 // tolerate turns the failure to read a file that was found in a folder into a Problem.
