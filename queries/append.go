@@ -14,7 +14,7 @@ type appenders []appender
 type appender struct {
 	table interface {
 		Pending() int
-		Flush() error
+		Flush(context.Context) error
 		Close()
 	}
 	add func(*facts.Batch)
@@ -40,7 +40,7 @@ func (s *Store) openAppenders(ctx context.Context) (to appenders, err error) {
 }
 
 func openAppender[T any](ctx context.Context, s *Store, to *appenders, table string, rows func(*facts.Batch) []T) error {
-	a, err := duck.NewAppender[T](ctx, s.conn, "store", table)
+	a, err := duck.NewAppender[T](ctx, s.conn, "store."+table)
 	if err == nil {
 		*to = append(*to, appender{a, func(b *facts.Batch) { a.Append(rows(b)...) }})
 	}
@@ -54,10 +54,10 @@ func (to appenders) add(b *facts.Batch) {
 }
 
 // flush flushes those that have so many rows pending.
-func (to appenders) flush(atLeast int) (err error) {
+func (to appenders) flush(ctx context.Context, atLeast int) (err error) {
 	for _, a := range to {
 		if a.table.Pending() >= atLeast {
-			err = errors.Join(err, a.table.Flush())
+			err = errors.Join(err, a.table.Flush(ctx))
 		}
 	}
 	return err

@@ -37,7 +37,7 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 		facts.AuditRow
 		Modified time.Time `db:"source_modified"`
 	}
-	to, err := duck.NewAppender[stored](ctx, s.conn, "store", "audit_rows")
+	to, err := duck.NewAppender[stored](ctx, s.conn, "store.audit_rows")
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 		row.Source = log.Path
 		to.Append(stored{row, log.Modified})
 	}
-	return to.Flush()
+	return to.Flush(ctx)
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	flushRows  = 16 << 10  // that a table gathers for a flush, which has a price of its own: one row group
+	flushRows  = 8 << 10   // that a table gathers for a flush, which has a price of its own: half a row group
 	commitRows = 384 << 10 // in one transaction, not yet durable: from about 1.2 GB of transcripts
 )
 
@@ -66,7 +66,7 @@ func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
 	}
 	w.store.tables.add(b)
 	w.files[b.File.ID], w.rows = true, w.rows+b.Rows()
-	return w.store.tables.flush(flushRows)
+	return w.store.tables.flush(ctx, flushRows)
 }
 
 // Close makes every batch durable.
@@ -96,7 +96,7 @@ func (w *Writer) flushAll(ctx context.Context) error {
 		return err
 	}
 	clear(w.files)
-	return w.store.tables.flush(0)
+	return w.store.tables.flush(ctx, 0)
 }
 
 func (w *Writer) commit(ctx context.Context) error {

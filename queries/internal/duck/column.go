@@ -167,13 +167,17 @@ func fieldOf[T any](c *column, from records, i int) T {
 func (c *column) store(row, n int, from records, texts *arena) {
 	switch c.kind {
 	case reflect.String:
-		before, stored := "", varchar{}
+		before, stored := "", &varchar{}
 		for i := range n {
-			s := fieldOf[string](c, from, i)
-			if s != before {
-				before, stored = s, texts.varchar(s)
+			switch s := fieldOf[string](c, from, i); s {
+			case "":
+				put(c, row+i, varchar{}, c.nullable)
+			case before:
+				put(c, row+i, *stored, false)
+			default:
+				before, stored = s, cell[varchar](c, row+i)
+				texts.put(stored, s)
 			}
-			put(c, row+i, stored, c.nullable && s == "")
 		}
 	case reflect.Bool:
 		storeAs[bool](c, row, n, from)

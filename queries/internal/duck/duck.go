@@ -32,6 +32,10 @@ func Open(settings map[string]string) (*DB, error) {
 	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
 		return nil, errors.New(message)
 	}
+	if err := db.registerFeed(); err != nil {
+		db.Close()
+		return nil, err
+	}
 	return db, nil
 }
 

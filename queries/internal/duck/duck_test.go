@@ -45,7 +45,7 @@ type row struct {
 // twelve bytes that a cell holds itself. DuckDB works each value out again.
 func TestEveryValueArrivesAndComesBack(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (text VARCHAR, n INTEGER, big BIGINT, crc UINTEGER, half DOUBLE, third BIGINT, odd BOOLEAN, time TIMESTAMP, maybe VARCHAR)")
-	to, err := duck.NewAppender[row](t.Context(), conn, "memory", "t")
+	to, err := duck.NewAppender[row](t.Context(), conn, "t")
 	Check(t, err)
 	rows := make([]row, 5000)
 	for n := range rows {
@@ -61,7 +61,7 @@ func TestEveryValueArrivesAndComesBack(t *testing.T) {
 		rows[n] = r
 		to.Append(r)
 	}
-	Check(t, to.Flush())
+	Check(t, to.Flush(t.Context()))
 	to.Close()
 
 	right, err := duck.All[int](t.Context(), conn, `SELECT count(DISTINCT n) FROM t
@@ -88,13 +88,14 @@ func TestParameters(t *testing.T) {
 
 func TestMistakesAreErrors(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (maybe VARCHAR NOT NULL)")
-	to, err := duck.NewAppender[row](t.Context(), conn, "memory", "t")
+	to, err := duck.NewAppender[row](t.Context(), conn, "t")
 	Check(t, err)
 	defer to.Close()
 	to.Append(row{})
 	_, unfit := duck.All[row](t.Context(), conn, "SELECT 'x' AS n")
 	for want, err := range map[string]error{
-		"NOT NULL": to.Flush(), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
+		"NOT NULL": to.Flush(t.Context()), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
+		"own use":      conn.Exec(t.Context(), "FROM feed()"),
 		"syntax error": conn.Exec(t.Context(), "SELEC 1"), "Conversion": conn.Exec(t.Context(), "SELECT 'x'::INTEGER"),
 	} {
 		Equal(t, want, err != nil && strings.Contains(err.Error(), want), true)
