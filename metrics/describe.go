@@ -114,7 +114,7 @@ func readOf(r block.Read, turn int) Read {
 func (d describer) delegated(w block.Window) []Read {
 	reads := []Read{}
 	for _, s := range w.Steps(func(c *timeline.Call) bool { return action.Family(c.Tool) == "Agent" }) {
-		spawned := spawnedBy(&s.Exchange, d.copies)
+		spawned := spawnedBy(s.Exchange, d.copies)
 		for _, branch := range d.subagents {
 			if branch.Turns[0].Copy != spawned {
 				continue

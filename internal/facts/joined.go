@@ -69,7 +69,7 @@ func sortRows[T any](rows []T, compare func(a, b *T) int) {
 	for i := range from {
 		from[i] = i
 	}
-	slices.SortFunc(from, func(i, j int) int { return cmp.Or(compare(&rows[i], &rows[j]), i-j) })
+	slices.SortStableFunc(from, func(i, j int) int { return compare(&rows[i], &rows[j]) })
 	for start := range rows {
 		held, i := rows[start], start
 		for from[i] != start {

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
@@ -29,6 +31,8 @@ type header struct {
 	Sum  uint64 // of the value, its inputs and the program
 }
 
+const headerSize = int64(unsafe.Sizeof(header{}))
+
 type entry struct {
 	header
 	offset int64
@@ -39,6 +43,9 @@ type Cache[T any] struct {
 	file    *os.File
 	program uint64
 	entries map[int64]entry // by slot
+
+	mu     sync.Mutex
+	unsent []byte // whole values, each with its header
 }
 
 // Open opens the cache at path, or makes it. What another build of the program has left there is never used.
@@ -64,7 +71,6 @@ func Open[T any](path string) (*Cache[T], error) {
 
 // index notes where each value is. It reports whether the file is worth keeping: whole, and no more than half waste.
 func (c *Cache[T]) index() bool {
-	headerSize := int64(binary.Size(header{}))
 	r, offset, waste := bufio.NewReaderSize(c.file, 64<<10), int64(0), int64(0)
 	for {
 		var h header
@@ -96,11 +102,22 @@ func (c *Cache[T]) Get(key Key) (value T, ok bool) {
 	return value, true
 }
 
-// Put saves a value for later runs.
+// Put saves a value for later runs, by the time that c is closed.
 func (c *Cache[T]) Put(key Key, value T) {
-	data := encode(make([]byte, 0, 4<<10), &value)
-	head, _ := binary.Append(nil, binary.LittleEndian, header{key, int64(len(data)), c.sum(key, data)}) // its size is fixed
-	_, _ = c.file.Write(append(head, data...))                                                          // half of it makes the next run start afresh
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	start := len(c.unsent)
+	c.unsent = encode(append(c.unsent, make([]byte, headerSize)...), &value)
+	data := c.unsent[start+int(headerSize):]
+	_, _ = binary.Encode(c.unsent[start:], binary.LittleEndian, header{key, int64(len(data)), c.sum(key, data)}) // it has room
+	if len(c.unsent) > 64<<10 {
+		c.send()
+	}
+}
+
+func (c *Cache[T]) send() {
+	_, _ = c.file.Write(c.unsent) // half of it makes the next run start afresh
+	c.unsent = c.unsent[:0]
 }
 
 func (c *Cache[T]) sum(key Key, data []byte) uint64 {
@@ -108,4 +125,7 @@ func (c *Cache[T]) sum(key Key, data []byte) uint64 {
 }
 
 // Close closes the file.
-func (c *Cache[T]) Close() { _ = c.file.Close() }
+func (c *Cache[T]) Close() {
+	c.send()
+	_ = c.file.Close()
+}

@@ -33,9 +33,14 @@ func open(t *testing.T, path string) *Cache[sample] {
 	return c
 }
 
+func put(c *Cache[sample], key Key) {
+	c.Put(key, full())
+	c.Close()
+}
+
 func TestAValueComesBackExactlyAndOnlyForItsKey(t *testing.T) {
 	path, key := filepath.Join(t.TempDir(), "cache"), Key{1, Hash("a")}
-	open(t, path).Put(key, full())
+	put(open(t, path), key)
 	c := open(t, path)
 	if got, ok := c.Get(key); !ok || !reflect.DeepEqual(got, full()) {
 		t.Errorf("got %+v, %v", got, ok)
@@ -53,7 +58,7 @@ func TestAValueComesBackExactlyAndOnlyForItsKey(t *testing.T) {
 
 func TestADamagedFileGivesNothingAndMends(t *testing.T) {
 	path, key := filepath.Join(t.TempDir(), "cache"), Key{1, Hash("a")}
-	open(t, path).Put(key, full())
+	put(open(t, path), key)
 	whole, _ := os.ReadFile(path)
 	for i := range whole {
 		flipped := append([]byte{}, whole...)
@@ -64,7 +69,7 @@ func TestADamagedFileGivesNothingAndMends(t *testing.T) {
 			}
 			c := open(t, path)
 			_, before := c.Get(key)
-			c.Put(key, full())
+			put(c, key)
 			if _, after := open(t, path).Get(key); before || !after {
 				t.Fatalf("with byte %d damaged: found %v, and after a Put %v", i, before, after)
 			}
@@ -75,7 +80,7 @@ func TestADamagedFileGivesNothingAndMends(t *testing.T) {
 func TestTheFileDoesNotGrowWithoutEnd(t *testing.T) {
 	path, size := filepath.Join(t.TempDir(), "cache"), int64(0)
 	for i := range 20 {
-		open(t, path).Put(Key{1, Hash(i)}, full())
+		put(open(t, path), Key{1, Hash(i)})
 		info, _ := os.Stat(path)
 		if i == 0 {
 			size = info.Size()

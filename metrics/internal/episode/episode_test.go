@@ -19,8 +19,8 @@ func blocksIn(p *policy.Policy, commands ...string) []*block.Block {
 	for i, command := range commands {
 		command, refused := strings.CutPrefix(command, "!")
 		call := facts.Call{CallKey: facts.CallKey{Call: i + 1}, Tool: "Bash", Cwd: "/p", Command: command, InputHash: int64(i + 1)}
-		turn := &timeline.Turn{Turn: facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Calls: 1}, Copy: &facts.Copy{}}
-		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: facts.Exchange{Call: call, Answered: true, Failed: refused}}}
+		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Calls: 1}, Copy: &facts.Copy{}}
+		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: &facts.Exchange{Call: call, Answered: true, Failed: refused}}}
 		if branch.Turns = append(branch.Turns, turn); refused {
 			finder.Refusals[call.CallKey] = &block.Refusal{}
 			finder.Refusals[call.CallKey].Add(&facts.Failure{Error: facts.Error{CallKey: call.CallKey, Text: "No."}}, &policy.Guard{Kind: policy.Hook})

@@ -17,8 +17,8 @@ import (
 func subject(tools ...string) measure.Subject {
 	branch := &timeline.Branch{}
 	for i, tool := range tools {
-		turn := &timeline.Turn{Turn: facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Context: 1000 + 100*i}, Copy: &facts.Copy{}}
-		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: facts.Exchange{Call: facts.Call{Tool: tool}, Answered: true}}}
+		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Context: 1000 + 100*i}, Copy: &facts.Copy{}}
+		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: &facts.Exchange{Call: facts.Call{Tool: tool}, Answered: true}}}
 		branch.Turns = append(branch.Turns, turn)
 	}
 	return measure.Subject{Block: &block.Block{

@@ -67,7 +67,7 @@ func (p *Policy) Classify(r Refusal) *Guard {
 }
 
 func (g *Guard) claims(r *Refusal, fields map[string]string, reason string) bool {
-	if !g.Tool.allows(r.Tool) || CompareVersions(r.Version, g.MinCLI) < 0 {
+	if !g.Tool.allows(r.Tool) {
 		return false
 	}
 	if d := g.Denial; d != nil {
@@ -81,7 +81,8 @@ func (g *Guard) claims(r *Refusal, fields map[string]string, reason string) bool
 			return false
 		}
 	}
-	return len(g.Starts)+len(g.regex) == 0 || g.fits(r.Text) || g.Kind == Hook && reason != r.Text && g.fits(reason)
+	fits := len(g.Starts)+len(g.regex) == 0 || g.fits(r.Text) || g.Kind == Hook && reason != r.Text && g.fits(reason)
+	return fits && CompareVersions(r.Version, g.MinCLI) >= 0
 }
 
 func (g *Guard) fits(text string) bool {

@@ -45,7 +45,7 @@ func (s *Set) HasSkill(name string) Membership {
 }
 
 // Has looks up what r reads. frontTypes is asked for the front-matter types seen
-// in it, only if they decide.
+// in it, only if its name does not decide.
 func (s *Set) Has(r released.Read, frontTypes func() string) Membership {
 	switch {
 	case matchPath(s.ExemptPaths, r.Path), r.Search && s.covers(s.ExemptPaths, r.Path+"/*"):
@@ -54,7 +54,7 @@ func (s *Set) Has(r released.Read, frontTypes func() string) Membership {
 		return Member
 	case r.Search && s.searches(r):
 		return Member
-	case s.FrontMatter != "" && s.inFolder(path.Dir(r.Path)) && slices.Contains(strings.Fields(frontTypes()), s.FrontMatter):
+	case s.FrontMatter != "" && slices.Contains(strings.Fields(frontTypes()), s.FrontMatter) && s.inFolder(path.Dir(r.Path)):
 		return Member
 	}
 	return Outside

@@ -20,7 +20,7 @@ type Session struct {
 }
 
 // Build returns the branches of the session's turns. A branch that leaves another
-// starts with up to leadIn of that one's turns.
+// starts with up to leadIn of that one's turns. They take over the rows of s.
 func Build(s Session, leadIn int) (branches []*Branch) {
 	threads := make(map[facts.ThreadID]*thread, len(s.Copies))
 	for _, c := range s.Copies {
@@ -60,14 +60,14 @@ type thread struct {
 
 func addTurns(threads map[facts.ThreadID]*thread, s facts.Stretch) {
 	turns, calls := make([]Turn, len(s.Turns)), make([]Call, len(s.Calls))
-	for i, row := range s.Turns {
-		t := threads[row.Thread]
-		turns[i] = Turn{Turn: row, Copy: t.Copy, EstimatedOutput: t.Format == facts.FormatStream}
+	for i := range s.Turns {
+		t := threads[s.Turns[i].Thread]
+		turns[i] = Turn{Turn: &s.Turns[i], Copy: t.Copy, EstimatedOutput: t.Format == facts.FormatStream}
 		t.turns = append(t.turns, &turns[i])
 	}
-	for i, row := range s.Calls {
-		calls[i].Exchange = row
-		threads[row.Thread].add(&calls[i])
+	for i := range s.Calls {
+		calls[i].Exchange = &s.Calls[i]
+		threads[s.Calls[i].Thread].add(&calls[i])
 	}
 }
 
@@ -89,7 +89,7 @@ func (t *thread) add(c *Call) {
 	n := c.Exchange.Turn
 	i, ok := t.find(n)
 	if !ok {
-		t.turns = slices.Insert(t.turns, i, &Turn{Turn: facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, Copy: t.Copy})
+		t.turns = slices.Insert(t.turns, i, &Turn{Turn: &facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, Copy: t.Copy})
 	}
 	if c.Turn = t.turns[i]; t.calls == nil {
 		t.calls = map[int]*Call{}
@@ -99,7 +99,7 @@ func (t *thread) add(c *Call) {
 
 func (t *thread) standIn(e *facts.Failure) {
 	if t.call(e.Call) == nil {
-		t.add(&Call{Exchange: facts.Exchange{
+		t.add(&Call{Exchange: &facts.Exchange{
 			Call: facts.Call{CallKey: e.CallKey, Turn: e.Turn, Line: e.Line, ToolUseID: e.ToolUseID, Tool: e.Tool}, Answered: true, Failed: true,
 		}})
 	}

@@ -27,7 +27,7 @@ type Branch struct {
 // Turn is a turn with all that happened until the next one. One that the thread
 // lacks, such as turn 0, has only its number and the calls that were put there.
 type Turn struct {
-	facts.Turn
+	*facts.Turn
 	Copy  *facts.Copy
 	Calls []*Call
 
@@ -47,7 +47,7 @@ func (t *Turn) IsReal() bool { return t.MessageID != "" }
 
 // Call is a call with its result.
 type Call struct {
-	facts.Exchange
+	*facts.Exchange
 	Turn     *Turn
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
