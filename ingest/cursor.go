@@ -5,21 +5,26 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"bro-audit/internal/facts"
 )
 
-// How many of the first and last bytes read are used to recognise a file.
+// A file is recognised by the first and the last bytes read, and by a sum of the hashes of its blocks.
 const (
-	headBytes = 4096
-	tailBytes = 1024
+	headBytes  = 4096
+	tailBytes  = 1024
+	blockBytes = 4096
 )
 
 // tracker keeps a cursor up to date as bytes are written to it.
 type tracker struct {
 	facts.Cursor
-	tail  [tailBytes]byte
-	blind bool // it keeps no CRCs
+	last  [blockBytes]byte // the latest bytes
+	blind bool             // it keeps no hashes
+	byCRC bool             // its Sum is a CRC, as that of the first extractor was
 }
 
 func (t *tracker) Write(p []byte) (int, error) {
@@ -41,25 +46,43 @@ func (t *tracker) hash(p []byte) {
 	if room := headBytes - t.Offset; room > 0 {
 		t.Head = crc32.Update(t.Head, crc32.IEEETable, p[:min(int64(len(p)), room)])
 	}
-	last := p[max(0, len(p)-tailBytes):]
-	copy(t.tail[copy(t.tail[:], t.tail[len(last):]):], last)
-	t.Tail = crc32.ChecksumIEEE(t.tail[:])
-	t.Sum = crc32.Update(t.Sum, crc32.IEEETable, p)
+	if t.byCRC {
+		t.Sum = crc32.Update(t.Sum, crc32.IEEETable, p)
+	} else {
+		t.addBlocks(p)
+	}
+	p = p[max(0, len(p)-blockBytes):]
+	copy(t.last[copy(t.last[:], t.last[len(p):]):], p)
+	t.Tail = crc32.ChecksumIEEE(t.last[blockBytes-tailBytes:])
 }
 
-// seek moves r to the cursor c. It returns nil if the bytes before c are no
+// addBlocks adds the blocks of p to the Sum. The first takes the place of the one that was begun.
+func (t *tracker) addBlocks(p []byte) {
+	weight, begun := uint32(t.Offset/blockBytes)*2+1, t.last[blockBytes-t.Offset%blockBytes:]
+	if len(begun) > 0 {
+		n := min(len(p), blockBytes-len(begun))
+		block := append(append(make([]byte, 0, blockBytes), begun...), p[:n]...)
+		t.Sum += weight * uint32(xxh3.Hash(block)-xxh3.Hash(begun))
+		p, weight = p[n:], weight+2
+	}
+	for block := range slices.Chunk(p, blockBytes) {
+		t.Sum, weight = t.Sum+weight*uint32(xxh3.Hash(block)), weight+2
+	}
+}
+
+// seek moves r to the cursor of a stored file. It returns nil if the bytes before that are no
 // longer those that were read. It looks only at the first and last of them,
 // unless thorough is set or r cannot seek.
-func seek(r io.Reader, c facts.Cursor, thorough bool) (*tracker, error) {
-	t := new(tracker)
-	if s, ok := r.(io.Seeker); ok && !thorough && c.Offset > headBytes+tailBytes {
+func seek(r io.Reader, old facts.File, thorough bool) (*tracker, error) {
+	t, c := &tracker{byCRC: old.Extractor == 1}, old.Cursor
+	if s, ok := r.(io.Seeker); ok && !thorough && c.Offset > headBytes+blockBytes {
 		if _, err := io.CopyN(t, r, headBytes); err != nil {
 			return nil, ignoreEOF(err)
 		}
-		if _, err := s.Seek(c.Offset-tailBytes, io.SeekStart); err != nil {
+		if _, err := s.Seek(c.Offset-blockBytes, io.SeekStart); err != nil {
 			return nil, err
 		}
-		if _, err := io.CopyN(t, r, tailBytes); err != nil {
+		if _, err := io.CopyN(t, r, blockBytes); err != nil {
 			return nil, ignoreEOF(err)
 		}
 		t.Offset, t.Lines, t.Sum = c.Offset, c.Lines, c.Sum

@@ -78,7 +78,7 @@ func (s *syncer) readText(ctx context.Context, file facts.File, open func() (io.
 		return err
 	}
 	// A file that changed without growing was either touched or edited in place.
-	cursor, err := seek(r, old.Cursor, file.Size <= old.Size)
+	cursor, err := seek(r, old, file.Size <= old.Size)
 	if err != nil {
 		return err
 	} else if cursor == nil || old.Format == facts.FormatArchive {

@@ -20,7 +20,7 @@ type Cursor struct {
 	Lines  int    `db:"cursor_lines"` // newlines before Offset
 	Head   uint32 `db:"head_crc"`     // CRC of the first bytes read
 	Tail   uint32 `db:"tail_crc"`     // CRC of the last bytes read
-	Sum    uint32 `db:"crc"`          // CRC of all bytes read
+	Sum    uint32 `db:"crc"`          // of all bytes read
 }
 
 // Stamp is what a sync needs to tell that a file has nothing new.
