@@ -59,9 +59,7 @@ func (a *Appender[T]) startChunk(n int) {
 	mapping.DataChunkReset(a.chunks[n])
 	mapping.DataChunkSetSize(a.chunks[n], mapping.IdxT(chunkRows))
 	for i := range a.columns {
-		vector := mapping.DataChunkGetVector(a.chunks[n], mapping.IdxT(i))
-		mapping.VectorEnsureValidityWritable(vector)
-		a.columns[i].bind(vector)
+		a.columns[i].bind(mapping.DataChunkGetVector(a.chunks[n], mapping.IdxT(i)))
 	}
 }
 

@@ -1,7 +1,6 @@
 package duck
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -46,6 +45,7 @@ func fieldsOf(t reflect.Type) map[string]field {
 type column struct {
 	field
 	sqlType mapping.Type
+	vector  mapping.Vector
 	cells   unsafe.Pointer
 	valid   unsafe.Pointer // a bit for each row; nil if none is NULL
 }
@@ -76,7 +76,7 @@ func newColumn(fields map[string]field, name string, sqlType mapping.Type) (colu
 }
 
 func (c *column) bind(vector mapping.Vector) {
-	c.cells, c.valid = mapping.VectorGetData(vector), mapping.VectorGetValidity(vector)
+	c.vector, c.cells, c.valid = vector, mapping.VectorGetData(vector), mapping.VectorGetValidity(vector)
 }
 
 func cell[T any](c *column, row int) *T {
@@ -165,65 +165,73 @@ func fieldOf[T any](c *column, from records, i int) T {
 
 // store copies its field of n structs into the cells from row on.
 func (c *column) store(row, n int, from records, texts *arena) {
-	switch c.kind {
-	case reflect.String:
-		before, stored := "", &varchar{}
-		for i := range n {
-			switch s := fieldOf[string](c, from, i); s {
-			case "":
-				put(c, row+i, varchar{}, c.nullable)
-			case before:
-				put(c, row+i, *stored, false)
-			default:
-				before, stored = s, cell[varchar](c, row+i)
-				texts.put(stored, s)
-			}
-		}
-	case reflect.Bool:
+	switch {
+	case c.kind == reflect.String:
+		c.storeTexts(row, n, from, texts)
+	case c.kind == reflect.Bool:
 		storeAs[bool](c, row, n, from)
-	case reflect.Uint32:
-		storeAs[uint32](c, row, n, from)
-	case reflect.Float64:
+	case c.kind == reflect.Float64:
 		storeAs[float64](c, row, n, from)
-	case reflect.Struct:
+	case c.kind == reflect.Struct:
 		for i := range n {
 			t := fieldOf[time.Time](c, from, i)
-			put(c, row+i, t.UnixMicro(), t.IsZero())
+			if *cell[int64](c, row+i) = t.UnixMicro(); t.IsZero() {
+				c.setNull(row + i)
+			}
 		}
-	case reflect.Pointer:
+	case c.kind == reflect.Pointer:
 		for i := range n {
-			p := fieldOf[*int64](c, from, i)
-			c.putInteger(row+i, *cmp.Or(p, new(int64)), p == nil)
+			if p := fieldOf[*int64](c, from, i); p == nil {
+				c.setNull(row + i)
+			} else if c.sqlType == mapping.TypeInteger {
+				*cell[int32](c, row+i) = int32(*p)
+			} else {
+				*cell[int64](c, row+i) = *p
+			}
 		}
+	case c.sqlType == mapping.TypeBigInt:
+		storeAs[int64](c, row, n, from)
 	default:
-		if c.sqlType == mapping.TypeInteger {
-			storeAs[int32](c, row, n, from) // the low half: DuckDB runs on little-endian machines only
-		} else {
-			storeAs[int64](c, row, n, from)
-		}
+		storeAs[int32](c, row, n, from) // of an int, the low half: DuckDB runs on little-endian machines only
 	}
 }
 
 // storeAs is store for a field that has the type of its cell.
 func storeAs[T comparable](c *column, row, n int, from records) {
 	var zero T
-	for i := range n {
-		value := fieldOf[T](c, from, i)
-		put(c, row+i, value, c.nullable && value == zero)
+	cells := unsafe.Slice(cell[T](c, row), n)
+	for i := range cells {
+		cells[i] = fieldOf[T](c, from, i)
+	}
+	for i := 0; c.nullable && i < n; i++ {
+		if cells[i] == zero {
+			c.setNull(row + i)
+		}
 	}
 }
 
-func (c *column) putInteger(row int, n int64, null bool) {
-	if c.sqlType == mapping.TypeInteger {
-		put(c, row, int32(n), null)
-	} else {
-		put(c, row, n, null)
+func (c *column) storeTexts(row, n int, from records, texts *arena) {
+	before, cells := "", unsafe.Slice(cell[varchar](c, row), n)
+	for i := range cells {
+		s := fieldOf[string](c, from, i)
+		switch {
+		case s == "" && c.nullable:
+			c.setNull(row + i)
+		case s == before && s != "":
+			cells[i] = cells[i-1]
+		default:
+			texts.put(&cells[i], s)
+		}
+		before = s
 	}
 }
 
-func put[T any](c *column, row int, value T, null bool) {
-	if *cell[T](c, row) = value; null {
-		word, bit := c.validity(row)
-		*word &^= bit
+// setNull gives a vector its bits only now, since DuckDB is quicker with one that has none.
+func (c *column) setNull(row int) {
+	if c.valid == nil {
+		mapping.VectorEnsureValidityWritable(c.vector)
+		c.bind(c.vector)
 	}
+	word, bit := c.validity(row)
+	*word &^= bit
 }
