@@ -22,7 +22,7 @@ import (
 
 // About so many turns are asked of the store at once. Each question has a price of its own,
 // so a lot is as large as leaves each core the same number of them.
-const minLot, maxLot = 2000, 5000
+const minLot, maxLot = 2000, 7500
 
 // session is a session that has blocks, with its forks and subagents.
 type session struct {
