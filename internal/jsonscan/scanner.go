@@ -199,7 +199,10 @@ func (s *Scanner) member(lead byte) (key string, ok bool) {
 		return s.anyMember(lead)
 	}
 	text := (*[span]byte)(s.data[s.pos:])
-	if text[0] != lead || text[1] != '"' {
+	if text[0] == '}' && lead == ',' {
+		s.pos, s.depth = s.pos+1, s.depth-1
+		return "", false
+	} else if text[0] != lead || text[1] != '"' {
 		return s.anyMember(lead)
 	}
 	for i := uint(2); i <= 26; i += 8 {
