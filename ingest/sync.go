@@ -9,15 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"bro-audit/ingest/internal/claudecode"
+	"bro-audit/internal/cores"
 	"bro-audit/internal/facts"
 	"bro-audit/queries"
 )
@@ -122,9 +120,9 @@ func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error)
 		return s.save(ctx, w, b, total)
 	}}
 	s.emit = batches.put
-	err := onEveryCore(ctx, stale, func(ctx context.Context, src Source) error {
-		if err := s.read(ctx, src); err != nil {
-			return cmp.Or(batches.drain(), s.tolerate(src, err)) // the store's failure is not the file's
+	err := cores.Each(ctx, len(stale), func(ctx context.Context, i int) error {
+		if err := s.read(ctx, stale[i]); err != nil {
+			return cmp.Or(batches.drain(), s.tolerate(stale[i], err)) // the store's failure is not the file's
 		}
 		return nil
 	})
@@ -139,23 +137,6 @@ func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error)
 	default:
 		return w.Close(ctx)
 	}
-}
-
-// onEveryCore reads sources in order, up to the first error. A goroutine for each would have to grow its stack anew.
-func onEveryCore(ctx context.Context, sources []Source, read func(context.Context, Source) error) error {
-	g, ctx := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		g.Go(func() error {
-			for n := taken.Add(1); int(n) <= len(sources); n = taken.Add(1) {
-				if err := cmp.Or(read(ctx, sources[n-1]), ctx.Err()); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return g.Wait()
 }
 
 // tolerate turns the failure to read a file that was found in a folder into a Problem.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"bro-audit/internal/cores"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/tmb"
 	"bro-audit/metrics/internal/action"
@@ -51,17 +52,17 @@ func leadIn(p *policy.Policy) int { return reach(p, policy.MCPRole) + 5*episode.
 
 // eachSession loads sessions, a few at a time, and returns what judge makes of each. It lets go of them.
 func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, sessions []session, judge func(session) judgedSession) ([]judgedSession, error) {
-	cores, judged := runtime.GOMAXPROCS(0), make([]judgedSession, len(sessions))
+	atOnce, judged := runtime.GOMAXPROCS(0), make([]judgedSession, len(sessions))
 	total := 0
 	for i := range sessions {
 		sessions[i].wanted = sessions[i].spans(p)
 		total += sessions[i].size()
 	}
-	rounds := total/(cores*maxLot) + 1
-	lotSize := max(total/(cores*rounds)+1, minLot)
+	rounds := total/(atOnce*maxLot) + 1
+	lotSize := max(total/(atOnce*rounds)+1, minLot)
 
 	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(cores)
+	g.SetLimit(atOnce)
 	for next := 0; next < len(sessions); {
 		first := next
 		for turns := 0; next < len(sessions) && turns < lotSize; next++ {
@@ -73,10 +74,10 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 			if err := load(ctx, store, p, lot); err != nil { // half a session must not be judged, since that would be cached
 				return err
 			}
-			for i := range lot {
+			return cores.Each(ctx, len(lot), func(_ context.Context, i int) error { // or the last lot would have one core
 				judged[first+i] = judge(lot[i])
-			}
-			return nil
+				return nil
+			})
 		})
 	}
 	return judged, g.Wait()
