@@ -2,6 +2,7 @@
 package cores
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync/atomic"
@@ -15,13 +16,14 @@ func Each(ctx context.Context, n int, job func(ctx context.Context, i int) error
 	g, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		g.Go(func() (err error) {
-			for i := int(taken.Add(1)) - 1; i < n && err == nil; i = int(taken.Add(1)) - 1 {
-				if err = ctx.Err(); err == nil {
-					err = job(ctx, i)
+		g.Go(func() error {
+			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
+				if err := cmp.Or(job(ctx, i), ctx.Err()); err != nil {
+					return err
 				}
+				runtime.Gosched() // the runtime polls a goroutine that runs on for 10 ms, at a cost of 3%
 			}
-			return err
+			return nil
 		})
 	}
 	return g.Wait()
