@@ -9,8 +9,8 @@ import (
 // The texts are mostly plain, so that what is looked for comes at every place of a vector, and after several.
 func TestTheSearchesAgreeWithPlainLoops(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
-		data := bytes.Repeat([]byte("a"), 1+random.IntN(150))
+	for range 50_000 {
+		data := bytes.Repeat([]byte("a"), 1+random.IntN(150<<random.IntN(3)))
 		for range random.IntN(6) {
 			pieces := []string{`"`, `\"`, `\\"`, `\\\"`, `\`, `u`, `\u`, "\n", "\x00", "\t", "\\\n", "\xa2\xdc"}
 			copy(data[random.IntN(len(data)):], pieces[random.IntN(len(pieces))])
