@@ -54,7 +54,7 @@ func Build(s Session, leadIn int) (branches []*Branch) {
 type thread struct {
 	*facts.Copy
 	turns   []*Turn // by number, with gaps
-	calls   map[int]*Call
+	calls   []*Call // by number, with nil for the gaps
 	counted int // the line up to which a stream's output has been shared out
 }
 
@@ -83,7 +83,13 @@ func (t *thread) turn(n int) *Turn {
 	return nil
 }
 
-func (t *thread) call(n int) *Call { return t.calls[n] }
+// call returns call n, or nil.
+func (t *thread) call(n int) *Call {
+	if n >= len(t.calls) {
+		return nil
+	}
+	return t.calls[n]
+}
 
 func (t *thread) add(c *Call) {
 	n := c.Exchange.Turn
@@ -91,9 +97,7 @@ func (t *thread) add(c *Call) {
 	if !ok {
 		t.turns = slices.Insert(t.turns, i, &Turn{Turn: &facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, Copy: t.Copy})
 	}
-	if c.Turn = t.turns[i]; t.calls == nil {
-		t.calls = map[int]*Call{}
-	}
+	c.Turn, t.calls = t.turns[i], append(t.calls, make([]*Call, max(0, max(t.Calls, c.CallKey.Call)+1-len(t.calls)))...)
 	c.Turn.Calls, t.calls[c.CallKey.Call] = append(c.Turn.Calls, c), c
 }
 
