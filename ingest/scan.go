@@ -14,12 +14,12 @@ import (
 
 const (
 	maxRecord  = 128 << 20 // a longer one is skipped and counted as lost
-	readSize   = 128 << 10 // small enough to stay in a core's cache
+	readSize   = 256 << 10 // small enough to stay in a core's cache
 	keptBuffer = 16 << 20  // a larger one is not reused
 	batchBytes = 32 << 20  // of a large file, read between two batches
 )
 
-var buffers = sync.Pool{New: func() any { return new(make([]byte, 4*readSize)) }}
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 2*readSize)) }}
 
 // reading is one pass over one file.
 type reading struct {
