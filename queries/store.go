@@ -167,8 +167,9 @@ func (s *Store) Close() error {
 // checkpoint after a few new lines short.
 const writeOptions = "RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 16384"
 
-// This format compresses a text in one pass, where DuckDB's default takes two. An older store keeps its own.
-const createOptions = writeOptions + ", STORAGE_VERSION 'v1.3.0'"
+// This format compresses a text in one pass, where DuckDB's default takes two. Each column of a new row group
+// fills a whole block in memory, so blocks have half the usual size. An older store keeps its own.
+const createOptions = writeOptions + ", STORAGE_VERSION 'v1.3.0', BLOCK_SIZE 131072"
 
 // These two methods cost more time than the room they save is worth. A row group is
 // compressed once it is full, beside the decoders, and not at the commit, which all wait for.
