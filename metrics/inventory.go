@@ -58,11 +58,11 @@ func takeInventory(ctx context.Context, store *queries.Store, p *policy.Policy, 
 		return stock, err
 	}
 
-	// A stream can show an error to be a block that its native copy does not.
-	keepAll := opts.Unclaimed || len(stock.logs) > 0 || slices.ContainsFunc(threads, func(t facts.Copy) bool { return t.Format == facts.FormatStream })
+	keepAll := opts.Unclaimed || len(stock.logs) > 0
 	var claims []claim
 	err = store.EachError(ctx, func(e *facts.Failure) {
-		if guard := block.Classify(p, e); keepAll || block.IsGuards(guard) {
+		// A stream can show an error to be a block that its native copy does not.
+		if guard := block.Classify(p, e); keepAll || e.Streamed || block.IsGuards(guard) {
 			claims = append(claims, claim{new(*e), guard})
 		}
 	})

@@ -40,7 +40,8 @@ type Exchange struct {
 // Failure is an error result. Tool and MessageID are empty if no file has its call.
 type Failure struct {
 	Error
-	Listed bool `db:"listed"` // stream-json said that it was denied
+	Listed   bool `db:"listed"`   // stream-json said that it was denied
+	Streamed bool `db:"streamed"` // a stream has an error of this ToolUseID
 }
 
 // Stretch is what happened in some spans of turns.
