@@ -43,7 +43,7 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 // ask lends a connection to a question. Questions can run side by side. They go through the
 // store in order, so what DuckDB has cached of a large one is seldom needed again, and is dropped now and then.
 func (s *Store) ask(ctx context.Context, question func(*duck.Conn) error) error {
-	const between = 150 * time.Millisecond
+	const between = 50 * time.Millisecond
 	start := time.Now()
 	if err := s.lend(ctx, question); err != nil || !s.large.Load() || s.asking.Add(int64(time.Since(start))) < int64(between) {
 		return err

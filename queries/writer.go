@@ -85,7 +85,8 @@ func (w *Writer) Commit(ctx context.Context) error {
 		return nil
 	}
 	err := w.commit(ctx)
-	if err == nil && w.long && w.store.path == "" { // to judge so much takes room too
+	if err == nil && w.long { // to judge so much takes room too
+		w.store.large.Store(true)
 		err = w.store.shrink(ctx)
 	}
 	return w.store.saveError(err)

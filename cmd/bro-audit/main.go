@@ -11,13 +11,13 @@ import (
 )
 
 // ballast is never touched, so it takes no memory. With it, the collector lets the heap grow
-// by about 30 MiB and an eighth. By default it would double, and a report can hold a lot.
+// by about 25 MiB and a tenth. By default it would double, and a report can hold a lot.
 var ballast []byte //nolint:unused // it only has to stay alive
 
 func main() {
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, 256<<20)
-		debug.SetGCPercent(12)
+		debug.SetGCPercent(9)
 	}
 	os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Getenv))
 }
