@@ -134,6 +134,15 @@ func TestStreamEvidence(t *testing.T) {
 	Equal(t, "unclaimed", fmt.Sprint(r.Unclaimed), "[{mcp__x__y Denied. 1}]")
 }
 
+func TestAStreamShowsThatANativeErrorIsABlock(t *testing.T) {
+	refused := Write("/b").Fails("No.")
+	stream := NewStream("s").Turn(refused)
+	stream.Record("result", Object{"permission_denials": []Object{{"tool_use_id": stream.CallID(1)}}})
+	dir := Save(t, NewSession("s").Turn(refused).Turn(Read(Feedback)).Say("Done."))
+	WriteFile(t, dir+"/stream.jsonl", stream.Bytes())
+	Equal(t, "reads that only the native file has", Only(t, JudgeDir(t, dir, nil, metrics.Options{})).FeedbackReads, 1)
+}
+
 func TestAUsersGuardAppliesToStoredHistory(t *testing.T) {
 	store := NewStore(t)
 	defer store.Close()

@@ -55,7 +55,7 @@ type thread struct {
 	*facts.Copy
 	turns   []*Turn // by number, with gaps
 	calls   []*Call // by number, with nil for the gaps
-	counted int // the line up to which a stream's output has been shared out
+	counted int     // the line up to which a stream's output has been shared out
 }
 
 func addTurns(threads map[facts.ThreadID]*thread, s facts.Stretch) {

@@ -41,7 +41,7 @@ type row struct {
 	Maybe string    `db:"maybe,null"`
 }
 
-// The rows fill several chunks, and their texts have every length around the
+// The rows fill several chunks twice, and their texts have every length around the
 // twelve bytes that a cell holds itself. DuckDB works each value out again.
 func TestEveryValueArrivesAndComesBack(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (text VARCHAR, n INTEGER, big BIGINT, crc UINTEGER, half DOUBLE, third BIGINT, odd BOOLEAN, time TIMESTAMP, maybe VARCHAR)")
@@ -59,7 +59,9 @@ func TestEveryValueArrivesAndComesBack(t *testing.T) {
 		}
 		r.Maybe = r.Text
 		rows[n] = r
-		to.Append(r)
+		if to.Append(r); n == 2500 {
+			Check(t, to.Flush(t.Context()))
+		}
 	}
 	Check(t, to.Flush(t.Context()))
 	to.Close()
