@@ -135,10 +135,12 @@ func TestStreamEvidence(t *testing.T) {
 }
 
 func TestAStreamShowsThatANativeErrorIsABlock(t *testing.T) {
-	refused := Write("/b").Fails("No.")
-	stream := NewStream("s").Turn(refused)
-	stream.Record("result", Object{"permission_denials": []Object{{"tool_use_id": stream.CallID(1)}}})
-	dir := Save(t, NewSession("s").Turn(refused).Turn(Read(Feedback)).Say("Done."))
+	refused := func(s *Session) *Session {
+		return s.Respond("m", "tool_use", Object{"type": "tool_use", "id": "t", "name": "mcp__x__y", "input": Object{}}).
+			Record("user", Object{"message": Object{"content": []Object{{"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": "No."}}}})
+	}
+	stream := refused(NewStream("s")).Record("result", Object{"permission_denials": []Object{{"tool_use_id": "t"}}})
+	dir := Save(t, refused(NewSession("s")).Turn(Read(Feedback)).Say("Done."))
 	WriteFile(t, dir+"/stream.jsonl", stream.Bytes())
 	Equal(t, "reads that only the native file has", Only(t, JudgeDir(t, dir, nil, metrics.Options{})).FeedbackReads, 1)
 }
