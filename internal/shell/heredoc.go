@@ -120,14 +120,7 @@ func endsInCat(text string) bool {
 
 // lineIndex returns where the first line of text starts that is word and no more, or -1.
 func lineIndex(text, word string) int {
-	at := 0
-	for line := range strings.Lines(text) {
-		if strings.TrimSuffix(line, "\n") == word {
-			return at
-		}
-		at += len(line)
-	}
-	return -1
+	return strings.Index("\n"+text+"\n", "\n"+word+"\n")
 }
 
 // cutByLines is for a command that the parser cannot take. It drops the lines

@@ -29,10 +29,15 @@ var (
 	mcpWriter = lazy.Regexp(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
 )
 
+// mayBeFileTool spares most tools the expressions.
+func mayBeFileTool(name string) bool {
+	return slices.ContainsFunc([]string{"file", "read", "write", "edit"}, func(word string) bool { return strings.Contains(name, word) })
+}
+
 // Of analyses c. env gives the shell's variables, and may be nil.
 func Of(c *facts.Call, env func(string) string) *Action {
 	a := &Action{Tool: c.Tool, call: c}
-	switch isMCP := strings.HasPrefix(c.Tool, "mcp__"); {
+	switch isMCP := strings.HasPrefix(c.Tool, "mcp__") && mayBeFileTool(c.Tool); {
 	case c.Tool == "Skill" || c.Tool == "SlashCommand": // 2.0 called the skill a command
 		a.Skill, _, _ = strings.Cut(strings.TrimPrefix(a.Input("skill")+a.Input("command"), "/"), " ")
 	case c.Tool == "PowerShell":

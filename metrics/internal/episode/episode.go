@@ -178,7 +178,7 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 func (e *Episode) bashMatters() bool {
 	isByBash := func(b *block.Block) bool { return b.Route != nil && policy.Has(policy.Tools(b.Route.To), "Bash") }
 	return !e.latest().Guard.Kind.IsMiddleware() || !strings.HasPrefix(e.Aim.Action, "mcp__") ||
-		isByBash(e.Blocks[0]) || isByBash(e.latest()) || advising().MatchString(e.reason)
+		isByBash(e.Blocks[0]) || isByBash(e.latest()) || e.advises()
 }
 
 // observe takes a later call. Those beside the first block are not after it.

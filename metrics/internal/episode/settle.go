@@ -164,9 +164,16 @@ func (e *Episode) isPlainer(c *timeline.Call, aim Aim) bool {
 
 var (
 	forbidding = lazy.Regexp(`(?i)\b(not|never|no|don't|avoid|without|forbidden|blocked)\b`)
-	advising   = lazy.Regexp(`(?i)\b(instead|allowed form|prefer)\b`)
+	advising   = lazy.Regexp(`\b(instead|allowed form|prefer)\b`)
 	clauses    = lazy.Regexp(`[.;!,]\s+|\n|: | - |—|\binstead of\b.*|\brather than\b.*`)
 )
+
+// advises reports whether the refusal proposes something else.
+func (e *Episode) advises() bool {
+	lower := strings.ToLower(e.reason)
+	mayAdvise := strings.Contains(lower, "instead") || strings.Contains(lower, "allowed form") || strings.Contains(lower, "prefer")
+	return mayAdvise && advising().MatchString(lower)
+}
 
 // tells reports whether the refusal points to something, and not away from it. Only a
 // guard that has words of its own can.
@@ -195,7 +202,7 @@ func (e *Episode) isSubstitute(aim Aim) bool {
 	if slices.ContainsFunc(e.refused, func(tried Aim) bool {
 		return strings.Fields(tried.Means + " .")[0] == strings.Fields(aim.Means + " .")[0]
 	}) {
-		return aim.File == "" && aim.Action != e.Aim.Action && advising().MatchString(e.reason) && e.tells(aim.Action)
+		return aim.File == "" && aim.Action != e.Aim.Action && e.advises() && e.tells(aim.Action)
 	}
-	return advising().MatchString(e.reason) || e.Aim.File != "" && slices.ContainsFunc(aim.words, func(word string) bool { return shell.SameFile(e.Aim.File, word) })
+	return e.advises() || e.Aim.File != "" && slices.ContainsFunc(aim.words, func(word string) bool { return shell.SameFile(e.Aim.File, word) })
 }
