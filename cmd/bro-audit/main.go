@@ -15,7 +15,8 @@ import (
 var ballast []byte //nolint:unused // it only has to stay alive
 
 func main() {
-	if os.Getenv("GOGC") == "" {
+	isHook := len(os.Args) > 1 && os.Args[1] == "hook" // making the ballast starts a collection, a tenth of a hook's time
+	if os.Getenv("GOGC") == "" && !isHook {
 		ballast = make([]byte, 256<<20)
 		debug.SetGCPercent(9)
 	}
