@@ -29,30 +29,31 @@ var (
 	mcpWriter = lazy.Regexp(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
 )
 
-// mayBeFileTool spares most tools the expressions.
-func mayBeFileTool(name string) bool {
-	return slices.ContainsFunc([]string{"file", "read", "write", "edit"}, func(word string) bool { return strings.Contains(name, word) })
+// mayBeMCPFileTool spares most tools the expressions.
+func mayBeMCPFileTool(name string) bool {
+	return strings.HasPrefix(name, "mcp__") &&
+		slices.ContainsFunc([]string{"file", "read", "write", "edit"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 // Of analyses c. env gives the shell's variables, and may be nil.
 func Of(c *facts.Call, env func(string) string) *Action {
 	a := &Action{Tool: c.Tool, call: c}
-	switch isMCP := strings.HasPrefix(c.Tool, "mcp__") && mayBeFileTool(c.Tool); {
+	switch mayBeMCPFile := mayBeMCPFileTool(c.Tool); {
 	case c.Tool == "Skill" || c.Tool == "SlashCommand": // 2.0 called the skill a command
 		a.Skill, _, _ = strings.Cut(strings.TrimPrefix(a.Input("skill")+a.Input("command"), "/"), " ")
 	case c.Tool == "PowerShell":
 		a.Script, a.IsShell = shell.AnalyzePowerShell(c.Command, c.Cwd, env), true
 	case c.Tool == "Grep" && a.Input("output_mode") == "content":
 		a.Reads = []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path), Search: true, Only: a.Input("glob")}}
-	case c.Tool == "Read" || isMCP && mcpReader().MatchString(c.Tool) || c.Path != "" && c.Command == "view":
+	case c.Tool == "Read" || mayBeMCPFile && mcpReader().MatchString(c.Tool) || c.Path != "" && c.Command == "view":
 		for _, file := range a.files() {
 			a.Reads = append(a.Reads, shell.Read{Path: file})
 		}
-	case Family(c.Tool) == "Write" || isMCP && mcpWriter().MatchString(c.Tool):
+	case Family(c.Tool) == "Write" || mayBeMCPFile && mcpWriter().MatchString(c.Tool):
 		for _, file := range a.files() {
 			a.Writes = append(a.Writes, shell.Write{Path: file})
 		}
-	case isMCP && (strings.HasSuffix(c.Tool, "__move_file") || strings.HasSuffix(c.Tool, "__copy_file")) && a.Input("destination") != "":
+	case mayBeMCPFile && (strings.HasSuffix(c.Tool, "__move_file") || strings.HasSuffix(c.Tool, "__copy_file")) && a.Input("destination") != "":
 		a.Writes = []shell.Write{{Path: shell.Resolve(c.Cwd, a.Input("destination")), From: shell.Resolve(c.Cwd, a.Input("source"))}}
 	case c.Tool == "Bash" || a.Input("command") != "": // Monitor, and the shells of MCP servers
 		a.Script, a.IsShell = shell.Analyze(a.Input("command"), c.Cwd, env), true
