@@ -114,6 +114,20 @@ func TestAReleasedStoreSurvivesItsUpgrade(t *testing.T) {
 	h.wantReleasedHistory()
 }
 
+func TestTheHookLeavesAnUpgradeToTheNextSync(t *testing.T) {
+	h := newHome(t)
+	h.save(NewSession("s").Turn(Forbidden()))
+	h.releasedStore()
+	hook := h.command("hook")
+	hook.Stdin = strings.NewReader(`{"hook_event_name":"SessionEnd","transcript_path":".claude/projects/bakery/s.jsonl"}`)
+	out, err := hook.CombinedOutput()
+	Check(t, err)
+	Equal(t, "what the hook said", string(out), "")
+	out, err = h.command("ingest").CombinedOutput()
+	Check(t, err)
+	Equal(t, string(out), strings.Contains(string(out), "upgrading the store"), true)
+}
+
 func TestAReleasedStoreIsImportedAndLeftAsItIs(t *testing.T) {
 	h := newHome(t)
 	h.releasedStore()
