@@ -73,6 +73,16 @@ func (h home) report(args ...string) (r metrics.Report) {
 	return r
 }
 
+// endSession tells the hook that session s has ended, and returns all that the hook said.
+func (h home) endSession() string {
+	h.Helper()
+	hook := h.command("hook")
+	hook.Stdin = strings.NewReader(`{"hook_event_name":"SessionEnd","transcript_path":".claude/projects/bakery/s.jsonl"}`)
+	out, err := hook.CombinedOutput()
+	Check(h, err)
+	return string(out)
+}
+
 func (h home) files() (paths []string) {
 	Check(h, filepath.WalkDir(h.dir, func(path string, _ fs.DirEntry, err error) error {
 		paths = append(paths, path)
@@ -171,10 +181,7 @@ func TestALockedStoreNamesItsHolder(t *testing.T) {
 	defer store.Close()
 	Check(t, store.Acquire(t.Context()))
 	Equal(t, "names the holder", strings.Contains(h.run(2, "report", "--lock-wait", "50ms"), fmt.Sprint("PID ", os.Getpid())), true)
-
-	hook := h.command("hook")
-	hook.Stdin = strings.NewReader(`{"hook_event_name":"SessionEnd","transcript_path":".claude/projects/bakery/s.jsonl"}`)
-	Check(t, hook.Run())
+	Equal(t, "the hook names the holder", strings.Contains(h.endSession(), fmt.Sprint("PID ", os.Getpid())), true)
 }
 
 func TestALargeStoreHasACacheUntilSomethingIsForgotten(t *testing.T) {
