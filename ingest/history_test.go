@@ -8,13 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"bro-audit/metrics/policy"
 	"bro-audit/queries"
 
 	"golang.org/x/text/encoding/unicode"
@@ -178,28 +176,5 @@ func TestAnySequenceOfIngestsGivesTheColdReport(t *testing.T) {
 		want, err := json.Marshal(Report(t, cold, nil, metrics.Options{}))
 		Check(t, err)
 		Equal(t, "report", string(got), string(want))
-	})
-}
-
-func TestTheCacheChangesNoReport(t *testing.T) {
-	policies := []*policy.Policy{nil, Policy(t, "window = 1"), Policy(t, "extends = 'unattended'")}
-	anyGrowth(t, func(t *rapid.T, store *queries.Store, dir string, steps iter.Seq[int]) {
-		p, opts, cache := policies[0], metrics.Options{}, dir+".cache"
-		for i := range steps {
-			if i%3 > 0 {
-				continue
-			}
-			switch rapid.IntRange(0, 7).Draw(t, "change") {
-			case 0:
-				p = rapid.SampledFrom(policies).Draw(t, "policy")
-			case 1:
-				opts = rapid.SampledFrom([]metrics.Options{{Dir: dir}, {News: true}, {Guards: []string{"hook"}}, {Scope: queries.Scope{Last: 1}}}).Draw(t, "options")
-			}
-			cached := opts
-			cached.Cache = cache
-			if got, want := Report(t, store, p, cached), Report(t, store, p, opts); !reflect.DeepEqual(got, want) {
-				t.Fatalf("with the cache:\n%+v\nwithout:\n%+v", got, want)
-			}
-		}
 	})
 }

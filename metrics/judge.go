@@ -34,7 +34,6 @@ type Options struct {
 	StoryOf        string    // or only around the block with this id, start of one, or tool_use_id
 	Unclaimed      bool      // fill in Report.Unclaimed
 	SplitAt        time.Time // count the turns on each side of this, for CompareAt
-	Cache          string    // a file in which to keep what was made of each session, for the next run
 
 	// These are only reported.
 	Sources    []string
@@ -65,7 +64,9 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		if known, err = loadBackground(ctx, store, p, stock); err != nil {
 			return err
 		}
-		sessions, err = judgeSessions(ctx, store, stock.withBlocks(), known, p, opts)
+		sessions, err = eachSession(ctx, store, p, stock.withBlocks(), func(s session) judgedSession {
+			return judgeSession(known.addTo(s, p), p, opts)
+		})
 		return err
 	})
 	if err := g.Wait(); err != nil {
@@ -78,33 +79,6 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	r := newReport(p, opts, stock, counts, judged, audit, rules)
 	r.conclude(verdict.Decide(verdictCase(r, p, opts, rules)))
 	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)
-}
-
-// judgeSessions loads and judges those of some sessions that the cache lacks.
-func judgeSessions(ctx context.Context, store *queries.Store, sessions []session, known background, p *policy.Policy, all Options) ([]judgedSession, error) {
-	opts := Options{ // no more than a session's judgment depends on, since the cache goes by it
-		Scope: queries.Scope{Since: all.Scope.Since, Until: all.Scope.Until}, Guards: all.Guards, Causes: all.Causes,
-		News: all.News, Stories: all.Stories, StoryOf: all.StoryOf, Dir: all.Dir,
-	}
-	earlier := openSessionCache(all.Cache, p, opts, known)
-	defer earlier.close()
-	var recalled []judgedSession
-	fresh := sessions[:0]
-	for i, s := range sessions {
-		s, sessions[i] = known.addTo(s, p), session{}
-		s.key = earlier.keyOf(s)
-		if judged, ok := earlier.recall(s.key); ok {
-			recalled = append(recalled, judged)
-		} else {
-			fresh = append(fresh, s)
-		}
-	}
-	judged, err := eachSession(ctx, store, p, fresh, func(s session) judgedSession {
-		judged := judgeSession(s, p, opts)
-		earlier.remember(s.key, judged)
-		return judged
-	})
-	return append(recalled, judged...), err
 }
 
 // judgeSession takes one session, with its forks and subagents, through the stages.

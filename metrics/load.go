@@ -14,7 +14,6 @@ import (
 	"bro-audit/internal/tmb"
 	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/cache"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
@@ -29,7 +28,6 @@ const minLot, maxLot = 2000, 7500
 type session struct {
 	timeline.Session
 	refusals  map[facts.CallKey]*block.Refusal
-	key       cache.Key
 	wanted    []queries.Span
 	reader    block.Reader
 	delegated facts.Stretch // of the subagents that were spawned in a window
@@ -71,7 +69,7 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 		lot := slices.Clone(sessions[first:next])
 		clear(sessions[first:next])
 		g.Go(func() error {
-			if err := load(ctx, store, p, lot); err != nil { // half a session must not be judged, since that would be cached
+			if err := load(ctx, store, p, lot); err != nil {
 				return err
 			}
 			return cores.Each(ctx, len(lot), func(_ context.Context, i int) error { // or the last lot would have one core

@@ -20,7 +20,6 @@ type Copy struct {
 	Rank       int    `db:"rank"`       // of its session: 1 is the latest, 0 one that only warmed up
 	Extractor  int    `db:"extractor"`
 	Origin     string `db:"origin"`
-	Revision   int64  `db:"revision"`   // changes with the file
 	AgentType  string `db:"agent_type"` // of a subagent, where that was asked for
 }
 

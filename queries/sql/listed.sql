@@ -1,7 +1,6 @@
 -- Which files does this report cover?
 CREATE OR REPLACE TABLE memory.listed AS
-SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines, extractor, coalesce(origin, $local::VARCHAR) AS origin,
-       (hash(size, modified_ns, cursor_offset, crc) >> 1)::BIGINT AS revision
+SELECT file_id, path, generation, format, size, modified_ns, incomplete, cursor_lines, extractor, coalesce(origin, $local::VARCHAR) AS origin
 FROM files
 WHERE ($every_file OR file_id IN (SELECT unnest($files::BIGINT[])))
   AND (len($origins::VARCHAR[]) = 0 OR list_contains($origins::VARCHAR[], coalesce(origin, $local::VARCHAR)))

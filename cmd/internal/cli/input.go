@@ -108,12 +108,6 @@ func (a *app) storePath(db string) (string, error) {
 	return filepath.Join(data, "bro-audit", "audit.duckdb"), err
 }
 
-// cachePath returns the same path for every name of a store.
-func cachePath(store string) string {
-	names := spellings(store)
-	return names[len(names)-1] + ".bro-audit-cache"
-}
-
 // storeFor returns the path of the store that in uses, or "" for one in memory.
 func (a *app) storeFor(in *input) (string, error) {
 	if in.inMemory || in.db == "" && (len(in.paths) > 0 || in.demo) {

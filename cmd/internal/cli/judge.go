@@ -181,12 +181,6 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 	o.Skipped = l.list.Others
 	var saving errgroup.Group
 	saving.Go(func() error { return l.Save(ctx) })
-	if !l.isLarge() {
-		_ = saving.Wait() // it may be large once it is saved; the error comes again below
-	}
-	if l.isLarge() && !j.ownOnly && !j.noSync {
-		o.Cache = cachePath(l.path)
-	}
 	r, err := metrics.Judge(ctx, l.Store, p, o)
 	if err = cmp.Or(saving.Wait(), err); err == nil && then != nil {
 		err = then(l, r)

@@ -26,7 +26,21 @@ func (a *app) openStore(ctx context.Context, path string, opts queries.Options) 
 		a.upgraded = true
 		a.warn("upgrading the store %s; transcripts that still exist will be read again, once", path)
 	}
+	a.removeOldCache(path)
 	return queries.Open(ctx, path, opts)
+}
+
+// removeOldCache removes the file that the release of schema 2 kept beside a store. It quotes commands.
+func (a *app) removeOldCache(store string) {
+	for _, name := range spellings(store) {
+		cache := name + ".bro-audit-cache"
+		if _, err := os.Lstat(cache); err != nil {
+			continue
+		}
+		if err := os.Remove(cache); err != nil {
+			a.warn("delete %s, which is no longer used and can hold secrets: %v", cache, err)
+		}
+	}
 }
 
 // loaded is an open store that is up to date with an input.
@@ -144,12 +158,6 @@ func (a *app) loadUnsaved(ctx context.Context, in *input) (*loaded, error) {
 		l.files = l.summary.Files
 	}
 	return l, nil
-}
-
-// isLarge reports whether the store is to have a cache beside it. A smaller one is judged at once.
-func (l *loaded) isLarge() bool {
-	info, err := os.Stat(l.path)
-	return err == nil && info.Size() >= 4<<20
 }
 
 // appendTranscripts appends the path of each transcript that the store has read.

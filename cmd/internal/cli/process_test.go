@@ -3,9 +3,9 @@ package cli_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -184,29 +184,14 @@ func TestALockedStoreNamesItsHolder(t *testing.T) {
 	Equal(t, "the hook names the holder", strings.Contains(h.endSession(), fmt.Sprint("PID ", os.Getpid())), true)
 }
 
-func TestALargeStoreHasACacheUntilSomethingIsForgotten(t *testing.T) {
+func TestTheCacheOfAnEarlierReleaseIsRemoved(t *testing.T) {
 	h := newHome(t)
-	h.save(NewSession("secret").Turn(Bash("deploy HUSH").Hooked()).Say("Done."))
-	cache := func() string {
-		text, _ := os.ReadFile(h.store() + ".bro-audit-cache")
-		return string(text)
-	}
+	h.save(NewSession("s").Turn(Bash("deploy").Hooked()).Say("Done."))
 	h.findings()
-	Equal(t, "the cache of a small store", cache(), "")
-
-	large, random, noise := NewSession("large"), rand.NewChaCha8([32]byte{}), make([]byte, 15_000)
-	for range 300 {
-		_, _ = random.Read(noise) // which the store cannot compress
-		large.Turn(Bash(fmt.Sprintf("echo %x", noise)))
-	}
-	h.save(large)
-	first, saved := h.findings(), cache()
-	Equal(t, "it has the block", strings.Contains(saved, "HUSH"), true)
-	Equal(t, "the next report", h.findings(), first)
-	Equal(t, "nothing was judged again", cache() == saved, true)
-
-	h.run(0, "forget", "--session", "secret")
-	Equal(t, "after forget", cache(), "")
+	cache := WriteFile(t, h.store()+".bro-audit-cache", "deploy HUSH")
+	h.findings()
+	_, err := os.Stat(cache)
+	Equal(t, "the cache is gone", errors.Is(err, fs.ErrNotExist), true)
 }
 
 func TestExport(t *testing.T) {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -81,10 +79,6 @@ The transcripts themselves are not touched. This cannot be undone.`,
 			defer func() { err = errors.Join(err, store.Close()) }()
 			what := facts.Forgotten{Before: before.Time}
 			if what.Sessions, err = fullIDs(ctx, store, sessions); err != nil {
-				return err
-			}
-			// The cache quotes commands. With the write lock held, no report can add to it.
-			if err := cmp.Or(store.Acquire(ctx), os.RemoveAll(cachePath(path))); err != nil {
 				return err
 			}
 			turns, err := store.Forget(ctx, what)
