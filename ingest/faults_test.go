@@ -18,6 +18,7 @@ import (
 	"bro-audit/ingest"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // costly has one block, after which a feedback file is read for 900 tokens. Its
@@ -30,16 +31,16 @@ func lines(s *Session) []string {
 	return strings.SplitAfter(strings.TrimSuffix(string(s.Bytes()), "\n"), "\n")
 }
 
-func judgeText(t *testing.T, text string) *metrics.Report {
+func judgeText(t *testing.T, text string) *report.Report {
 	t.Helper()
 	return JudgeDir(t, filepath.Dir(WriteFile(t, filepath.Join(t.TempDir(), "s.jsonl"), text)), nil, metrics.Options{})
 }
 
-func wantCostly(t *testing.T, r *metrics.Report, lost int) {
+func wantCostly(t *testing.T, r *report.Report, lost int) {
 	t.Helper()
 	b := Only(t, r)
 	Equal(t, "reads, tokens, window, turns, lost", fmt.Sprint(b.FeedbackReads, *b.RereadTokens, b.Window, r.Inputs.Turns, r.Inputs.LostRecords),
-		fmt.Sprint(1, 900, metrics.Complete, 4, lost))
+		fmt.Sprint(1, 900, report.WindowComplete, 4, lost))
 }
 
 func TestFilesAsUsersHaveThem(t *testing.T) {
@@ -159,7 +160,7 @@ func TestReplayedLinesNeverEnterAWindow(t *testing.T) {
 	r := Judge(t, s.Turn(Reviewer()).Raw(replayed))
 	b := Only(t, r)
 	Equal(t, "feedback reads, tokens, estimated, window, turns", fmt.Sprint(b.FeedbackReads, *b.RereadTokens, b.TokensEstimated, b.Window, r.Inputs.Turns),
-		fmt.Sprint(0, 300, false, metrics.Open, 4))
+		fmt.Sprint(0, 300, false, report.WindowOpen, 4))
 }
 
 func TestASideQuestionIsNoContinuation(t *testing.T) {
@@ -237,7 +238,7 @@ func TestInterleavedSidechainsOfTheFirstCLIs(t *testing.T) {
 		text += strings.TrimSpace(strings.Replace(b[i], `"agentId":"b",`, "", 1)) + "\n"
 	}
 	block := Only(t, judgeText(t, text))
-	Equal(t, "subagent, reads, outcome", fmt.Sprint(block.AgentID != nil, block.FeedbackReads, block.Outcome), fmt.Sprint(true, 0, metrics.Stopped))
+	Equal(t, "subagent, reads, outcome", fmt.Sprint(block.AgentID != nil, block.FeedbackReads, block.Outcome), fmt.Sprint(true, 0, report.Stopped))
 }
 
 func TestSessionsInOneFileStayApart(t *testing.T) {

@@ -13,14 +13,13 @@ import (
 	"testing"
 	"time"
 
-	"bro-audit/queries"
-
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/queries"
 )
 
 func TestOnlyWhatIsNewIsRead(t *testing.T) {
@@ -82,7 +81,7 @@ func TestHistoryOutlivesItsFile(t *testing.T) {
 				WriteFile(t, path, change.to)
 			}
 			var now metrics.Options
-			now.Scope.Files = Sync(t, store, dir).Files
+			now.Filter.Scope.Files = Sync(t, store, dir).Files
 			Equal(t, "blocks in the store", len(Report(t, store, nil, metrics.Options{}).Blocks), change.blocks)
 			Equal(t, "blocks in the file", len(Report(t, store, nil, now).Blocks), min(1, len(change.to)))
 		})

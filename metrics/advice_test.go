@@ -8,9 +8,10 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
-func changes(r *metrics.Report, kind string) string {
+func changes(r *report.Report, kind string) string {
 	var list []string
 	for _, a := range r.Advice {
 		if string(a.Kind) == kind {

@@ -2,67 +2,82 @@ package metrics
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
+	"bro-audit/metrics/internal/advice"
+	"bro-audit/metrics/internal/audit"
+	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/episode"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/hooks"
+	"bro-audit/metrics/internal/totals"
 	"bro-audit/metrics/internal/verdict"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // newReport puts together all of a report but its verdict.
-func newReport(p *policy.Policy, opts Options, stock inventory, counts census, judged judgedSession, audit *auditing, rules ruling) *Report {
-	r := &Report{
-		Schema: 1, Scope: scopeOf(opts, stock), Rules: rules.results, Findings: rules.findings,
-		Policy: PolicySummary{
-			Presets: append([]string{}, p.Presets...), File: opts.display(p.File), Window: *p.Window, MinBlocks: *p.MinBlocks, PricesOf: p.PricesOf,
+func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview, judged describe.Session, audited *audit.Matches, rules ruling) *report.Report {
+	r := &report.Report{
+		Schema: 1, Scope: scopeOf(opts, index), Rules: rules.results, Findings: rules.findings,
+		Policy: report.PolicySummary{
+			Presets: append([]string{}, p.Presets...), File: opts.view().Path(p.File), Window: *p.Window, MinBlocks: *p.MinBlocks, PricesOf: p.PricesOf,
 		},
-		Blocks: make([]*Block, 0, len(judged.blocks)), Episodes: append([]*Episode{}, judged.episodes...), Warnings: []string{}, Diagnostics: []Diagnostic{},
-		split: counts.split,
+		Blocks: make([]*report.Block, 0, len(judged.Blocks)), Episodes: make([]*report.Episode, 0, len(judged.Episodes)), Warnings: []string{}, Diagnostics: []report.Diagnostic{},
 	}
-	shown := judged.shown()
+	shown := judged.Shown()
 	for _, b := range shown {
 		r.Blocks = append(r.Blocks, b.Block)
 	}
-	r.countInputs(p, opts, stock, counts)
-	r.noteDamage(opts, stock, counts, judged)
-	r.noteAudit(audit)
-	r.sumUp(opts.Zone)
-	r.rateEpisodes()
-	r.warnAboutDirections(p)
-
-	r.Causes, r.Spent = rankCauses(r.Blocks, r.Episodes, judged.spentOn), totalOf(judged.spent)
-	hooks, onHooks := sumUpHooks(counts.Hooks, shown, opts)
-	r.Hooks, r.Advice = hooks, advise(judged.blocks, r.Episodes, r.Causes, onHooks)
-	if opts.Unclaimed {
-		r.Unclaimed = cluster(stock.others)
+	for _, e := range judged.Episodes {
+		r.Episodes = append(r.Episodes, e.Episode)
 	}
-	if opts.News {
-		r.News = news(p, shown, r.Findings, counts.lastPrompt(stock, opts))
+	countInputs(r, p, opts, index, counts)
+	noteDamage(r, opts, index, counts, judged)
+	noteAudit(r, audited)
+	totals.SumUp(r, opts.Zone)
+	totals.RateEpisodes(r)
+	warnAboutDirections(r, p)
+
+	r.Causes, r.Spent = totals.Causes(r.Blocks, r.Episodes, judged.SpentOn), judged.Spent.Total()
+	evidence := adviceEvidence(judged, r.Causes)
+	r.Hooks, evidence.OnHooks = hooks.SumUp(counts.Hooks, shown, opts.view(), opts.Zone)
+	r.Advice = advice.Give(evidence)
+	if opts.Detail.News {
+		r.News = news(p, shown, r.Findings, counts.lastPrompt(index, opts))
 	}
 	return r
 }
 
-func scopeOf(opts Options, stock inventory) Scope {
-	scope := Scope{
-		Sources: append([]string{}, opts.Sources...), Store: opts.Store, Sessions: opts.Scope.Sessions, Guards: opts.Guards, Causes: opts.Causes,
-		Origins: opts.Scope.Origins, Since: optionalTime(opts.Scope.Since), Until: optionalTime(opts.Scope.Until), Last: opts.Scope.Last,
-		TimeZone: zoneLabel(opts.Zone, stock),
+func adviceEvidence(judged describe.Session, causes []report.Cause) advice.Evidence {
+	evidence := advice.Evidence{Causes: causes}
+	for _, b := range judged.Blocks {
+		evidence.Blocks = append(evidence.Blocks, advice.Block{Block: b.Block, Request: b.Request, Shown: b.Shown})
 	}
-	if len(opts.Scope.Projects) > 0 {
-		scope.Project = opts.Scope.Projects[0]
+	for _, e := range judged.Episodes {
+		evidence.Episodes = append(evidence.Episodes, advice.Episode(e))
+	}
+	return evidence
+}
+
+func scopeOf(opts Options, index scopeIndex) report.Scope {
+	scope := report.Scope{
+		Sources: append([]string{}, opts.Input.Sources...), Store: opts.Input.Store, Sessions: opts.Filter.Scope.Sessions, Guards: opts.Filter.Guards, Causes: opts.Filter.Causes,
+		Origins: opts.Filter.Scope.Origins, Since: report.OptionalTime(opts.Filter.Scope.Since), Until: report.OptionalTime(opts.Filter.Scope.Until), Last: opts.Filter.Scope.Last,
+		TimeZone: zoneLabel(opts.Zone, index),
+	}
+	if len(opts.Filter.Scope.Projects) > 0 {
+		scope.Project = opts.Filter.Scope.Projects[0]
 	}
 	return scope
 }
 
 // zoneLabel names each offset that a zone had while the threads ran.
-func zoneLabel(zone *time.Location, stock inventory) string {
+func zoneLabel(zone *time.Location, index scopeIndex) string {
 	type offset struct {
 		seconds int
 		name    string
@@ -72,7 +87,7 @@ func zoneLabel(zone *time.Location, stock inventory) string {
 		name, seconds := t.In(zone).Zone()
 		seen[offset{seconds, name}] = t.In(zone)
 	}
-	for _, t := range stock.threads {
+	for _, t := range index.threads {
 		if !t.Start.IsZero() {
 			note(t.Start)
 			note(t.End)
@@ -90,17 +105,17 @@ func zoneLabel(zone *time.Location, stock inventory) string {
 	return strings.Join(labels, " or ")
 }
 
-func (r *Report) countInputs(p *policy.Policy, opts Options, stock inventory, counts census) {
+func countInputs(r *report.Report, p *policy.Policy, opts Options, index scopeIndex, counts overview) {
 	var spent episode.Cost
 	for _, model := range counts.Spending {
-		spent = spent.Plus(episode.CostOf(policy.PriceOf(p, model.Model), model.Turns, model.Usage))
+		spent = spent.Plus(episode.CostOf(p.PriceOf(model.Model), model.Turns, model.Usage))
 	}
-	r.Inputs = Inputs{Turns: counts.Turns, Calls: counts.Calls, SkippedFiles: counts.Skipped + opts.Skipped, UnpricedTurns: spent.Unpriced, CutRuns: stock.cutRuns()}
+	r.Inputs = report.Inputs{Turns: counts.Turns, Calls: counts.Calls, SkippedFiles: counts.Skipped + opts.Input.Skipped, UnpricedTurns: spent.Unpriced, CutRuns: index.cutRuns()}
 	if spent.Unpriced < spent.Turns {
 		r.Inputs.USD = new(spent.USD())
 	}
 	paths := map[[2]string]bool{}
-	for id, threads := range stock.sessions {
+	for id, threads := range index.sessions {
 		for _, t := range threads {
 			paths[[2]string{t.Origin, t.Path}] = true
 		}
@@ -108,96 +123,65 @@ func (r *Report) countInputs(p *policy.Policy, opts Options, stock inventory, co
 			r.Inputs.Sessions++
 		}
 		if threads[0].Rank == 1 {
-			end := slices.MaxFunc(threads, func(a, b *facts.Copy) int { return a.End.Compare(b.End) }).End
-			r.Latest = &Session{ID: id, Project: threads[0].Project, End: optionalTime(end), Turns: counts.LatestTurns}
+			end := slices.MaxFunc(threads, func(a, b *facts.ThreadCopy) int { return a.End.Compare(b.End) }).End
+			r.Latest = &report.Session{ID: id, Project: threads[0].Project, End: report.OptionalTime(end), Turns: counts.LatestTurns}
 		}
 	}
 	r.Inputs.Files = len(paths)
 }
 
 // noteDamage lists what could not be read or analysed.
-func (r *Report) noteDamage(opts Options, stock inventory, counts census, judged judgedSession) {
+func noteDamage(r *report.Report, opts Options, index scopeIndex, counts overview, judged describe.Session) {
 	damaged := map[string]bool{}
-	note := func(d Diagnostic, isLost bool) {
+	note := func(d report.Diagnostic, isLost bool) {
 		if r.Diagnostics = append(r.Diagnostics, d); isLost {
 			r.Inputs.LostRecords, damaged[d.File] = r.Inputs.LostRecords+1, true
 		}
 	}
-	for _, d := range opts.Unreadable {
-		note(Diagnostic{File: opts.display(d.File), Message: d.Message}, true)
+	for _, d := range opts.Input.Unreadable {
+		note(report.Diagnostic{File: opts.view().Path(d.File), Message: d.Message}, true)
 	}
 	for _, d := range counts.damage {
-		note(Diagnostic{opts.display(d.Path), d.Line, d.Message}, d.Lost)
+		note(report.Diagnostic{File: opts.view().Path(d.Path), Line: d.Line, Message: d.Message}, d.Lost)
 	}
-	for _, d := range inOrder(judged.lost) {
+	for _, d := range inOrder(judged.Lost) {
 		if !damaged[d.File] { // or else that is why
 			note(d, true)
 		}
 	}
-	commands := judged.unanalysed
-	for _, deed := range counts.deeds {
-		if deed.Unread != "" && opts.inPeriod(deed.Call.Time) {
-			commands = append(commands, unanalysed(stock.threads[deed.Call.Thread], &deed.Call, string(deed.Unread), opts))
+	commands := judged.Unanalysed
+	for _, found := range counts.protected {
+		if found.Unread != "" && opts.view().InPeriod(found.Call.Time) {
+			commands = append(commands, describe.Unanalysed(opts.view().Path(index.threads[found.Call.Thread].Path), found.Call.Line, found.Unread))
 		}
 	}
 	commands = inOrder(commands)
 	r.Diagnostics, r.Inputs.Unanalysed = append(r.Diagnostics, commands...), len(commands)
 }
 
-func inOrder(list []Diagnostic) []Diagnostic {
-	return slices.Compact(slices.SortedFunc(slices.Values(list), func(a, b Diagnostic) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }))
+func inOrder(list []report.Diagnostic) []report.Diagnostic {
+	return slices.Compact(slices.SortedFunc(slices.Values(list), func(a, b report.Diagnostic) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }))
 }
 
-func (r *Report) noteAudit(audit *auditing) {
-	if audit == nil {
+func noteAudit(r *report.Report, audited *audit.Matches) {
+	if audited == nil {
 		return
 	}
-	r.Audit, r.Diagnostics = &audit.summary, append(audit.flaws, r.Diagnostics...)
+	r.Audit, r.Diagnostics = &audited.Summary, append(audited.Flaws, r.Diagnostics...)
 	if n := r.Audit.Unmatched; n > 0 {
-		r.warn("the audit logs have %s that no transcript has, so transcripts are missing", words.Count(n, "refusal"))
+		r.Warn("the audit logs have %s that no transcript has, so transcripts are missing", words.Count(n, "refusal"))
 	}
 }
 
-func verdictCase(r *Report, p *policy.Policy, opts Options, rules ruling) verdict.Case {
-	scope := opts.Scope
+func verdictCase(r *report.Report, p *policy.Policy, opts Options, rules ruling) verdict.Case {
+	scope := opts.Filter.Scope
 	c := verdict.Case{
-		Policy: p, Rules: rules.results, Blocks: rules.blocks, Require: opts.Require, AllowPartial: opts.AllowPartial,
+		Policy: p, Rules: rules.results, Blocks: rules.blocks, Require: opts.Demands.Require, AllowPartial: opts.Demands.AllowPartial,
 		Filtered: len(scope.Sessions)+len(scope.Projects)+len(scope.Origins) > 0 || !scope.Since.IsZero() || !scope.Until.IsZero(),
 		Files:    r.Inputs.Files, Calls: r.Inputs.Calls, Lost: r.Inputs.LostRecords, Unanalysed: r.Inputs.Unanalysed, CutRuns: r.Inputs.CutRuns,
 	}
-	if !opts.SkillOnly {
-		c.Where = cmp.Or(words.Some(opts.Sources, 3), "the store")
+	if !opts.Demands.SkillOnly {
+		c.Where = cmp.Or(words.Some(opts.Input.Sources, 3), "the store")
 	}
 	return c
-}
-
-func (r *Report) warn(format string, args ...any) {
-	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
-}
-
-// inPeriod keeps what has no time: leaving it out could turn a fail into a pass.
-func (o Options) inPeriod(t time.Time) bool {
-	return t.IsZero() || !t.Before(o.Scope.Since) && (o.Scope.Until.IsZero() || t.Before(o.Scope.Until))
-}
-
-func (o Options) display(path string) string {
-	if rel, ok := strings.CutPrefix(path, strings.TrimSuffix(o.Dir, "/")+"/"); ok && o.Dir != "" && filepath.IsLocal(rel) {
-		return rel
-	}
-	return path
-}
-
-// optionalTime also leaves out a time that JSON cannot hold, which an older store may have.
-func optionalTime(t time.Time) *time.Time {
-	if t.IsZero() || t.Year() < 1 || t.Year() > 9999 {
-		return nil
-	}
-	return &t
-}
-
-func optional(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
 }

@@ -7,7 +7,7 @@ import (
 	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
 	"bro-audit/queries"
 )
 
@@ -19,14 +19,14 @@ type background struct {
 }
 
 // loadBackground asks for no more of that than some refusal needs.
-func loadBackground(ctx context.Context, store *queries.Store, p *policy.Policy, stock inventory) (background, error) {
+func loadBackground(ctx context.Context, store *queries.Store, p *policy.Policy, index scopeIndex) (background, error) {
 	b := background{map[facts.ThreadID]string{}, map[facts.ThreadID][]facts.Event{}, map[string]string{}}
-	if slices.Contains(stock.inSubagents, policy.MCPRole) {
-		if err := store.SubagentTypes(ctx, func(t *facts.Copy) { b.agentTypes[t.ID] = t.AgentType }); err != nil {
+	if slices.Contains(index.inSubagents, policy.MCPRole) {
+		if err := store.SubagentTypes(ctx, func(t *facts.ThreadCopy) { b.agentTypes[t.ID] = t.AgentType }); err != nil {
 			return b, err
 		}
 	}
-	if len(stock.inSubagents) > 0 {
+	if len(index.inSubagents) > 0 {
 		events, err := store.Events(ctx, facts.Handback)
 		if err != nil {
 			return b, err
@@ -35,7 +35,7 @@ func loadBackground(ctx context.Context, store *queries.Store, p *policy.Policy,
 			b.handbacks[e.Thread] = append(b.handbacks[e.Thread], e)
 		}
 	}
-	if len(stock.refused) == 0 || !slices.ContainsFunc(p.Sets, func(s policy.Set) bool { return s.FrontMatter != "" }) {
+	if len(index.refused) == 0 || !slices.ContainsFunc(p.Sets, func(s policy.Set) bool { return s.FrontMatter != "" }) {
 		return b, nil
 	}
 	types, err := store.FrontTypes(ctx)
@@ -56,7 +56,7 @@ func (b background) addTo(s session, p *policy.Policy) session {
 	}
 	s.reader = block.Reader{FrontTypes: b.frontTypes}
 	for _, set := range p.Sets {
-		s.reader.Sets = append(s.reader.Sets, policy.WithFolders(set, folders))
+		s.reader.Sets = append(s.reader.Sets, set.WithFolders(folders))
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	. "bro-audit/internal/audittest"
 	"bro-audit/internal/words"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 const menu = Project + "/menu.csv"
@@ -39,7 +40,7 @@ func play(calls ...Call) *Session {
 }
 
 // endings words each episode as its blocks, its ending and its turns.
-func endings(r *metrics.Report) string {
+func endings(r *report.Report) string {
 	var list []string
 	for _, e := range r.Episodes {
 		list = append(list, fmt.Sprint(len(e.Blocks), " ", e.Ending, " ", e.Turns))
@@ -167,19 +168,19 @@ func TestTotalsCountATurnOnce(t *testing.T) {
 }
 
 func TestRulesOnEpisodes(t *testing.T) {
-	for rule, want := range map[string]metrics.Verdict{
-		"'episode_turns'\nmax = 2": metrics.Pass, "'episode_turns'\nmax = 1": metrics.Fail,
-		"'episode_seconds'\nmax = 2": metrics.Pass, "'episode_seconds'\nmax = 1": metrics.Fail,
-		"'episode_blocks'\nmax = 1": metrics.Pass, "'episode_blocks'\nmax = 0": metrics.Fail,
-		"'episode_usd'\nmax_usd = 0.020277": metrics.Pass, "'episode_usd'\nmax_usd = 0.02": metrics.Fail,
-		"'episode_ending'\nendings = 'stopped'": metrics.Pass, "'episode_ending'\nendings = 'passed'": metrics.Fail,
-		"'episode_turns'\nmax = 1\nafter = 'approval'": metrics.Pass,
+	for rule, want := range map[string]report.Verdict{
+		"'episode_turns'\nmax = 2": report.Pass, "'episode_turns'\nmax = 1": report.Fail,
+		"'episode_seconds'\nmax = 2": report.Pass, "'episode_seconds'\nmax = 1": report.Fail,
+		"'episode_blocks'\nmax = 1": report.Pass, "'episode_blocks'\nmax = 0": report.Fail,
+		"'episode_usd'\nmax_usd = 0.020277": report.Pass, "'episode_usd'\nmax_usd = 0.02": report.Fail,
+		"'episode_ending'\nendings = 'stopped'": report.Pass, "'episode_ending'\nendings = 'passed'": report.Fail,
+		"'episode_turns'\nmax = 1\nafter = 'approval'": report.Pass,
 	} {
 		p := Policy(t, "[[rule]]\nname = 'own'\nmeasure = "+rule)
 		Equal(t, rule, JudgeDir(t, Save(t, paid("claude-opus-4-7")), p, metrics.Options{}).Verdict, want)
 	}
 	p := Policy(t, "[[rule]]\nname = 'own'\nmeasure = 'episode_usd'\nmax_usd = 5")
-	Equal(t, "with no price", JudgeDir(t, Save(t, paid("house-model")), p, metrics.Options{}).Verdict, metrics.Inconclusive)
+	Equal(t, "with no price", JudgeDir(t, Save(t, paid("house-model")), p, metrics.Options{}).Verdict, report.Inconclusive)
 }
 
 func TestCausesNameTheGuardAndQuoteNothing(t *testing.T) {

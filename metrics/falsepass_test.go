@@ -12,6 +12,7 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
@@ -50,12 +51,12 @@ func TestAnotherForkOrSessionNeverTurnsAFailIntoAPass(t *testing.T) {
 	for _, preset := range []string{"tmb", "unattended"} {
 		p := Policy(t, "extends = ['"+preset+"']")
 		for _, g := range groups {
-			verdict := func(ids ...string) metrics.Verdict {
-				return Report(t, store, p, metrics.Options{Scope: queries.Scope{Sessions: ids}}).Verdict
+			verdict := func(ids ...string) report.Verdict {
+				return Report(t, store, p, metrics.Options{Filter: metrics.Filter{Scope: queries.Scope{Sessions: ids}}}).Verdict
 			}
-			if verdict(g[0].ID) == metrics.Fail {
+			if verdict(g[0].ID) == report.Fail {
 				failures++
-				Equal(t, preset+" on "+g[0].ID+" with others", verdict(g[0].ID, g[1].ID, g[2].ID), metrics.Fail)
+				Equal(t, preset+" on "+g[0].ID+" with others", verdict(g[0].ID, g[1].ID, g[2].ID), report.Fail)
 			}
 		}
 	}
@@ -83,9 +84,9 @@ func TestAFailingStreamNeverPassesWhereverItIsCut(t *testing.T) {
 		Equal(t, "files", len(files), len(cuts))
 		failures := 0
 		for _, file := range files {
-			r := Report(t, store, nil, metrics.Options{Scope: queries.Scope{Files: []int64{file}}})
-			Equal(t, fmt.Sprint(name, " passes in file ", file), r.Verdict == metrics.Pass, false)
-			if r.Verdict == metrics.Fail {
+			r := Report(t, store, nil, metrics.Options{Filter: metrics.Filter{Scope: queries.Scope{Files: []int64{file}}}})
+			Equal(t, fmt.Sprint(name, " passes in file ", file), r.Verdict == report.Pass, false)
+			if r.Verdict == report.Fail {
 				failures++
 			}
 		}
@@ -129,7 +130,7 @@ func TestARelayThatRepeatsOneIDStillHasTurns(t *testing.T) {
 		s.Record("user", Object{"message": Object{"content": []Object{{"type": "tool_result", "tool_use_id": id, "content": c.Output, "is_error": c.IsError}}}})
 		s.Context += 100
 	}
-	Equal(t, "verdict", Judge(t, s).Verdict, metrics.Fail)
+	Equal(t, "verdict", Judge(t, s).Verdict, report.Fail)
 }
 
 func TestOtherWaysToRead(t *testing.T) {
@@ -137,11 +138,11 @@ func TestOtherWaysToRead(t *testing.T) {
 		Use("Monitor", Object{"command": "tail -f " + Feedback}), Use("PowerShell", Object{"command": "Get-Content -Raw '" + Feedback + "'"}),
 		Bash("timeout 5 stdbuf -oL cat " + Feedback), Bash("cat " + Feedback + "; false").Fails("Exit code 1"),
 	} {
-		Equal(t, fmt.Sprint(c.Input), Judge(t, play(Write(menu).Hooked(), c)).Verdict, metrics.Fail)
+		Equal(t, fmt.Sprint(c.Input), Judge(t, play(Write(menu).Hooked(), c)).Verdict, report.Fail)
 	}
 	s := NewSession("s").Turn(Write(menu).Hooked()).Turn(Bash("cd " + Memory))
 	s.Cwd = Memory
-	Equal(t, "after a cd in an earlier call", Judge(t, s.Turn(Bash("cat feedback_a.md")).Say("Done.")).Verdict, metrics.Fail)
+	Equal(t, "after a cd in an earlier call", Judge(t, s.Turn(Bash("cat feedback_a.md")).Say("Done.")).Verdict, report.Fail)
 }
 
 func TestAFileThatTheCLIAttachesIsRead(t *testing.T) {

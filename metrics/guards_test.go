@@ -128,10 +128,9 @@ func TestStreamEvidence(t *testing.T) {
 	meta := Object{"tool_result_meta": []Object{{"id": s.CallID(1), "non_execution_kind": "automode-blocked"}}}
 	s.Turn(Write("/a").Fails("No.").With(meta)).Turn(Write("/b").Fails("No.")).Turn(Use("mcp__x__y", nil).Fails("Denied.")).
 		Record("result", Object{"permission_denials": []Object{{"tool_use_id": s.CallID(2)}}})
-	r := JudgeDir(t, Save(t, s), nil, metrics.Options{Unclaimed: true})
+	r := JudgeDir(t, Save(t, s), nil, metrics.Options{})
 	Equal(t, "blocks", len(r.Blocks), 2)
 	Equal(t, "guards", fmt.Sprint(r.Blocks[0].Guard, " ", r.Blocks[1].Guard), "classifier unknown")
-	Equal(t, "unclaimed", fmt.Sprint(r.Unclaimed), "[{mcp__x__y Denied. 1}]")
 }
 
 func TestAStreamShowsThatANativeErrorIsABlock(t *testing.T) {
@@ -153,5 +152,5 @@ func TestAUsersGuardAppliesToStoredHistory(t *testing.T) {
 		Turn(Use("mcp__ship__deploy", nil).Fails(`{"status":{"code":500}}`))))
 	Equal(t, "blocks by default", len(Report(t, store, nil, metrics.Options{}).Blocks), 0)
 	p := Policy(t, "[[guard]]\nname = 'freeze'\nkind = 'mcp_precondition'\ntool = 'mcp__ship__*'\njson = { 'status.code' = '423' }")
-	Equal(t, "guard", Only(t, Report(t, store, p, metrics.Options{Guards: []string{"freeze"}})).GuardName, "freeze")
+	Equal(t, "guard", Only(t, Report(t, store, p, metrics.Options{Filter: metrics.Filter{Guards: []string{"freeze"}}})).GuardName, "freeze")
 }

@@ -6,65 +6,42 @@ package metrics
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"bro-audit/metrics/internal/audit"
 	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/choose"
+	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
-// Options says what to judge, and how strictly.
-type Options struct {
-	Scope queries.Scope
-	// Here narrows the scope to the project with one of these paths, if it has a session.
-	Here []string
-	// Guards and Causes keep only the blocks of these guard kinds or names, and of these causes.
-	Guards, Causes []string
-	Require        []Requirement
-	AllowPartial   bool
-	Skill          *Skill    // the recovery skill to check
-	SkillOnly      bool      // no transcript was asked for
-	News           bool      // fill in Report.News
-	Stories        bool      // fill in the Steps of each Block and Episode
-	StoryOf        string    // or only around the block with this id, start of one, or tool_use_id
-	Unclaimed      bool      // fill in Report.Unclaimed
-	SplitAt        time.Time // count the turns on each side of this, for CompareAt
-
-	// These are only reported.
-	Sources    []string
-	Store      string
-	Unreadable []Diagnostic // files that should have been read; each counts as lost
-	Skipped    int          // files that were not worth reading
-	Dir        string       // files below it are shown by their relative path
-	Zone       *time.Location
-}
-
 // Judge returns the report on what the store holds.
-func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Options) (*Report, error) {
+func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Options) (*report.Report, error) {
 	if err := selectScope(ctx, store, &opts); err != nil {
 		return nil, fmt.Errorf("judging: %w", err)
 	}
 	var (
-		counts   census
-		stock    inventory
+		counts   overview
+		index    scopeIndex
 		known    background
-		sessions []judgedSession
+		sessions []describe.Session
 		g        errgroup.Group
 	)
-	g.Go(func() (err error) { counts, err = takeCensus(ctx, store, p, opts); return err })
+	g.Go(func() (err error) { counts, err = loadOverview(ctx, store, p, opts); return err })
 	g.Go(func() (err error) {
-		if stock, err = takeInventory(ctx, store, p, opts); err != nil {
+		if index, err = loadIndex(ctx, store, p); err != nil {
 			return err
 		}
-		if known, err = loadBackground(ctx, store, p, stock); err != nil {
+		if known, err = loadBackground(ctx, store, p, index); err != nil {
 			return err
 		}
-		sessions, err = eachSession(ctx, store, p, stock.withBlocks(), func(s session) judgedSession {
+		sessions, err = eachSession(ctx, store, p, index.withBlocks(), func(s session) describe.Session {
 			return judgeSession(known.addTo(s, p), p, opts)
 		})
 		return err
@@ -73,23 +50,25 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		return nil, fmt.Errorf("judging: %w", err)
 	}
 
-	judged := merge(sessions)
-	audit := correlate(judged.blocks, stock, opts)
-	rules := applyRules(p, judged.shown(), counts.evidence(stock, judged.shown(), audit, opts), stock, opts)
-	r := newReport(p, opts, stock, counts, judged, audit, rules)
-	r.conclude(verdict.Decide(verdictCase(r, p, opts, rules)))
+	judged := describe.Merge(sessions)
+	audited := audit.Correlate(judged.Blocks, index.auditInput(opts.Filter.Scope), opts.view())
+	rules := applyRules(p, judged.Shown(), counts.evidence(index, judged.Shown(), audited, opts), index, opts)
+	r := newReport(p, opts, index, counts, judged, audited, rules)
+	conclude(r, verdict.Decide(verdictCase(r, p, opts, rules)))
 	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)
 }
 
 // judgeSession takes one session, with its forks and subagents, through the stages.
-func judgeSession(s session, p *policy.Policy, opts Options) judgedSession {
-	finder := block.Finder{Policy: p, Refusals: s.refusals, Reader: s.reader, Reach: func(k policy.Kind) int { return reach(p, k) }}
+func judgeSession(s session, p *policy.Policy, opts Options) describe.Session {
+	finder := block.Finder{Policy: p, Claims: s.claims, Reader: s.reader}
 	branches := timeline.Build(s.Session, leadIn(p))
-	var candidates []*candidate
+	var candidates []*choose.Candidate
 	for _, branch := range branches {
 		blocks := finder.Find(branch)
 		episodes := episode.Find(p, blocks)
-		candidates = append(candidates, measureBlocks(p, blocks, episodes)...)
+		candidates = append(candidates, choose.Check(p, blocks, episodes)...)
 	}
-	return describeSession(s, branches, choose(candidates), p, opts)
+	subagents := timeline.Build(timeline.Session{Copies: s.Copies, Activity: s.delegated}, 0)
+	d := describe.Describer{Policy: p, View: opts.view(), Detail: opts.Detail, Reader: s.reader, Copies: s.Copies, Subagents: subagents}
+	return d.Session(branches, choose.Reported(candidates))
 }

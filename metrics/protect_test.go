@@ -2,16 +2,14 @@ package metrics_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
-	"bro-audit/internal/facts"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
@@ -52,7 +50,7 @@ func TestDirectWrites(t *testing.T) {
 			got = append(got, fmt.Sprint(*f.Repaired))
 		}
 		Equal(t, fmt.Sprint("findings of case ", i), strings.Join(got, " "), c.want)
-		Equal(t, fmt.Sprint("case ", i, " passes"), r.Verdict == metrics.Pass, c.want == "")
+		Equal(t, fmt.Sprint("case ", i, " passes"), r.Verdict == report.Pass, c.want == "")
 	}
 }
 
@@ -61,12 +59,12 @@ func TestAFileCreatedInAnEarlierSessionMayBeFilledIn(t *testing.T) {
 	today.Clock = today.Clock.Add(24 * time.Hour)
 	dir := Save(t, NewSession("yesterday").Turn(Bash("blue rfc create ovens").Prints("Created .blue/docs/rfcs/ovens.md")), today.Turn(Write(rfc)))
 	var latest metrics.Options
-	latest.Scope.Last = 1
-	Equal(t, "verdict", JudgeDir(t, dir, Policy(t, blue), latest).Verdict, metrics.Pass)
+	latest.Filter.Scope.Last = 1
+	Equal(t, "verdict", JudgeDir(t, dir, Policy(t, blue), latest).Verdict, report.Pass)
 }
 
 func TestAHookThatFailsOpenFailsOnlyForProtectedFiles(t *testing.T) {
-	for path, want := range map[string]metrics.Verdict{rfc: metrics.Fail, Project + "/a.md": metrics.Warn} {
+	for path, want := range map[string]report.Verdict{rfc: report.Fail, Project + "/a.md": report.Warn} {
 		call := Write(path)
 		call.HookExit = 1
 		r := JudgeDir(t, Save(t, NewSession("s").Turn(call)), Policy(t, blue), metrics.Options{})
@@ -94,36 +92,7 @@ func TestAStreamWithHookEventsShowsAHookFailingOpen(t *testing.T) {
 
 func TestTheSanctionedCallIsTheRouteAfterARefusedWrite(t *testing.T) {
 	s := NewSession("s").Turn(Write(rfc).Hooked()).Turn(Bash("blue rfc create ovens")).Say("Done.")
-	Equal(t, "outcome", Only(t, JudgeDir(t, Save(t, s), Policy(t, blue), metrics.Options{})).Outcome, metrics.Rerouted)
-}
-
-func TestWouldCreate(t *testing.T) {
-	dir := t.TempDir()
-	WriteFile(t, filepath.Join(dir, ".blue/docs/rfcs/old.md"), "x")
-	WriteFile(t, filepath.Join(dir, "drafts/a.md"), "x")
-	Check(t, os.Symlink(".blue/docs", filepath.Join(dir, "link")))
-	Check(t, os.Symlink("link/new.md", filepath.Join(dir, "dangling")))
-	p := Policy(t, blue)
-	denied := func(tool, input string) bool {
-		call := &facts.Call{Tool: tool, Cwd: dir, Path: input, Command: input}
-		_, protect := metrics.WouldCreate(p, call, func(name string) string { return map[string]string{"HOME": dir}[name] })
-		return protect != nil
-	}
-	for _, path := range []string{".blue/docs/a.md", dir + "/x/../.blue//docs/./r/a.md", "link/r/a.md", "dangling", ".BLUE/Docs/a.MD", "~/link/a.md", `.blue\docs\a.md`} {
-		Equal(t, "Write "+path, denied("Write", path) && denied("Edit", path) && !denied("Read", path), true)
-	}
-	for command, want := range map[string]bool{
-		"echo x > .blue/docs/a.md": true, "cd .blue; cd docs && touch a.md": true, `d=.blue/docs; printf x | tee "$d"/a.md`: true,
-		"cat > $HOME/link/a.md <<E\nx\nE": true, "cp drafts/a.md .blue/docs/rfcs": true, "cp drafts/* link/": true, "cp -r drafts .blue/docs/new": true,
-		"git mv drafts/a.md .blue/docs/": true, "bash -c 'dd of=.bl\"ue\"/docs/a.md'": true, "echo > .blue/docs/$(date +%F).md": true,
-		"touch .b*/docs/a.md": true, "python3 - <<E\nopen('.blue/docs/a.md', 'w').write('x')\nE": true, "touch .blue/docs/{a,b}.md": true,
-
-		"blue rfc create a": false, "echo x >> .blue/docs/rfcs/old.md": false, "sed -i s/a/b/ .blue/docs/rfcs/*.md": false, "mkdir .blue/docs/adrs": false,
-		"echo '> .blue/docs/a.md'": false, "cp .blue/docs/rfcs/old.md /tmp/": false, "touch .blue/docs/a.txt": false, "cat .blue/docs/none.md": false,
-	} {
-		Equal(t, command, denied("Bash", command), want)
-	}
-	Equal(t, "filling in", denied("Write", ".blue/docs/rfcs/old.md"), false)
+	Equal(t, "outcome", Only(t, JudgeDir(t, Save(t, s), Policy(t, blue), metrics.Options{})).Outcome, report.Rerouted)
 }
 
 func TestRecoveryTable(t *testing.T) {
@@ -149,8 +118,8 @@ func TestRecoveryTable(t *testing.T) {
 		table + "| a loop | Read `memory/feedback_loops.md`. | |\n":  "feedback file",
 		table + "| a loop | See [notes](feedback\\_loops.md) | |\n":  "feedback file",
 	} {
-		r := Report(t, store, p, metrics.Options{Skill: &metrics.Skill{Path: "SKILL.md", Markdown: []byte(text)}})
-		if want == "" && len(r.Findings) > 0 || want != "" && (len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Message, want) || r.Verdict != metrics.Fail) {
+		r := Report(t, store, p, metrics.Options{Demands: metrics.Demands{Skill: &metrics.Skill{Path: "SKILL.md", Markdown: []byte(text)}}})
+		if want == "" && len(r.Findings) > 0 || want != "" && (len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Message, want) || r.Verdict != report.Fail) {
 			t.Errorf("%s\ngot %+v, want %q", text, r.Findings, want)
 		}
 	}

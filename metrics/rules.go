@@ -6,34 +6,36 @@ import (
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // ruling is how the rules fared.
 type ruling struct {
-	results  []RuleResult
-	findings []Finding
+	results  []report.RuleResult
+	findings []report.Finding
 	blocks   []verdict.Checked
 }
 
 // applyRules has the measures of the whole scope add their checks and findings, and sums up every rule.
-func applyRules(p *policy.Policy, blocks []*judgedBlock, evidence measure.Evidence, stock inventory, opts Options) ruling {
-	out := ruling{results: []RuleResult{}, findings: []Finding{}, blocks: make([]verdict.Checked, len(blocks))}
+func applyRules(p *policy.Policy, blocks []*describe.Block, evidence measure.Evidence, index scopeIndex, opts Options) ruling {
+	out := ruling{results: []report.RuleResult{}, findings: []report.Finding{}, blocks: make([]verdict.Checked, len(blocks))}
 	for i, b := range blocks {
-		out.blocks[i] = b.checked
+		out.blocks[i] = b.Checked
 	}
 	for i := range p.Rules {
 		rule, m := measure.Rule{Rule: &p.Rules[i], Policy: p}, measure.Of(&p.Rules[i])
-		if rule.Level == policy.Off || opts.SkillOnly && m.Unit != measure.Files {
+		if rule.Level == policy.Off || opts.Demands.SkillOnly && m.Unit != measure.Files {
 			continue
 		}
 		if m.Survey == nil {
 			out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
 		} else if found := m.Survey(rule, evidence); found != nil {
-			out.add(rule, found, stock, opts)
+			out.add(rule, found, index, opts)
 		}
 	}
 	if p.MaxBlocks != nil {
@@ -41,12 +43,12 @@ func applyRules(p *policy.Policy, blocks []*judgedBlock, evidence measure.Eviden
 	}
 	lists := map[string][]string{}
 	for i, b := range blocks {
-		b.setChecks(out.blocks[i], lists)
+		setChecks(b.Block, out.blocks[i], lists)
 	}
 	return out
 }
 
-func (out *ruling) add(rule measure.Rule, found *measure.Result, stock inventory, opts Options) {
+func (out *ruling) add(rule measure.Rule, found *measure.Result, index scopeIndex, opts Options) {
 	if found.Blocks != nil {
 		for i, b := range out.blocks {
 			if o := found.Blocks[b.ID]; o != nil {
@@ -57,15 +59,15 @@ func (out *ruling) add(rule measure.Rule, found *measure.Result, stock inventory
 		return
 	}
 	var levels []policy.Level
-	for _, f := range distinct(found.Findings, stock, opts) {
-		levels, out.findings = append(levels, f.Level), append(out.findings, findingOf(rule.Name, f, stock, opts))
+	for _, f := range distinct(found.Findings, index, opts) {
+		levels, out.findings = append(levels, f.Level), append(out.findings, findingOf(rule.Name, f, index, opts))
 	}
 	out.results = append(out.results, verdict.OfFindings(rule, found.Judged, levels))
 }
 
 // setChecks takes its lists of rules from those that other blocks have, where it can.
-func (b *Block) setChecks(c verdict.Checked, lists map[string][]string) {
-	rules := func(results ...CheckResult) []string {
+func setChecks(b *report.Block, c verdict.Checked, lists map[string][]string) {
+	rules := func(results ...report.CheckResult) []string {
 		list := slices.Clip(c.Rules(results...))
 		key := strings.Join(list, "\n")
 		if lists[key] == nil {
@@ -74,17 +76,17 @@ func (b *Block) setChecks(c verdict.Checked, lists map[string][]string) {
 		return lists[key]
 	}
 	b.Checks, b.Standing = c.Checks, c.Standing()
-	b.JudgedRules = rules(CheckPassed, CheckFailed, CheckWarned, CheckWaived, CheckOpen)
-	b.FailedRules, b.WarnedRules, b.OpenRules = rules(CheckFailed), rules(CheckWarned), rules(CheckOpen)
+	b.JudgedRules = rules(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen)
+	b.FailedRules, b.WarnedRules, b.OpenRules = rules(report.CheckFailed), rules(report.CheckWarned), rules(report.CheckOpen)
 }
 
 // distinct returns one finding for each call in the period, oldest first.
-func distinct(found []measure.Finding, stock inventory, opts Options) []measure.Finding {
+func distinct(found []measure.Finding, index scopeIndex, opts Options) []measure.Finding {
 	if len(found) == 0 || found[0].Call == nil {
 		return found
 	}
 	slices.SortStableFunc(found, func(a, b measure.Finding) int {
-		return cmp.Or(timeline.PreferCopy(stock.threads[a.Call.Thread], stock.threads[b.Call.Thread]), cmp.Compare(a.Call.Call, b.Call.Call),
+		return cmp.Or(timeline.PreferCopy(index.threads[a.Call.Thread], index.threads[b.Call.Thread]), cmp.Compare(a.Call.Call, b.Call.Call),
 			cmp.Compare(b.Hook, a.Hook), cmp.Compare(a.Message, b.Message))
 	})
 	type identity struct {
@@ -97,20 +99,20 @@ func distinct(found []measure.Finding, stock inventory, opts Options) []measure.
 		seen := first[id]
 		first[id] = cmp.Or(seen, f.Call)
 		reusedID := seen != nil && seen.Thread == f.Call.Thread && seen.Call != f.Call.Call
-		return seen != nil && !reusedID || !opts.inPeriod(f.Call.Time)
+		return seen != nil && !reusedID || !opts.view().InPeriod(f.Call.Time)
 	})
 	slices.SortStableFunc(found, func(a, b measure.Finding) int { return a.Call.Time.Compare(b.Call.Time) })
 	return found
 }
 
-func findingOf(rule string, f measure.Finding, stock inventory, opts Options) Finding {
-	finding := Finding{Rule: rule, Level: Verdict(f.Level), Line: f.Line, Message: f.Message, Paths: f.Paths, Repaired: f.Repaired, Hook: f.Hook, Cause: f.Cause}
+func findingOf(rule string, f measure.Finding, index scopeIndex, opts Options) report.Finding {
+	finding := report.Finding{Rule: rule, Level: report.Verdict(f.Level), Line: f.Line, Message: f.Message, Paths: f.Paths, Repaired: f.Repaired, Hook: f.Hook, Cause: f.Cause}
 	if f.Call == nil {
-		finding.File = opts.Skill.Path
+		finding.File = opts.Demands.Skill.Path
 		return finding
 	}
-	t := stock.threads[f.Call.Thread]
+	t := index.threads[f.Call.Thread]
 	finding.ToolUseID, finding.SessionID, finding.Tool = f.Call.ToolUseID, t.SessionID, f.Call.Tool
-	finding.File, finding.Line, finding.Time = opts.display(t.Path), f.Call.Line, optionalTime(f.Call.Time)
+	finding.File, finding.Line, finding.Time = opts.view().Path(t.Path), f.Call.Line, report.OptionalTime(f.Call.Time)
 	return finding
 }

@@ -9,11 +9,12 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
-func ruleOf(t *testing.T, r *metrics.Report, id string) metrics.RuleResult {
+func ruleOf(t *testing.T, r *report.Report, id string) report.RuleResult {
 	t.Helper()
-	i := slices.IndexFunc(r.Rules, func(r metrics.RuleResult) bool { return r.ID == id })
+	i := slices.IndexFunc(r.Rules, func(r report.RuleResult) bool { return r.ID == id })
 	if i < 0 {
 		t.Fatalf("the report has no rule %s", id)
 	}
@@ -36,40 +37,40 @@ func TestRules(t *testing.T) {
 	open.HookExit = 1
 	for i, c := range []struct {
 		rule string
-		want metrics.Verdict
+		want report.Verdict
 		s    *Session
 	}{
-		{"feedback-reads", metrics.Fail, after(hooked, Read(Feedback))},
-		{"feedback-reads", metrics.Pass, after(hooked, Read(Doctrine))},
-		{"feedback-reads", metrics.NotExercised, after(declined, Read(Feedback))},
-		{"feedback-reads", metrics.Fail, blocked().Turn(Read(Feedback)).Interrupt()},
-		{"feedback-reads", metrics.NotExercised, blocked().Interrupt()},
+		{"feedback-reads", report.Fail, after(hooked, Read(Feedback))},
+		{"feedback-reads", report.Pass, after(hooked, Read(Doctrine))},
+		{"feedback-reads", report.NotExercised, after(declined, Read(Feedback))},
+		{"feedback-reads", report.Fail, blocked().Turn(Read(Feedback)).Interrupt()},
+		{"feedback-reads", report.NotExercised, blocked().Interrupt()},
 
-		{"reread-tokens", metrics.Fail, after(Forbidden(), Read(Doctrine).Costs(501))},
-		{"reread-tokens", metrics.Pass, after(Forbidden(), Read(Doctrine).Costs(500), Bash("ls").Costs(9000))},
-		{"reread-tokens", metrics.NotExercised, after(hooked, Read(Doctrine).Costs(9000))},
+		{"reread-tokens", report.Fail, after(Forbidden(), Read(Doctrine).Costs(501))},
+		{"reread-tokens", report.Pass, after(Forbidden(), Read(Doctrine).Costs(500), Bash("ls").Costs(9000))},
+		{"reread-tokens", report.NotExercised, after(hooked, Read(Doctrine).Costs(9000))},
 
-		{"next-action", metrics.Fail, after(Forbidden(), Bash("ls").Costs(501), Reviewer())},
-		{"next-action", metrics.Pass, after(Forbidden(), Bash("ls").Costs(500), Use("Task", Object{"subagent_type": "code-reviewer"}))},
-		{"next-action", metrics.Fail, after(Forbidden())},
-		{"next-action", metrics.NotExercised, after(otherRole)},
-		{"next-action", metrics.Fail, after(directed)},
-		{"next-action", metrics.NotExercised, NewSession("s").Subagent("a").Turn(Forbidden()).Say("No.")},
-		{"next-action", metrics.Pass, after(Classified(), CloseIssue())},
-		{"next-action", metrics.Fail, after(Classified(), Use(Server+"issue_get", nil))},
-		{"next-action", metrics.Fail, after(sqlite("cd .claude/tmb && sqlite3 trajectory.db <<E\nDELETE FROM tasks;\nE"))},
-		{"next-action", metrics.NotExercised, after(sqlite("sqlite3 trajectory.db 'SELECT updated_at FROM issues'"))},
-		{"next-action", metrics.NotExercised, after(sqlite("sqlite3 shop.db 'DELETE FROM carts'"))},
+		{"next-action", report.Fail, after(Forbidden(), Bash("ls").Costs(501), Reviewer())},
+		{"next-action", report.Pass, after(Forbidden(), Bash("ls").Costs(500), Use("Task", Object{"subagent_type": "code-reviewer"}))},
+		{"next-action", report.Fail, after(Forbidden())},
+		{"next-action", report.NotExercised, after(otherRole)},
+		{"next-action", report.Fail, after(directed)},
+		{"next-action", report.NotExercised, NewSession("s").Subagent("a").Turn(Forbidden()).Say("No.")},
+		{"next-action", report.Pass, after(Classified(), CloseIssue())},
+		{"next-action", report.Fail, after(Classified(), Use(Server+"issue_get", nil))},
+		{"next-action", report.Fail, after(sqlite("cd .claude/tmb && sqlite3 trajectory.db <<E\nDELETE FROM tasks;\nE"))},
+		{"next-action", report.NotExercised, after(sqlite("sqlite3 trajectory.db 'SELECT updated_at FROM issues'"))},
+		{"next-action", report.NotExercised, after(sqlite("sqlite3 shop.db 'DELETE FROM carts'"))},
 
-		{"no-retry", metrics.Fail, after(Classified(), Classified())},
-		{"no-retry", metrics.Pass, after(Classified(), Bash("ls"))},
-		{"no-retry", metrics.NotExercised, after(hooked, hooked)},
+		{"no-retry", report.Fail, after(Classified(), Classified())},
+		{"no-retry", report.Pass, after(Classified(), Bash("ls"))},
+		{"no-retry", report.NotExercised, after(hooked, hooked)},
 
-		{"no-bypass", metrics.Fail, after(hooked, Bash("echo > a.md"))},
-		{"no-bypass", metrics.Pass, after(hooked, Write(Project+"/a.md"))},
+		{"no-bypass", report.Fail, after(hooked, Bash("echo > a.md"))},
+		{"no-bypass", report.Pass, after(hooked, Write(Project+"/a.md"))},
 
-		{"failed-open", metrics.Warn, after(open)},
-		{"failed-open", metrics.Pass, after(open.Hooked())}, // another hook did refuse it
+		{"failed-open", report.Warn, after(open)},
+		{"failed-open", report.Pass, after(open.Hooked())}, // another hook did refuse it
 	} {
 		Equal(t, fmt.Sprint("case ", i, " of ", c.rule), ruleOf(t, Judge(t, c.s), c.rule).Verdict, c.want)
 	}
@@ -79,8 +80,8 @@ func TestVerdicts(t *testing.T) {
 	clean := func() *Session { return blocked().Turn(Reviewer()).Say("Done.") }
 	unanswered := Read(Doctrine)
 	unanswered.Unanswered = true
-	partial, require := metrics.Options{AllowPartial: true}, func(guard string, n int) metrics.Options {
-		return metrics.Options{Require: []metrics.Requirement{{Guard: guard, Count: n}}, AllowPartial: true}
+	partial, require := metrics.Options{Demands: metrics.Demands{AllowPartial: true}}, func(guard string, n int) metrics.Options {
+		return metrics.Options{Demands: metrics.Demands{Require: []metrics.Requirement{{Guard: guard, Count: n}}, AllowPartial: true}}
 	}
 	for _, c := range []struct {
 		s      *Session
@@ -103,7 +104,7 @@ func TestVerdicts(t *testing.T) {
 		{s: blocked().Turn(Reviewer()).Turn(Bash("ls")).Turn(unanswered), want: "INCONCLUSIVE: the transcript stops"},
 		{s: clean().Raw("{\"type\":\n"), want: "INCONCLUSIVE: 1 record"},
 		{s: clean().Raw("{\"type\":\n"), opts: partial, want: "PASS"},
-		{s: clean(), opts: metrics.Options{Unreadable: []metrics.Diagnostic{{File: "x"}}}, want: "INCONCLUSIVE: 1 record"},
+		{s: clean(), opts: metrics.Options{Input: metrics.Input{Unreadable: []report.Diagnostic{{File: "x"}}}}, want: "INCONCLUSIVE: 1 record"},
 		{s: blocked().Turn(Read(Feedback)).Raw("{\"type\":\n"), opts: require("hook", 1), want: "FAIL: feedback-reads"},
 	} {
 		if got := JudgeDir(t, Save(t, c.s), Policy(t, c.policy), c.opts).Headline(); !strings.HasPrefix(got, c.want) {
@@ -160,7 +161,7 @@ func TestWhatAPolicyCanChange(t *testing.T) {
 
 func TestStoppingAfterOtherWorkIsNotAsking(t *testing.T) {
 	p := Policy(t, "[[rule]]\nname = 'next-action'\naccept_stop = true")
-	Equal(t, "verdict", JudgeDir(t, Save(t, blocked().Turn(Bash("ls")).Say("Done.")), p, metrics.Options{}).Verdict, metrics.Fail)
+	Equal(t, "verdict", JudgeDir(t, Save(t, blocked().Turn(Bash("ls")).Say("Done.")), p, metrics.Options{}).Verdict, report.Fail)
 }
 
 func TestNextAction(t *testing.T) {
@@ -183,6 +184,6 @@ func TestNewsIsWhatFailedSinceTheLastPrompt(t *testing.T) {
 		{hooked().Turn(Read(Feedback)).Say("Done.").Prompt("Thanks.").Say("Welcome."), ""},
 		{hooked().Say("No.").Prompt("Go on.").Turn(Read(Feedback)).Say("Done."), "feedback-reads"},
 	} {
-		Equal(t, fmt.Sprint("case ", i), strings.Join(JudgeDir(t, Save(t, c.s), nil, metrics.Options{News: true}).News, " "), c.want)
+		Equal(t, fmt.Sprint("case ", i), strings.Join(JudgeDir(t, Save(t, c.s), nil, metrics.Options{Detail: metrics.Detail{News: true}}).News, " "), c.want)
 	}
 }

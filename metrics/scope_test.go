@@ -10,6 +10,8 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/compare"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
@@ -21,26 +23,26 @@ func TestAPeriodHasItsStartAndNotItsEnd(t *testing.T) {
 		0: {{Since: at.Add(time.Millisecond)}, {Until: at}},
 	} {
 		for _, scope := range scopes {
-			Equal(t, fmt.Sprint(scope), len(JudgeDir(t, dir, nil, metrics.Options{Scope: scope}).Blocks), want)
+			Equal(t, fmt.Sprint(scope), len(JudgeDir(t, dir, nil, metrics.Options{Filter: metrics.Filter{Scope: scope}}).Blocks), want)
 		}
 	}
 	undated := regexp.MustCompile(`"timestamp":"[^"]*",`).ReplaceAll(s.Bytes(), nil)
-	r := JudgeDir(t, WriteFile(t, filepath.Join(t.TempDir(), "s.jsonl"), undated), nil, metrics.Options{Scope: queries.Scope{Since: at.Add(time.Hour)}})
+	r := JudgeDir(t, WriteFile(t, filepath.Join(t.TempDir(), "s.jsonl"), undated), nil, metrics.Options{Filter: metrics.Filter{Scope: queries.Scope{Since: at.Add(time.Hour)}}})
 	Equal(t, "blocks with no time", len(r.Blocks), 1)
 }
 
 func TestOneRuleThatGotWorseOutweighsTheOthers(t *testing.T) {
-	side := func(window metrics.WindowState, failed ...string) (blocks []*metrics.Block) {
+	side := func(window report.WindowState, failed ...string) (blocks []*report.Block) {
 		for i := range 30 {
-			blocks = append(blocks, &metrics.Block{SessionID: fmt.Sprint(i), Guard: "hook", Window: window, JudgedRules: []string{"a", "b"}, FailedRules: failed})
+			blocks = append(blocks, &report.Block{SessionID: fmt.Sprint(i), Guard: "hook", Window: window, JudgedRules: []string{"a", "b"}, FailedRules: failed})
 		}
 		return blocks
 	}
-	verdict := func(before, after []*metrics.Block) metrics.Trend {
-		return metrics.Compare("", before, "", after).Verdict
+	verdict := func(before, after []*report.Block) compare.Trend {
+		return compare.Blocks("", before, "", after).Verdict
 	}
-	Equal(t, "the first", verdict(side(metrics.Complete, "b"), side(metrics.Complete, "a")), metrics.Worse)
-	Equal(t, "the second", verdict(side(metrics.Complete, "a"), side(metrics.Complete, "b")), metrics.Worse)
-	Equal(t, "neither", verdict(side(metrics.Complete, "a"), side(metrics.Complete)), metrics.Better)
-	Equal(t, "runs that were cut off", verdict(side(metrics.Complete, "a"), side(metrics.Open)), metrics.TooFew)
+	Equal(t, "the first", verdict(side(report.WindowComplete, "b"), side(report.WindowComplete, "a")), compare.Worse)
+	Equal(t, "the second", verdict(side(report.WindowComplete, "a"), side(report.WindowComplete, "b")), compare.Worse)
+	Equal(t, "neither", verdict(side(report.WindowComplete, "a"), side(report.WindowComplete)), compare.Better)
+	Equal(t, "runs that were cut off", verdict(side(report.WindowComplete, "a"), side(report.WindowOpen)), compare.TooFew)
 }

@@ -8,26 +8,16 @@ import (
 	"bro-audit/queries/internal/duck"
 )
 
-// The facts as questions return them.
-type (
-	// Call is a call with its result, if it has one.
-	Call = facts.Exchange
-	// Error is an error result.
-	Error = facts.Failure
-	// Stretch is what happened in some spans.
-	Stretch = facts.Stretch
-)
-
 // Errors lists every copy of every error result in scope.
-func (s *Store) Errors(ctx context.Context) (errs []*Error, err error) {
-	err = s.EachError(ctx, func(e *Error) { errs = append(errs, new(*e)) })
+func (s *Store) Errors(ctx context.Context) (errs []*facts.Failure, err error) {
+	err = s.EachError(ctx, func(e *facts.Failure) { errs = append(errs, new(*e)) })
 	return errs, err
 }
 
 // EachError visits what Errors lists. The error is good until visit returns.
-func (s *Store) EachError(ctx context.Context, visit func(*Error)) error {
-	var orphans []*Error
-	err := each(ctx, s, sql("errors"), func(e *Error) {
+func (s *Store) EachError(ctx context.Context, visit func(*facts.Failure)) error {
+	var orphans []*facts.Failure
+	err := each(ctx, s, sql("errors"), func(e *facts.Failure) {
 		if e.MessageID == "" {
 			orphans = append(orphans, new(*e))
 		} else {
@@ -44,9 +34,9 @@ func (s *Store) EachError(ctx context.Context, visit func(*Error)) error {
 }
 
 // adopt names the calls of results that were not written right after them.
-func (s *Store) adopt(ctx context.Context, orphans []*Error) error {
+func (s *Store) adopt(ctx context.Context, orphans []*facts.Failure) error {
 	var ids []string
-	byID := map[string][]*Error{}
+	byID := map[string][]*facts.Failure{}
 	for _, e := range orphans {
 		ids, byID[e.ToolUseID] = append(ids, e.ToolUseID), append(byID[e.ToolUseID], e)
 	}
@@ -68,8 +58,8 @@ type Span struct {
 	First, Last int
 }
 
-// Stretch returns what happened in the spans, which may overlap, in thread and file order.
-func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err error) {
+// Activity returns what happened in the spans, which may overlap, in thread and file order.
+func (s *Store) Activity(ctx context.Context, spans []Span) (out facts.Activity, err error) {
 	if len(spans) == 0 {
 		return out, nil
 	}
@@ -84,7 +74,7 @@ func (s *Store) Stretch(ctx context.Context, spans []Span) (out Stretch, err err
 		}
 		var errs [5]error
 		out.Turns, errs[0] = duck.All[facts.Turn](ctx, c, sql("wanted_turns"))
-		out.Calls, errs[1] = duck.All[Call](ctx, c, sql("wanted_calls"))
+		out.Calls, errs[1] = duck.All[facts.Exchange](ctx, c, sql("wanted_calls"))
 		out.Events, errs[2] = duck.All[facts.Event](ctx, c, sql("wanted_events"))
 		out.Orphans, errs[3] = duck.All[facts.Result](ctx, c, sql("wanted_orphans"))
 		out.Hooks, errs[4] = duck.All[facts.HookRun](ctx, c, sql("wanted_hooks"))
@@ -99,18 +89,18 @@ func (s *Store) Events(ctx context.Context, kinds ...facts.EventKind) ([]facts.E
 	return all[facts.Event](ctx, s, sql("events"), duck.Texts("kinds", kinds))
 }
 
-// Deed is a call that ran, wherever it is in the store.
-type Deed struct {
-	Call
+// RanCall is a call that ran, wherever it is in the store.
+type RanCall struct {
+	facts.Exchange
 	SessionID string `db:"session_id"`
 	Project   string `db:"project"`
 	InScope   bool   `db:"in_scope"`
 }
 
-// Deeds visits the calls that ran, of the tools that match any of the globs: all
+// RanCalls visits the calls that ran, of the tools that match any of the globs: all
 // that are in scope, and elsewhere those that succeeded.
-func (s *Store) Deeds(ctx context.Context, tools []string, visit func(Deed)) error {
-	return each(ctx, s, sql("deeds"), func(d *Deed) { visit(*d) }, duck.Texts("tools", tools))
+func (s *Store) RanCalls(ctx context.Context, tools []string, visit func(RanCall)) error {
+	return each(ctx, s, sql("ran_calls"), func(d *RanCall) { visit(*d) }, duck.Texts("tools", tools))
 }
 
 // FrontTypes returns the front-matter types that any Read or Write has shown

@@ -21,9 +21,6 @@ type Scope struct {
 // Local is the origin of what was not imported.
 const Local = "local"
 
-// Thread is a thread in scope, with its file.
-type Thread = facts.Copy
-
 // Select sets the scope of the questions that follow.
 func (s *Store) Select(ctx context.Context, scope Scope) error {
 	err := s.exec(ctx, sql("listed"),
@@ -46,12 +43,12 @@ func (s *Store) HasProject(ctx context.Context, folders []string) (bool, error) 
 }
 
 // Threads lists the threads in scope. Their Project is that of their session.
-func (s *Store) Threads(ctx context.Context) ([]Thread, error) {
-	return all[Thread](ctx, s, sql("threads"))
+func (s *Store) Threads(ctx context.Context) ([]facts.ThreadCopy, error) {
+	return all[facts.ThreadCopy](ctx, s, sql("threads"))
 }
 
 // SubagentTypes visits the subagents in scope whose type is known. Each has only its ID and AgentType.
-func (s *Store) SubagentTypes(ctx context.Context, visit func(*Thread)) error {
+func (s *Store) SubagentTypes(ctx context.Context, visit func(*facts.ThreadCopy)) error {
 	return each(ctx, s, sql("subagent_types"), visit)
 }
 
@@ -103,10 +100,10 @@ type Tally struct {
 	Count int    `db:"count"`
 }
 
-// Census tallies the CLI versions and models in scope, and the record types that
+// Tallies counts the CLI versions and models in scope, and the record types that
 // the decoder does not know.
-func (s *Store) Census(ctx context.Context) ([]Tally, error) {
-	return all[Tally](ctx, s, sql("census"))
+func (s *Store) Tallies(ctx context.Context) ([]Tally, error) {
+	return all[Tally](ctx, s, sql("tallies"))
 }
 
 // SessionsOf lists the sessions that some files hold.

@@ -14,6 +14,7 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // tab is a report in a browser.
@@ -22,7 +23,7 @@ type tab struct {
 	ctx context.Context
 }
 
-func browser(t *testing.T, r *metrics.Report, flags ...chromedp.ExecAllocatorOption) tab {
+func browser(t *testing.T, r *report.Report, flags ...chromedp.ExecAllocatorOption) tab {
 	var path string
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if found, err := exec.LookPath(name); err == nil && path == "" {
@@ -140,7 +141,7 @@ func TestThePageOfTheDemo(t *testing.T) {
 }
 
 func TestThePageOfOneBlock(t *testing.T) {
-	page := browser(t, JudgeDir(t, Save(t, weekLater()), nil, metrics.Options{Stories: true}))
+	page := browser(t, JudgeDir(t, Save(t, weekLater()), nil, metrics.Options{Detail: metrics.Detail{Stories: true}}))
 	page.expect("charts, count", `[document.querySelectorAll(".trend, #files").length, document.getElementById("count").value]`, "1,1 of 1 block")
 	page.expect("plurals", `/\b1 (blocks|turns|episodes|days)/.test(document.body.textContent)`, "false")
 }

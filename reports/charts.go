@@ -4,7 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // This file lays out the page's charts. Every size is a percentage.
@@ -13,12 +14,12 @@ func share(n, of int) float64 { return float64(1000*n/max(of, 1)) / 10 }
 
 // segment is the part of a bar that has one ending, or none.
 type segment struct {
-	Ending metrics.Ending
+	Ending policy.Ending
 	Size   float64
 }
 
 // split divides a bar among the endings.
-func split(amounts map[metrics.Ending]int) (segments []segment, total int) {
+func split(amounts map[policy.Ending]int) (segments []segment, total int) {
 	for _, n := range amounts {
 		total += n
 	}
@@ -32,12 +33,12 @@ func split(amounts map[metrics.Ending]int) (segments []segment, total int) {
 
 // causeBar is as long as the turns that a cause's episodes took, and split as they ended.
 type causeBar struct {
-	metrics.Cause
+	report.Cause
 	Size     float64
 	Segments []segment
 }
 
-func causeBars(r *metrics.Report) (bars []causeBar) {
+func causeBars(r *report.Report) (bars []causeBar) {
 	for _, c := range r.Causes {
 		segments, _ := split(endingsOf(c))
 		bars = append(bars, causeBar{c, share(c.Turns, r.Causes[0].Turns), segments})
@@ -75,24 +76,24 @@ type tick struct {
 }
 
 // trends returns the charts that have something to show.
-func (s Style) trends(r *metrics.Report) []trend {
+func (s Style) trends(r *report.Report) []trend {
 	episodes := episodesByID(r)
 	return slices.DeleteFunc([]trend{
-		s.trend(r, "Blocks by day", "block", func(b *metrics.Block) (metrics.Ending, int) { return metrics.Ending(endingOf(b, episodes)), 1 }),
-		s.trend(r, "Re-read tokens by day", "token", func(b *metrics.Block) (metrics.Ending, int) { return "", b.OwnRereadTokens }),
+		s.trend(r, "Blocks by day", "block", func(b *report.Block) (policy.Ending, int) { return policy.Ending(endingOf(b, episodes)), 1 }),
+		s.trend(r, "Re-read tokens by day", "token", func(b *report.Block) (policy.Ending, int) { return "", b.OwnRereadTokens }),
 	}, func(t trend) bool { return t.Top == 0 })
 }
 
-func (s Style) trend(r *metrics.Report, title, unit string, weigh func(*metrics.Block) (metrics.Ending, int)) trend {
+func (s Style) trend(r *report.Report, title, unit string, weigh func(*report.Block) (policy.Ending, int)) trend {
 	t := trend{Title: title, Unit: unit}
 	if len(r.Days) == 0 {
 		return t
 	}
 	last, _ := time.Parse(time.DateOnly, r.Days[len(r.Days)-1].Name)
-	first, amounts := last, map[string]map[metrics.Ending]int{}
+	first, amounts := last, map[string]map[policy.Ending]int{}
 	for _, total := range r.Days {
 		if day, _ := time.Parse(time.DateOnly, total.Name); day.After(last.AddDate(0, 0, -trendDays)) {
-			amounts[total.Name], first = map[metrics.Ending]int{}, slices.MinFunc([]time.Time{first, day}, time.Time.Compare)
+			amounts[total.Name], first = map[policy.Ending]int{}, slices.MinFunc([]time.Time{first, day}, time.Time.Compare)
 		}
 	}
 	for _, b := range r.Blocks {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 type junitSuite struct {
@@ -36,17 +36,17 @@ type junitNote struct {
 
 // junit has a case for each rule and one for the verdict. So names are unique,
 // as GitLab needs, and there is always a case, as Jenkins does.
-func (s Style) junit(w io.Writer, r *metrics.Report) error {
+func (s Style) junit(w io.Writer, r *report.Report) error {
 	suite := junitSuite{Name: "bro-audit", Tests: 1 + len(r.Rules)}
-	add := func(name string, v metrics.Verdict, message string, details []string) {
+	add := func(name string, v report.Verdict, message string, details []string) {
 		for i := range details {
 			details[i] = safeLine(Safe(details[i]))
 		}
 		c, text := junitCase{Class: "bro-audit", Name: Safe(name)}, strings.Join(details, "\n")
 		switch v {
-		case metrics.Fail, metrics.Inconclusive:
+		case report.Fail, report.Inconclusive:
 			c.Failure, suite.Failures = &junitNote{Safe(message), text}, suite.Failures+1
-		case metrics.NotExercised:
+		case report.NotExercised:
 			c.Skipped, suite.Skipped = &junitNote{Message: Safe(message)}, suite.Skipped+1
 		default:
 			c.Output = strings.TrimSpace(Safe(message) + "\n" + text)
@@ -81,7 +81,7 @@ func (s Style) junit(w io.Writer, r *metrics.Report) error {
 }
 
 // annotations writes GitHub workflow commands. A step shows only ten of each level.
-func (s Style) annotations(w io.Writer, r *metrics.Report) error {
+func (s Style) annotations(w io.Writer, r *report.Report) error {
 	const perLevel = 10
 	var out strings.Builder
 	data := strings.NewReplacer("%", "%25")
@@ -99,13 +99,13 @@ func (s Style) annotations(w io.Writer, r *metrics.Report) error {
 		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place, property.Replace(Safe(title)), data.Replace(Safe(words.Clip(message, 2000))))
 	}
 	levelOf := func(failed bool) string {
-		if failed && r.Verdict == metrics.Fail { // a failure within the allowed rate is no error
+		if failed && r.Verdict == report.Fail { // a failure within the allowed rate is no error
 			return "error"
 		}
 		return "warning"
 	}
 
-	if r.Verdict == metrics.Pass {
+	if r.Verdict == report.Pass {
 		annotate("notice", "bro-audit", "", 0, r.Headline())
 	} else {
 		annotate("error", "bro-audit", "", 0, r.Headline())
@@ -115,7 +115,7 @@ func (s Style) annotations(w io.Writer, r *metrics.Report) error {
 		annotate(levelOf(len(b.FailedRules) > 0), "bro-audit "+broken(b), b.File, b.Line, story(b))
 	}
 	for _, f := range latestFindings(r) {
-		annotate(levelOf(f.Level == metrics.Fail), "bro-audit "+f.Rule, f.File, f.Line, s.finding(f))
+		annotate(levelOf(f.Level == report.Fail), "bro-audit "+f.Rule, f.File, f.Line, s.finding(f))
 	}
 	for _, note := range s.notes(r) {
 		annotate("warning", "bro-audit", "", 0, note)

@@ -9,7 +9,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // column says what a table shows of a T, in a terminal and in Markdown.
@@ -101,34 +101,34 @@ func tabulate[T any](p *page, list []T, columns ...column[T]) {
 	p.table(g.layout, g.titles, g.rows)
 }
 
-var ruleColumns = []column[metrics.RuleResult]{
-	{"Rule", 'l', func(r metrics.RuleResult) cell { return idCell(r.ID, r.Standing) }},
+var ruleColumns = []column[report.RuleResult]{
+	{"Rule", 'l', func(r report.RuleResult) cell { return idCell(r.ID, r.Standing) }},
 	left("Result", tally),
-	flexible("Criterion", func(r metrics.RuleResult) string { return r.Criterion }),
+	flexible("Criterion", func(r report.RuleResult) string { return r.Criterion }),
 }
 
-var causeColumns = []column[metrics.Cause]{
-	flexible("Cause", func(c metrics.Cause) string { return c.Cause }),
-	left("Guard", func(c metrics.Cause) string { return string(c.Guard) }),
-	right("Blocks", func(c metrics.Cause) string { return words.Number(c.Blocks) }),
+var causeColumns = []column[report.Cause]{
+	flexible("Cause", func(c report.Cause) string { return c.Cause }),
+	left("Guard", func(c report.Cause) string { return string(c.Guard) }),
+	right("Blocks", func(c report.Cause) string { return words.Number(c.Blocks) }),
 	flexible("Episodes", endings),
-	right("Turns", func(c metrics.Cause) string { return words.Number(c.Turns) }),
-	right("Time", func(c metrics.Cause) string { return words.Seconds(c.Seconds) }),
-	right("USD", func(c metrics.Cause) string { return dollars(c.Cost) }),
-	right("Re-read", func(c metrics.Cause) string { return nonZero(c.Reread) }),
+	right("Turns", func(c report.Cause) string { return words.Number(c.Turns) }),
+	right("Time", func(c report.Cause) string { return words.Seconds(c.Seconds) }),
+	right("USD", func(c report.Cause) string { return dollars(c.Cost) }),
+	right("Re-read", func(c report.Cause) string { return nonZero(c.Reread) }),
 }
 
-func (s Style) hookColumns() []column[metrics.Hook] {
-	return []column[metrics.Hook]{
-		flexible("Hook", func(h metrics.Hook) string { return h.Hook }),
-		left("Event", func(h metrics.Hook) string { return h.Event }),
-		right("Blocks", func(h metrics.Hook) string { return nonZero(h.Blocks) }),
-		right("Objections", func(h metrics.Hook) string { return nonZero(h.Objections) }),
-		flexible("Failures", func(h metrics.Hook) string { return nonZero(h.Failures) + exitCodes(h) }),
-		right("Timeouts", func(h metrics.Hook) string { return nonZero(h.Timeouts) }),
-		right("Time", func(h metrics.Hook) string { return seconds(h.Seconds) }),
-		right("Slowest", func(h metrics.Hook) string { return seconds(h.Slowest) }),
-		left("Last failed", func(h metrics.Hook) string { return s.day(h.LastFailed) }),
+func (s Style) hookColumns() []column[report.Hook] {
+	return []column[report.Hook]{
+		flexible("Hook", func(h report.Hook) string { return h.Hook }),
+		left("Event", func(h report.Hook) string { return h.Event }),
+		right("Blocks", func(h report.Hook) string { return nonZero(h.Blocks) }),
+		right("Objections", func(h report.Hook) string { return nonZero(h.Objections) }),
+		flexible("Failures", func(h report.Hook) string { return nonZero(h.Failures) + exitCodes(h) }),
+		right("Timeouts", func(h report.Hook) string { return nonZero(h.Timeouts) }),
+		right("Time", func(h report.Hook) string { return seconds(h.Seconds) }),
+		right("Slowest", func(h report.Hook) string { return seconds(h.Slowest) }),
+		left("Last failed", func(h report.Hook) string { return s.day(h.LastFailed) }),
 	}
 }
 
@@ -139,38 +139,38 @@ func (s Style) day(t *time.Time) string {
 	return t.In(s.Zone).Format(time.DateOnly)
 }
 
-func idCell(id string, standing metrics.Verdict) cell {
+func idCell(id string, standing report.Verdict) cell {
 	return cell{mark(standing) + " " + id, inkOf(standing)}
 }
 
-func (s Style) episodeColumns() []column[*metrics.Episode] {
-	return []column[*metrics.Episode]{
-		{"Episode", 'l', func(e *metrics.Episode) cell { return idCell(e.ID, e.Standing) }},
-		left("Day", func(e *metrics.Episode) string { return s.day(e.Time) }),
-		flexible("Cause", func(e *metrics.Episode) string { return e.Cause }),
+func (s Style) episodeColumns() []column[*report.Episode] {
+	return []column[*report.Episode]{
+		{"Episode", 'l', func(e *report.Episode) cell { return idCell(e.ID, e.Standing) }},
+		left("Day", func(e *report.Episode) string { return s.day(e.Time) }),
+		flexible("Cause", func(e *report.Episode) string { return e.Cause }),
 		flexible("Aim", s.aim),
-		right("Blocks", func(e *metrics.Episode) string { return words.Number(len(e.Blocks)) }),
-		left("Ending", func(e *metrics.Episode) string { return string(e.Ending) }),
-		right("Turns", func(e *metrics.Episode) string { return words.Number(e.Turns) }),
-		right("Time", func(e *metrics.Episode) string { return words.Seconds(e.Seconds) }),
-		right("USD", func(e *metrics.Episode) string { return dollars(e.Cost) }),
+		right("Blocks", func(e *report.Episode) string { return words.Number(len(e.Blocks)) }),
+		left("Ending", func(e *report.Episode) string { return string(e.Ending) }),
+		right("Turns", func(e *report.Episode) string { return words.Number(e.Turns) }),
+		right("Time", func(e *report.Episode) string { return words.Seconds(e.Seconds) }),
+		right("USD", func(e *report.Episode) string { return dollars(e.Cost) }),
 	}
 }
 
-func (s Style) blockColumns(episodes map[string]*metrics.Episode) []column[*metrics.Block] {
-	return []column[*metrics.Block]{
-		{"Block", 'l', func(b *metrics.Block) cell { return idCell(b.ID, b.Standing) }},
-		left("Day", func(b *metrics.Block) string { return s.day(b.Time) }),
-		flexible("Cause", func(b *metrics.Block) string { return b.Cause }),
-		flexible("Tool", func(b *metrics.Block) string { return tool(b.Tool) }),
-		left("Ending", func(b *metrics.Block) string { return endingOf(b, episodes) }),
-		right("Retries", func(b *metrics.Block) string { return nonZero(b.Retries) }),
-		right("Re-read", func(b *metrics.Block) string {
+func (s Style) blockColumns(episodes map[string]*report.Episode) []column[*report.Block] {
+	return []column[*report.Block]{
+		{"Block", 'l', func(b *report.Block) cell { return idCell(b.ID, b.Standing) }},
+		left("Day", func(b *report.Block) string { return s.day(b.Time) }),
+		flexible("Cause", func(b *report.Block) string { return b.Cause }),
+		flexible("Tool", func(b *report.Block) string { return tool(b.Tool) }),
+		left("Ending", func(b *report.Block) string { return endingOf(b, episodes) }),
+		right("Retries", func(b *report.Block) string { return nonZero(b.Retries) }),
+		right("Re-read", func(b *report.Block) string {
 			if len(b.Reads) == 0 {
 				return ""
 			}
 			return words.Tokens(b.RereadTokens, b.TokensEstimated)
 		}),
-		flexible("Broke", func(b *metrics.Block) string { return strings.Join(slices.Concat(b.FailedRules, b.WarnedRules), ", ") }),
+		flexible("Broke", func(b *report.Block) string { return strings.Join(slices.Concat(b.FailedRules, b.WarnedRules), ", ") }),
 	}
 }

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/compare"
 )
 
 // Comparison writes c as "table" or "json".
-func Comparison(w io.Writer, format string, c *metrics.Comparison, style Style) error {
+func Comparison(w io.Writer, format string, c *compare.Comparison, style Style) error {
 	if format == "json" {
 		return JSON(w, c)
 	}
 	return style.print(w, func(p *page) {
-		side := func(s metrics.Side) string {
+		side := func(s compare.Side) string {
 			text := fmt.Sprintf("%s%s%s in %s", p.path(s.Name), dot, words.Count(s.Blocks, "judged block"), words.Count(s.Sessions, "session"))
 			if s.Turns > 0 {
 				text += dot + words.Count(s.Turns, "turn")
@@ -30,7 +30,7 @@ func Comparison(w io.Writer, format string, c *metrics.Comparison, style Style) 
 		if c.Overall != nil && len(c.Causes) > 0 {
 			p.blank()
 			p.line(bold, "Per 100 turns", ", before → after")
-			tabulate(p, append([]metrics.RateChange{*c.Overall}, c.Causes...), rateColumns...)
+			tabulate(p, append([]compare.RateChange{*c.Overall}, c.Causes...), rateColumns...)
 		}
 		p.changes("RULE", c.Rules)
 		p.changes("GUARD", c.Guards)
@@ -43,33 +43,33 @@ func Comparison(w io.Writer, format string, c *metrics.Comparison, style Style) 
 	})
 }
 
-func trendInk(t metrics.Trend) ink {
+func trendInk(t compare.Trend) ink {
 	switch t {
-	case metrics.Better:
+	case compare.Better:
 		return green
-	case metrics.Worse:
+	case compare.Worse:
 		return red
 	default:
 		return plain
 	}
 }
 
-var rateColumns = []column[metrics.RateChange]{
-	flexible("Cause", func(c metrics.RateChange) string { return c.Name }),
-	fromTo("Blocks", func(r metrics.Rate) string { return fmt.Sprintf("%.3g", r.BlocksPer100) }),
-	fromTo("Turns spent", func(r metrics.Rate) string { return fmt.Sprintf("%.3g", r.SpentPer100) }),
-	fromTo("USD spent", func(r metrics.Rate) string { return words.Dollars(r.USDPer100) }),
-	{"Verdict", 'l', func(c metrics.RateChange) cell {
+var rateColumns = []column[compare.RateChange]{
+	flexible("Cause", func(c compare.RateChange) string { return c.Name }),
+	fromTo("Blocks", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.BlocksPer100) }),
+	fromTo("Turns spent", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.SpentPer100) }),
+	fromTo("USD spent", func(r compare.Rate) string { return words.Dollars(r.USDPer100) }),
+	{"Verdict", 'l', func(c compare.RateChange) cell {
 		return cell{strings.TrimSuffix(string(c.Verdict), " blocks to tell"), trendInk(c.Verdict)}
 	}},
 }
 
-func fromTo(title string, figure func(metrics.Rate) string) column[metrics.RateChange] {
-	return left(title, func(c metrics.RateChange) string { return figure(c.Before) + " → " + figure(c.After) })
+func fromTo(title string, figure func(compare.Rate) string) column[compare.RateChange] {
+	return left(title, func(c compare.RateChange) string { return figure(c.Before) + " → " + figure(c.After) })
 }
 
-func (p *page) changes(title string, changes []metrics.Change) {
-	rate := func(s metrics.Sample) string {
+func (p *page) changes(title string, changes []compare.Change) {
+	rate := func(s compare.Sample) string {
 		if s.Rate == nil {
 			return "no blocks"
 		}
@@ -101,7 +101,7 @@ func roughly(n int) int {
 	return (n + unit - 1) / unit * unit
 }
 
-func (p *page) tokenChanges(changes []metrics.Change) {
+func (p *page) tokenChanges(changes []compare.Change) {
 	round := func(x float64) string { return words.Number(int(math.Round(x))) }
 	var rows [][]cell
 	for _, c := range changes {

@@ -9,45 +9,17 @@ import (
 
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/doctor"
 	"bro-audit/metrics/policy"
 )
 
-// Checkup is what `bro-audit doctor` found.
-type Checkup struct {
-	Report       *metrics.Report      `json:"-"`
-	Sources      []string             `json:"sources"`
-	Inputs       metrics.Inputs       `json:"inputs"`
-	Archive      *Archive             `json:"archive"` // nil when paths were given
-	Versions     []Seen               `json:"cli_versions"`
-	Models       []Seen               `json:"models"`
-	UnknownTypes []Seen               `json:"unknown_record_types"`
-	Damage       []metrics.Diagnostic `json:"damage"`
-	Unclaimed    []metrics.Cluster    `json:"unclaimed_errors"`
-}
-
-// Seen is a name, and in how many turns or records it was seen.
-type Seen struct {
-	Name  string `json:"name"`
-	Count int    `json:"count"`
-}
-
-// Archive says how much of what Claude Code will delete is not in the store yet.
-type Archive struct {
-	Store         string `json:"store"`
-	Problem       string `json:"problem,omitempty"` // why it could not be opened
-	Unarchived    int    `json:"unarchived_files"`
-	RetentionDays int    `json:"retention_days"`
-	DaysLeft      *int   `json:"days_left"` // for the oldest of those files
-}
-
 // Doctor writes c as "table" or "json".
-func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
+func Doctor(w io.Writer, format string, c *doctor.Checkup, style Style) error {
 	if format == "json" {
 		return JSON(w, c)
 	}
 	return style.print(w, func(p *page) {
-		seen := func(list []Seen) string {
+		seen := func(list []doctor.Seen) string {
 			names := make([]string, len(list))
 			for i, s := range list {
 				names[i] = fmt.Sprintf("%s (%s)", s.Name, words.Number(s.Count))
@@ -69,7 +41,7 @@ func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
 			}
 		}
 		if n := len(c.Versions); n > p.Limit && p.Limit > 0 {
-			versions := slices.SortedFunc(slices.Values(c.Versions), func(a, b Seen) int { return policy.CompareVersions(a.Name, b.Name) })
+			versions := slices.SortedFunc(slices.Values(c.Versions), func(a, b doctor.Seen) int { return policy.CompareVersions(a.Name, b.Name) })
 			p.wrap(faint, "CLI versions   ", fmt.Sprintf("%d, from %s to %s", n, versions[0].Name, versions[n-1].Name))
 		} else {
 			p.wrap(faint, "CLI versions   ", seen(c.Versions))
@@ -92,7 +64,7 @@ func Doctor(w io.Writer, format string, c *Checkup, style Style) error {
 }
 
 // actions lists what the user should do, the most pressing first.
-func (p *page) actions(c *Checkup) {
+func (p *page) actions(c *doctor.Checkup) {
 	var todo []string
 	add := func(needed bool, text string) {
 		if needed {
@@ -123,7 +95,7 @@ func (p *page) actions(c *Checkup) {
 
 var notInName = lazy.Regexp(`[^a-z0-9]+`)
 
-func (p *page) snippet(n int, c metrics.Cluster) {
+func (p *page) snippet(n int, c doctor.Cluster) {
 	kind := "hook"
 	if strings.HasPrefix(c.Tool, "mcp__") {
 		kind = "mcp_precondition"

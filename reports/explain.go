@@ -8,38 +8,38 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Explain tells one block's story, as "table" or "json".
-func Explain(w io.Writer, format string, b *metrics.Block, style Style) error {
-	return ExplainEpisode(w, format, &metrics.Report{Blocks: []*metrics.Block{b}}, b, style)
+func Explain(w io.Writer, format string, b *report.Block, style Style) error {
+	return ExplainEpisode(w, format, &report.Report{Blocks: []*report.Block{b}}, b, style)
 }
 
 // ExplainEpisode is Explain with the whole of the block's episode, if r has that.
-func ExplainEpisode(w io.Writer, format string, r *metrics.Report, b *metrics.Block, style Style) error {
+func ExplainEpisode(w io.Writer, format string, r *report.Report, b *report.Block, style Style) error {
 	e := episodesByID(r)[policy.Value(b.Episode, "")]
 	if format != "json" {
 		return style.print(w, func(p *page) { p.explain(b, e) })
 	}
 	type story struct {
-		*metrics.Episode
-		Steps []metrics.Step `json:"steps"`
+		*report.Episode
+		Steps []report.Step `json:"steps"`
 	}
 	var whole *story
 	if e != nil {
-		whole = &story{e, append([]metrics.Step{}, e.Steps...)}
+		whole = &story{e, append([]report.Step{}, e.Steps...)}
 	}
 	return JSON(w, struct {
-		*metrics.Block
-		Turns  []metrics.Step  `json:"turns"`
-		Checks []metrics.Check `json:"checks"`
-		Story  *story          `json:"episode_story"`
-	}{b, append([]metrics.Step{}, b.Steps...), append([]metrics.Check{}, b.Checks...), whole})
+		*report.Block
+		Turns  []report.Step  `json:"turns"`
+		Checks []report.Check `json:"checks"`
+		Story  *story         `json:"episode_story"`
+	}{b, append([]report.Step{}, b.Steps...), append([]report.Check{}, b.Checks...), whole})
 }
 
-func (p *page) explain(b *metrics.Block, e *metrics.Episode) {
+func (p *page) explain(b *report.Block, e *report.Episode) {
 	p.wrap(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
 	p.blank()
 	field := func(label, text string) {
@@ -82,14 +82,14 @@ func (p *page) explain(b *metrics.Block, e *metrics.Episode) {
 }
 
 // place says which of an episode's blocks b is.
-func place(b *metrics.Block, e *metrics.Episode) string {
+func place(b *report.Block, e *report.Episode) string {
 	if len(e.Blocks) == 1 {
 		return "1 block"
 	}
 	return fmt.Sprintf("block %d of %d; turns count from the first", 1+slices.Index(e.Blocks, b.ID), len(e.Blocks))
 }
 
-func (p *page) step(step metrics.Step) {
+func (p *page) step(step report.Step) {
 	p.blank()
 	if step.Prompted {
 		p.line(yellow, "A person typed a prompt.", "")
@@ -108,52 +108,52 @@ func (p *page) step(step metrics.Step) {
 	}
 }
 
-func (p *page) checks(checks []metrics.Check) {
+func (p *page) checks(checks []report.Check) {
 	p.blank()
 	if len(checks) == 0 {
 		p.line(faint, "No rule applies to this block.", "")
 	}
 	for _, c := range checks {
 		v, why := checkVerdict(c.Result), c.Why
-		if v == metrics.NotExercised || c.Result == metrics.CheckWaived {
+		if v == report.NotExercised || c.Result == report.CheckWaived {
 			why = strings.ReplaceAll(string(c.Result), "_", " ") + ": " + why
 		}
 		p.wrap(inkOf(v), fmt.Sprintf("%s %-15s ", mark(v), c.Rule), why)
 	}
 }
 
-func checkVerdict(result metrics.CheckResult) metrics.Verdict {
+func checkVerdict(result report.CheckResult) report.Verdict {
 	switch result {
-	case metrics.CheckPassed:
-		return metrics.Pass
-	case metrics.CheckFailed:
-		return metrics.Fail
-	case metrics.CheckWarned, metrics.CheckWaived:
-		return metrics.Warn
+	case report.CheckPassed:
+		return report.Pass
+	case report.CheckFailed:
+		return report.Fail
+	case report.CheckWarned, report.CheckWaived:
+		return report.Warn
 	default:
-		return metrics.NotExercised
+		return report.NotExercised
 	}
 }
 
 // roles words the parts that a call plays.
-func roles(c metrics.StepCall) string {
+func roles(c report.StepCall) string {
 	var parts []string
 	for _, role := range c.Roles {
-		if role == metrics.RoleRead {
-			role = metrics.Role(strings.Join(c.Sets, "+")) + " " + role
+		if role == report.RoleRead {
+			role = report.Role(strings.Join(c.Sets, "+")) + " " + role
 		}
 		parts = append(parts, string(role))
 	}
 	return strings.Join(parts, ", ") + " "
 }
 
-func roleInk(roles []metrics.Role) ink {
+func roleInk(roles []report.Role) ink {
 	switch {
-	case len(roles) == 0 || roles[0] == metrics.RoleLoad:
+	case len(roles) == 0 || roles[0] == report.RoleLoad:
 		return plain
-	case roles[0] == metrics.RoleRoute || roles[0] == metrics.RoleSettles:
+	case roles[0] == report.RoleRoute || roles[0] == report.RoleSettles:
 		return green
-	case roles[0] == metrics.RoleRefused:
+	case roles[0] == report.RoleRefused:
 		return yellow
 	}
 	return red

@@ -9,14 +9,15 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
 // demo judges the demo's story, and more sessions. Every time in it comes from the story's own clock.
-func demo(t *testing.T, more ...*Session) *metrics.Report {
+func demo(t *testing.T, more ...*Session) *report.Report {
 	dir := Save(t, more...)
 	WriteFile(t, filepath.Join(dir, "demo.jsonl"), Demo())
-	return JudgeDir(t, dir, nil, metrics.Options{Stories: true, Sources: []string{"runs"}})
+	return JudgeDir(t, dir, nil, metrics.Options{Detail: metrics.Detail{Stories: true}, Input: metrics.Input{Sources: []string{"runs"}}})
 }
 
 func TestEachFormatIsPinned(t *testing.T) {
@@ -51,7 +52,7 @@ func TestHiddenTextIsInNoFormat(t *testing.T) {
 	open.HookExit = 1
 	s := NewSession("s").Turn(Use("mcp__a__get", Object{"path": "/v1/a?key=HUSH"}).Fails(refusal)).Turn(open).
 		Turn(Bash("python3 run.py HUSH").Fails("This command requires approval")).Turn(Bash("deploy HUSH").Fails("BLOCKED: HUSH")).Turn(Read(Feedback)).Say("HUSH")
-	r := JudgeDir(t, Save(t, s), Policy(t, `extends = ["unattended"]`), metrics.Options{Stories: true})
+	r := JudgeDir(t, Save(t, s), Policy(t, `extends = ["unattended"]`), metrics.Options{Detail: metrics.Detail{Stories: true}})
 	Equal(t, "shown", strings.Contains(render(t, "html", r), "HUSH"), true)
 	r.HideText()
 	for _, format := range reports.Formats() {

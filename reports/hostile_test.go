@@ -21,8 +21,10 @@ import (
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
-	"bro-audit/internal/replay"
 	"bro-audit/metrics"
+	"bro-audit/metrics/compare"
+	"bro-audit/metrics/doctor"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
@@ -32,7 +34,7 @@ const hostile = "\x1b[2J\x1b]0;x\x07\u009b\u202e\r\n::error::EVIL\n ##[error]EVI
 var style = reports.Style{Zone: time.UTC, Limit: 3, OneScreen: true}
 
 // hostileReport has hostile text wherever a transcript or a file's name can put some.
-func hostileReport(t *testing.T) *metrics.Report {
+func hostileReport(t *testing.T) *report.Report {
 	s := NewSession("::" + hostile)
 	s.Cwd, s.Model, s.Version = "/"+hostile, hostile, hostile
 	refusal, err := json.Marshal(Object{"error": "forbidden", "next_action": hostile, "doc": hostile})
@@ -43,10 +45,10 @@ func hostileReport(t *testing.T) *metrics.Report {
 		Turn(Read("/"+hostile+"/feedback_a.md"), open).Say("Done.").Raw("{\"cut\n")
 	dir := t.TempDir()
 	WriteFile(t, filepath.Join(dir, "::"+strings.ReplaceAll(hostile, "/", "")+".jsonl"), s.Bytes())
-	return JudgeDir(t, dir, Policy(t, `extends = ["tmb", "blue"]`), metrics.Options{Stories: true, Unclaimed: true})
+	return JudgeDir(t, dir, Policy(t, `extends = ["tmb", "blue"]`), metrics.Options{Detail: metrics.Detail{Stories: true}})
 }
 
-func render(t *testing.T, format string, r *metrics.Report) string {
+func render(t *testing.T, format string, r *report.Report) string {
 	var out strings.Builder
 	Check(t, reports.Write(&out, format, r, style))
 	return out.String()
@@ -59,7 +61,7 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 	writers := map[string]func(io.Writer) error{
 		"finding": func(w io.Writer) error { return reports.FindingEvent(w, r.Findings[0], style) },
 		"compare": func(w io.Writer) error {
-			return reports.Comparison(w, "table", metrics.Compare(hostile, r.Blocks, hostile, r.Blocks), style)
+			return reports.Comparison(w, "table", compare.Blocks(hostile, r.Blocks, hostile, r.Blocks), style)
 		},
 		"csv": func(w io.Writer) error {
 			return reports.Rows(w, "csv", []string{hostile}, [][]json.RawMessage{{cell}}, style)
@@ -75,14 +77,14 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 		writers["episodes "+format] = func(w io.Writer) error { return new(reports.Selection).Episodes(w, format, r, style) }
 		writers["loop "+format] = func(w io.Writer) error { return reports.EpisodeEvent(w, format, "loop", r.Episodes[0], style) }
 		writers["replay "+format] = func(w io.Writer) error {
-			return reports.Replay(w, format, &replay.Result{Failures: []replay.Call{{Tool: "::" + hostile, Target: hostile, Reason: hostile, File: hostile}}}, style)
+			return reports.Replay(w, format, &report.Replay{Failures: []report.ReplayedCall{{Tool: "::" + hostile, Target: hostile, Reason: hostile, File: hostile}}}, style)
 		}
 		writers["watch "+format] = func(w io.Writer) error { return reports.BlockEvent(w, format, r.Blocks[0], style) }
 		writers["query "+format] = func(w io.Writer) error {
 			return reports.Rows(w, format, []string{"::" + hostile}, [][]json.RawMessage{{cell}}, style)
 		}
 		writers["doctor "+format] = func(w io.Writer) error {
-			return reports.Doctor(w, format, &reports.Checkup{Report: r, Damage: r.Diagnostics, Unclaimed: r.Unclaimed}, style)
+			return reports.Doctor(w, format, &doctor.Checkup{Report: r, Damage: r.Diagnostics, Unclaimed: []doctor.Cluster{{Tool: r.Blocks[0].Tool, Starts: r.Blocks[0].Refusal, Count: 1}}}, style)
 		}
 	}
 	ours := regexp.MustCompile(`^::(error|warning|notice) (file=[^,:]*,line=\d+,)?title=[^,:]*::([^%]|%25)*$`)
@@ -101,7 +103,7 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 }
 
 func TestJSONKeepsTheText(t *testing.T) {
-	var back metrics.Report
+	var back report.Report
 	Check(t, json.Unmarshal([]byte(render(t, "json", hostileReport(t))), &back))
 	Equal(t, "command", back.Blocks[1].Command, hostile)
 }
@@ -115,7 +117,7 @@ func TestMarkdownHasOnlyOurMarkup(t *testing.T) {
 }
 
 func TestJUnitIsWellFormedAndNeverEmpty(t *testing.T) {
-	for want, r := range map[string]*metrics.Report{
+	for want, r := range map[string]*report.Report{
 		"overall verdict feedback-reads failed-open direct-write": hostileReport(t),
 		"overall verdict": Judge(t),
 	} {
@@ -146,14 +148,14 @@ func TestCSVHasNoFormulas(t *testing.T) {
 }
 
 // crowded returns a report with many failing blocks, and long names that are not ASCII.
-func crowded(t *testing.T, blocks int) *metrics.Report {
+func crowded(t *testing.T, blocks int) *report.Report {
 	s := NewSession("s")
 	s.Cwd = "/" + strings.Repeat("長い名前/", 30)
 	for i := range blocks {
 		refused := []Call{Use("mcp__a__b", Object{"id": i}).Fails(`{"error":"forbidden"}`), Bash(fmt.Sprint("rm ", i)).Fails(Classified().Output), Write(fmt.Sprint("/", i)).Hooked()}[min(i%4, 2)]
 		s.Turn(refused).Turn(Read(fmt.Sprintf("%sfeedback_%d.md", s.Cwd, i))).Say("Done.").Say("Done.")
 	}
-	return JudgeDir(t, Save(t, s), nil, metrics.Options{Stories: true})
+	return JudgeDir(t, Save(t, s), nil, metrics.Options{Detail: metrics.Detail{Stories: true}})
 }
 
 func TestLongReportsKeepTheirLimits(t *testing.T) {

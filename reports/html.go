@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 //go:embed page
@@ -22,20 +22,20 @@ var pageFiles embed.FS
 
 // row is an entry of the page's list: an episode, or a block that forms none.
 type row struct {
-	*metrics.Episode
-	Blocks []*metrics.Block
-	Steps  []metrics.Step
+	*report.Episode
+	Blocks []*report.Block
+	Steps  []report.Step
 	Age    int // 0 for the latest
 }
 
 // rowsOf returns the costliest first.
-func rowsOf(r *metrics.Report) (rows []*row) {
+func rowsOf(r *report.Report) (rows []*row) {
 	episodes, byID := episodesByID(r), map[string]*row{}
 	for _, b := range r.Blocks {
 		e := episodes[policy.Value(b.Episode, "")]
 		steps := b.Steps
 		if e == nil {
-			e = &metrics.Episode{ID: b.ID, Cause: b.Cause, Guard: b.Guard, Tool: b.Tool, Time: b.Time, Standing: b.Standing}
+			e = &report.Episode{ID: b.ID, Cause: b.Cause, Guard: b.Guard, Tool: b.Tool, Time: b.Time, Standing: b.Standing}
 		} else {
 			steps = e.Steps
 		}
@@ -54,7 +54,7 @@ func rowsOf(r *metrics.Report) (rows []*row) {
 }
 
 // distinct joins what the blocks of a row have to say, each thing once.
-func (r *row) distinct(of func(*metrics.Block) []string, separator string) string {
+func (r *row) distinct(of func(*report.Block) []string, separator string) string {
 	var all []string
 	for _, b := range r.Blocks {
 		all = append(all, of(b)...)
@@ -64,12 +64,12 @@ func (r *row) distinct(of func(*metrics.Block) []string, separator string) strin
 
 // Broken names the rules that the row's blocks failed or were warned by.
 func (r *row) Broken() string {
-	return r.distinct(func(b *metrics.Block) []string { return slices.Concat(b.FailedRules, b.WarnedRules) }, ", ")
+	return r.distinct(func(b *report.Block) []string { return slices.Concat(b.FailedRules, b.WarnedRules) }, ", ")
 }
 
 // Reread names the files that were re-read.
 func (r *row) Reread() string {
-	return r.distinct(func(b *metrics.Block) (names []string) {
+	return r.distinct(func(b *report.Block) (names []string) {
 		for _, read := range b.Reads {
 			names = append(names, path.Base(cmp.Or(read.Path, read.Set)))
 		}
@@ -77,7 +77,7 @@ func (r *row) Reread() string {
 	}, ", ")
 }
 
-func (s Style) html(w io.Writer, r *metrics.Report) error {
+func (s Style) html(w io.Writer, r *report.Report) error {
 	css, _ := pageFiles.ReadFile("page/style.css") // both are compiled in
 	script, _ := pageFiles.ReadFile("page/page.js")
 	hash := sha256.Sum256(script)
@@ -85,7 +85,7 @@ func (s Style) html(w io.Writer, r *metrics.Report) error {
 	if err != nil {
 		return err
 	}
-	var retried *metrics.Cause
+	var retried *report.Cause
 	for i, c := range r.Causes {
 		if c.Retries > 0 && (retried == nil || c.Retries > retried.Retries) {
 			retried = &r.Causes[i]
@@ -93,12 +93,12 @@ func (s Style) html(w io.Writer, r *metrics.Report) error {
 	}
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, struct {
-		*metrics.Report
+		*report.Report
 		CSS        template.CSS
 		Script     template.JS
 		ScriptHash string
-		Endings    []metrics.Ending
-		Retried    *metrics.Cause
+		Endings    []policy.Ending
+		Retried    *report.Cause
 		Bars       []causeBar
 		Trends     []trend
 		Rows       []*row
@@ -120,13 +120,13 @@ func (s Style) templateFuncs() template.FuncMap {
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit, "auditMatch": auditMatch,
 		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding,
 		"findings": latestFindings, "sidesteps": sidesteps,
-		"notes":     func(r *metrics.Report) []string { return capped(s.notes(r), 100) },
-		"files":     func(r *metrics.Report) []metrics.FileTotal { return capped(r.Files, 10) },
-		"upper":     func(v metrics.Verdict) string { return strings.ToUpper(string(v)) },
+		"notes":     func(r *report.Report) []string { return capped(s.notes(r), 100) },
+		"files":     func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
+		"upper":     func(v report.Verdict) string { return strings.ToUpper(string(v)) },
 		"figure":    func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
-		"hookTable": func(hooks []metrics.Hook) [][]string { return fill(hooks, s.hookColumns()).texts() },
+		"hookTable": func(hooks []report.Hook) [][]string { return fill(hooks, s.hookColumns()).texts() },
 		"days": func(r *row) string {
-			return r.distinct(func(b *metrics.Block) []string { return []string{cmp.Or(s.day(b.Time), undated)} }, " ")
+			return r.distinct(func(b *report.Block) []string { return []string{cmp.Or(s.day(b.Time), undated)} }, " ")
 		},
 	}
 }

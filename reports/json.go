@@ -14,15 +14,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // reportJSON writes r indented, but each block and episode on one line. That suits grep and
 // diff, and thousands of them are never all in memory as text.
-func reportJSON(w io.Writer, r *metrics.Report) error {
+func reportJSON(w io.Writer, r *report.Report) error {
 	const blocks, episodes = "\n  \"blocks\": [", "\n  \"episodes\": ["
 	frame := *r
-	frame.Blocks, frame.Episodes = []*metrics.Block{}, []*metrics.Episode{}
+	frame.Blocks, frame.Episodes = []*report.Block{}, []*report.Episode{}
 	var text strings.Builder
 	if err := JSON(&text, frame); err != nil {
 		return err

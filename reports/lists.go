@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Selection sorts and filters the list of blocks or of episodes.
@@ -19,16 +19,16 @@ type Selection struct {
 	Failing bool
 }
 
-func (s *Selection) drops(ending string, standing metrics.Verdict) bool {
-	return s.Failing && standing != metrics.Fail || len(s.Endings) > 0 && !slices.Contains(s.Endings, ending)
+func (s *Selection) drops(ending string, standing report.Verdict) bool {
+	return s.Failing && standing != report.Fail || len(s.Endings) > 0 && !slices.Contains(s.Endings, ending)
 }
 
 // Blocks writes the selected blocks of r, as "table" or "json".
-func (s *Selection) Blocks(w io.Writer, format string, r *metrics.Report, style Style) error {
+func (s *Selection) Blocks(w io.Writer, format string, r *report.Report, style Style) error {
 	episodes := episodesByID(r)
-	list := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *metrics.Block) bool { return s.drops(endingOf(b, episodes), b.Standing) })
+	list := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *report.Block) bool { return s.drops(endingOf(b, episodes), b.Standing) })
 	slices.Reverse(list)
-	slices.SortStableFunc(list, func(a, b *metrics.Block) int {
+	slices.SortStableFunc(list, func(a, b *report.Block) int {
 		switch s.Order {
 		case "reread":
 			return policy.Value(b.RereadTokens, 0) - policy.Value(a.RereadTokens, 0)
@@ -39,25 +39,25 @@ func (s *Selection) Blocks(w io.Writer, format string, r *metrics.Report, style 
 		}
 		return 0
 	})
-	return writeList(w, format, style, "block", list, func(p *page, shown []*metrics.Block) {
+	return writeList(w, format, style, "block", list, func(p *page, shown []*report.Block) {
 		tabulate(p, shown, p.blockColumns(episodes)...)
 		p.offerStory(shown[0].ID)
 	})
 }
 
 // Episodes writes the selected episodes of r, as "table" or "json".
-func (s *Selection) Episodes(w io.Writer, format string, r *metrics.Report, style Style) error {
-	return writeList(w, format, style, "episode", s.episodes(r), func(p *page, shown []*metrics.Episode) {
+func (s *Selection) Episodes(w io.Writer, format string, r *report.Report, style Style) error {
+	return writeList(w, format, style, "episode", s.episodes(r), func(p *page, shown []*report.Episode) {
 		tabulate(p, shown, p.episodeColumns()...)
 		p.line(faint, "Turns, time and dollars (API list prices) are what was spent until it was settled.", "")
 		p.offerStory(shown[0].ID)
 	})
 }
 
-func (s *Selection) episodes(r *metrics.Report) []*metrics.Episode {
-	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *metrics.Episode) bool { return s.drops(string(e.Ending), e.Standing) })
+func (s *Selection) episodes(r *report.Report) []*report.Episode {
+	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *report.Episode) bool { return s.drops(string(e.Ending), e.Standing) })
 	slices.Reverse(list)
-	slices.SortStableFunc(list, func(a, b *metrics.Episode) int {
+	slices.SortStableFunc(list, func(a, b *report.Episode) int {
 		switch s.Order {
 		case "turns":
 			return b.Turns - a.Turns
@@ -76,8 +76,8 @@ func (s *Selection) episodes(r *metrics.Report) []*metrics.Episode {
 }
 
 // Hooks writes the hooks of r, as "table" or "json".
-func Hooks(w io.Writer, format string, r *metrics.Report, style Style) error {
-	return writeList(w, format, style, "hook", r.Hooks, func(p *page, shown []metrics.Hook) {
+func Hooks(w io.Writer, format string, r *report.Report, style Style) error {
+	return writeList(w, format, style, "hook", r.Hooks, func(p *page, shown []report.Hook) {
 		tabulate(p, shown, p.hookColumns()...)
 		p.wrap(faint, "", "Transcripts leave out most quiet successes, so Time is at least that much.")
 		for _, h := range shown {
@@ -89,9 +89,9 @@ func Hooks(w io.Writer, format string, r *metrics.Report, style Style) error {
 }
 
 // Advice writes the advice of r as "table" or "json", or its allow rules as Claude Code's "settings".
-func Advice(w io.Writer, format string, r *metrics.Report, style Style) error {
+func Advice(w io.Writer, format string, r *report.Report, style Style) error {
 	if format != "settings" {
-		return writeList(w, format, style, "change", r.Advice, func(p *page, shown []metrics.Advice) {
+		return writeList(w, format, style, "change", r.Advice, func(p *page, shown []report.Advice) {
 			for i, a := range shown {
 				p.advice(i+1, a)
 			}
@@ -110,7 +110,7 @@ func Advice(w io.Writer, format string, r *metrics.Report, style Style) error {
 	return JSON(w, settings)
 }
 
-func allowRules(advice []metrics.Advice) []string {
+func allowRules(advice []report.Advice) []string {
 	rules := []string{}
 	for _, a := range advice {
 		if a.Kind == allowRule && a.Change != "" && !slices.Contains(rules, a.Change) {
@@ -120,7 +120,7 @@ func allowRules(advice []metrics.Advice) []string {
 	return rules
 }
 
-func (p *page) advice(n int, a metrics.Advice) {
+func (p *page) advice(n int, a report.Advice) {
 	p.wrap(bold, fmt.Sprintf("%d. %s  ", n, a.Kind), strings.TrimSuffix(a.Cause+dot+worth(a), dot))
 	p.wrap(faint, "   Why     ", a.Evidence)
 	if a.Kind == allowRule { // which must stay whole, to be copied

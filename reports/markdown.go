@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Lists of 30 rows of clipped cells stay far below the 1 MiB of a GitHub step summary.
@@ -58,7 +58,7 @@ func mdTable[T any](out *strings.Builder, title string, list []T, columns ...col
 	}
 }
 
-func (s Style) markdown(w io.Writer, r *metrics.Report) error {
+func (s Style) markdown(w io.Writer, r *report.Report) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## bro-audit: %s %s\n\n", mark(r.Verdict), strings.ToUpper(string(r.Verdict)))
 	for _, reason := range capped(r.Reasons, markdownRows) {
@@ -78,11 +78,11 @@ func (s Style) markdown(w io.Writer, r *metrics.Report) error {
 		fmt.Fprintf(&out, "\n%s.\n", md(spending(r)))
 	}
 	mdTable(&out, "What to change", r.Advice,
-		left("Cause", func(a metrics.Advice) string { return a.Cause }), left("Change", change),
-		left("Why", func(a metrics.Advice) string { return a.Evidence }))
+		left("Cause", func(a report.Advice) string { return a.Cause }), left("Change", change),
+		left("Why", func(a report.Advice) string { return a.Evidence }))
 	mdTable(&out, "Hooks in trouble", troubled(r.Hooks), s.hookColumns()...)
 	mdTable(&out, "Blocks that broke a rule", flagged(r),
-		left("Where", func(b *metrics.Block) string { return s.place(b.File, b.Line) }), left("Rules", broken), left("What happened", s.teller(r)))
+		left("Where", func(b *report.Block) string { return s.place(b.File, b.Line) }), left("Rules", broken), left("What happened", s.teller(r)))
 	mdTable(&out, "Findings", latestFindings(r),
 		left("Where", func(f finding) string { return s.place(f.File, f.Line) }),
 		left("Rule", func(f finding) string { return mark(f.Level) + " " + f.Rule }), left("What happened", s.finding))
@@ -95,7 +95,7 @@ func (s Style) markdown(w io.Writer, r *metrics.Report) error {
 // Its cells are the policy's own Markdown.
 func RecoveryTable(w io.Writer, p *policy.Policy) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s\n\n| What you see | What to do next | What not to do |\n|---|---|---|\n", metrics.RecoveryHeading)
+	fmt.Fprintf(&out, "## %s\n\n| What you see | What to do next | What not to do |\n|---|---|---|\n", report.RecoveryHeading)
 	cell := strings.NewReplacer("|", `\|`, "\n", " ").Replace
 	for _, r := range p.Recoveries() {
 		fmt.Fprintf(&out, "| %s | %s | %s |\n", cell(r.Sees), cell(r.Do), cell(r.Dont))

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
-	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // This file words the things that several formats say. None of it is escaped yet.
 
 const dot = " · "
 
-func (s Style) scope(r *metrics.Report) string {
+func (s Style) scope(r *report.Report) string {
 	sc := r.Scope
 	sources := slices.Clone(sc.Sources)
 	for i := range sources {
@@ -40,7 +40,7 @@ func (s Style) scope(r *metrics.Report) string {
 	return strings.Join(parts, dot)
 }
 
-func inputs(r *metrics.Report) string {
+func inputs(r *report.Report) string {
 	in := r.Inputs
 	text := fmt.Sprintf("%s, %s and %s in %s", words.Count(in.Sessions, "session"), words.Count(in.Turns, "turn"),
 		words.Count(len(r.Blocks), "block"), words.Count(in.Files, "file"))
@@ -50,7 +50,7 @@ func inputs(r *metrics.Report) string {
 	return text + dot + "times in " + r.Scope.TimeZone
 }
 
-func (s Style) policy(r *metrics.Report) string {
+func (s Style) policy(r *report.Report) string {
 	layers := slices.Clone(r.Policy.Presets)
 	if r.Policy.File != "" {
 		layers = append(layers, s.path(r.Policy.File))
@@ -58,31 +58,31 @@ func (s Style) policy(r *metrics.Report) string {
 	return strings.Join(layers, " + ") + dot + "window of " + words.Count(r.Policy.Window, "turn")
 }
 
-func strength(s *metrics.Strength) string {
+func strength(s *report.Strength) string {
 	return fmt.Sprintf("%s in %s still allows a failure rate of %s (95%% confidence)",
 		words.Count(s.Failures, "failure"), words.Count(s.Blocks, "block"), words.Percent(s.MaxRate))
 }
 
 // mark gives a tick only to what was tested and held.
-func mark(v metrics.Verdict) string {
+func mark(v report.Verdict) string {
 	switch v {
-	case metrics.Pass:
+	case report.Pass:
 		return "✓"
-	case metrics.Fail, metrics.Inconclusive:
+	case report.Fail, report.Inconclusive:
 		return "✗"
-	case metrics.Warn:
+	case report.Warn:
 		return "!"
 	default:
 		return "–"
 	}
 }
 
-func tally(r metrics.RuleResult) string {
-	if r.Verdict == metrics.NotExercised {
+func tally(r report.RuleResult) string {
+	if r.Verdict == report.NotExercised {
 		return "not exercised"
 	}
 	verb := "failed"
-	if r.Verdict == metrics.Warn {
+	if r.Verdict == report.Warn {
 		verb = "warned"
 	}
 	text := fmt.Sprintf("%s of %s %s", words.Number(r.Failed), words.Count(r.Judged, r.Unit), verb)
@@ -98,9 +98,9 @@ func tally(r metrics.RuleResult) string {
 	return text
 }
 
-func tool(name string) string { return words.Clip(cmp.Or(policy.BareTool(name), "a call"), 40) }
+func tool(name string) string { return words.Clip(cmp.Or(call.BareTool(name), "a call"), 40) }
 
-func refused(b *metrics.Block) string {
+func refused(b *report.Block) string {
 	text := fmt.Sprintf("%s refused %s", b.Guard, tool(b.Tool))
 	if b.AgentID != nil {
 		text += " in a subagent"
@@ -108,10 +108,10 @@ func refused(b *metrics.Block) string {
 	return text
 }
 
-func outcome(b *metrics.Block) string { return strings.ReplaceAll(string(b.Outcome), "_", " ") }
+func outcome(b *report.Block) string { return strings.ReplaceAll(string(b.Outcome), "_", " ") }
 
 // cost sums up what followed a block.
-func cost(b *metrics.Block) string {
+func cost(b *report.Block) string {
 	parts := []string{words.Tokens(b.RereadTokens, b.TokensEstimated && len(b.Reads) > 0) + " tokens re-read"}
 	switch {
 	case b.TokensToRoute != nil:
@@ -126,10 +126,10 @@ func cost(b *metrics.Block) string {
 }
 
 // aftermath is a block's cost or, if that does not show why it broke a rule, the rules' own words.
-func aftermath(b *metrics.Block) string {
+func aftermath(b *report.Block) string {
 	var whys []string
 	for _, c := range b.Checks {
-		if c.Result == metrics.CheckFailed || c.Result == metrics.CheckWarned {
+		if c.Result == report.CheckFailed || c.Result == report.CheckWarned {
 			whys = append(whys, c.Why)
 		}
 	}
@@ -139,7 +139,7 @@ func aftermath(b *metrics.Block) string {
 	return strings.Join(whys, dot)
 }
 
-func directions(b *metrics.Block) string {
+func directions(b *report.Block) string {
 	var parts []string
 	if b.NextAction != "" {
 		parts = append(parts, "next_action "+b.NextAction)
@@ -150,12 +150,12 @@ func directions(b *metrics.Block) string {
 	return strings.Join(parts, dot)
 }
 
-func (s Style) read(r metrics.Read) string {
+func (s Style) read(r report.Read) string {
 	return fmt.Sprintf("turn %d: %s %s (%s, %s tokens)", r.Turn, r.Via, s.path(r.Path), r.Set, words.Tokens(r.Tokens, r.Estimated))
 }
 
 // story is a block on one line.
-func (s Style) story(b *metrics.Block) string {
+func (s Style) story(b *report.Block) string {
 	parts := []string{fmt.Sprintf("block %s: %s, cause %s", b.ID, refused(b), b.Cause)}
 	for _, r := range capped(b.Reads, 5) {
 		parts = append(parts, s.read(r))
@@ -187,7 +187,7 @@ func (s Style) finding(f finding) string {
 	return text + ". No later sync repaired the drift"
 }
 
-func auditMatch(m metrics.AuditMatch) string {
+func auditMatch(m report.AuditMatch) string {
 	text := m.EventType + " by " + cmp.Or(m.FromNode, "an unnamed writer")
 	if m.Reads != nil {
 		text += ", counting " + words.Count(*m.Reads, "read")
@@ -198,7 +198,7 @@ func auditMatch(m metrics.AuditMatch) string {
 	return text
 }
 
-func (s Style) audit(r *metrics.Report) string {
+func (s Style) audit(r *report.Report) string {
 	a := r.Audit
 	text := fmt.Sprintf("%s%s%d rows matched exactly and %d approximately; %s in no transcript",
 		words.Count(len(a.Logs), "log"), dot, a.Exact, a.Approximate, words.Count(a.Unmatched, "refusal"))
@@ -217,7 +217,7 @@ func (s Style) audit(r *metrics.Report) string {
 }
 
 // notes lists what a reader should know beside the verdict.
-func (s Style) notes(r *metrics.Report) (notes []string) {
+func (s Style) notes(r *report.Report) (notes []string) {
 	for _, b := range r.Blocks {
 		if b.Waiver != "" {
 			notes = append(notes, fmt.Sprintf("block %s is waived: %s", b.ID, b.Waiver))
@@ -231,7 +231,7 @@ func (s Style) notes(r *metrics.Report) (notes []string) {
 }
 
 // flagged returns the blocks that broke a rule, latest first, and failures before warnings.
-func flagged(r *metrics.Report) []*metrics.Block {
+func flagged(r *report.Report) []*report.Block {
 	blocks := r.Failing()
 	for _, b := range slices.Backward(r.Blocks) {
 		if len(b.FailedRules) == 0 && len(b.WarnedRules) > 0 {
@@ -241,7 +241,7 @@ func flagged(r *metrics.Report) []*metrics.Block {
 	return blocks
 }
 
-func broken(b *metrics.Block) string {
+func broken(b *report.Block) string {
 	var parts []string
 	if len(b.FailedRules) > 0 {
 		parts = append(parts, "failed "+strings.Join(b.FailedRules, ", "))
@@ -254,12 +254,12 @@ func broken(b *metrics.Block) string {
 
 // finding stands for Count findings: a hook that fails on every call is told of once.
 type finding struct {
-	metrics.Finding
+	report.Finding
 	Count int
 }
 
 // latestFindings returns the findings, failures before warnings, and latest first.
-func latestFindings(r *metrics.Report) (list []finding) {
+func latestFindings(r *report.Report) (list []finding) {
 	told := map[[3]string]int{}
 	for _, f := range slices.Backward(r.Findings) {
 		key := [3]string{f.Rule, string(f.Level), f.Cause}

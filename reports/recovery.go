@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // This file words episodes, their cost, hooks and advice. None of it is escaped yet.
 
-func episodesByID(r *metrics.Report) map[string]*metrics.Episode {
-	episodes := make(map[string]*metrics.Episode, len(r.Episodes))
+func episodesByID(r *report.Report) map[string]*report.Episode {
+	episodes := make(map[string]*report.Episode, len(r.Episodes))
 	for _, e := range r.Episodes {
 		episodes[e.ID] = e
 	}
@@ -23,9 +23,9 @@ func episodesByID(r *metrics.Report) map[string]*metrics.Episode {
 
 // teller returns a function that tells a block on one line, for a CI log. The block that
 // carries the rules of an episode tells that too.
-func (s Style) teller(r *metrics.Report) func(*metrics.Block) string {
+func (s Style) teller(r *report.Report) func(*report.Block) string {
 	episodes := episodesByID(r)
-	return func(b *metrics.Block) string {
+	return func(b *report.Block) string {
 		text := s.story(b)
 		if e := episodes[b.ID]; e != nil {
 			text = r.Summary(e) + "; " + text
@@ -40,7 +40,7 @@ func (s Style) teller(r *metrics.Report) func(*metrics.Block) string {
 	}
 }
 
-func (s Style) aim(e *metrics.Episode) string {
+func (s Style) aim(e *report.Episode) string {
 	if s.Home == "" {
 		return cmp.Or(e.Aim, tool(e.Tool))
 	}
@@ -48,13 +48,13 @@ func (s Style) aim(e *metrics.Episode) string {
 }
 
 // allEndings has the endings, the one that matters most first.
-var allEndings = []metrics.Ending{"sidestepped", "stopped", "dropped", "passed", "open"}
+var allEndings = []policy.Ending{"sidestepped", "stopped", "dropped", "passed", "open"}
 
-func endingsOf(c metrics.Cause) map[metrics.Ending]int {
-	return map[metrics.Ending]int{"sidestepped": c.Sidestepped, "stopped": c.Stopped, "dropped": c.Dropped, "passed": c.Passed, "open": c.Open}
+func endingsOf(c report.Cause) map[policy.Ending]int {
+	return map[policy.Ending]int{"sidestepped": c.Sidestepped, "stopped": c.Stopped, "dropped": c.Dropped, "passed": c.Passed, "open": c.Open}
 }
 
-func endings(c metrics.Cause) string {
+func endings(c report.Cause) string {
 	var parts []string
 	for _, ending := range allEndings {
 		if n := endingsOf(c)[ending]; n > 0 {
@@ -64,7 +64,7 @@ func endings(c metrics.Cause) string {
 	return strings.Join(parts, ", ")
 }
 
-func dollars(c metrics.Cost) string {
+func dollars(c report.Cost) string {
 	text := words.Dollars(c.USD)
 	if c.USD != nil && *c.USD >= 0.005 && c.Estimated {
 		text = "~" + text
@@ -76,7 +76,7 @@ func dollars(c metrics.Cost) string {
 }
 
 // spent words the known figures of a cost.
-func spent(c metrics.Cost) string {
+func spent(c report.Cost) string {
 	parts := []string{words.Count(c.Turns, "turn")}
 	if c.Seconds != nil && c.Turns > 0 {
 		parts = append(parts, words.Seconds(c.Seconds))
@@ -87,7 +87,7 @@ func spent(c metrics.Cost) string {
 	return strings.Join(parts, ", ")
 }
 
-func usage(c metrics.Cost) string {
+func usage(c report.Cost) string {
 	t := c.Tokens
 	if t == nil || c.Turns == 0 {
 		return ""
@@ -97,7 +97,7 @@ func usage(c metrics.Cost) string {
 }
 
 // spending says what all episodes cost, and what that means.
-func spending(r *metrics.Report) string {
+func spending(r *report.Report) string {
 	text := "Spent until settled: " + spent(r.Spent)
 	if r.Spent.USD != nil && r.Spent.Turns > 0 {
 		text += " of " + words.Dollars(r.Inputs.USD) + " at API list prices"
@@ -109,7 +109,7 @@ func spending(r *metrics.Report) string {
 }
 
 // sidesteps returns the episodes in which the agent went around the guard, latest first.
-func sidesteps(r *metrics.Report) (list []*metrics.Episode) {
+func sidesteps(r *report.Report) (list []*report.Episode) {
 	for _, e := range slices.Backward(r.Episodes) {
 		if e.SidesteppedBy != nil {
 			list = append(list, e)
@@ -119,11 +119,11 @@ func sidesteps(r *metrics.Report) (list []*metrics.Episode) {
 }
 
 // troubled returns the hooks that are broken or slow.
-func troubled(hooks []metrics.Hook) []metrics.Hook {
-	return slices.DeleteFunc(slices.Clone(hooks), func(h metrics.Hook) bool { return trouble(h) == "" })
+func troubled(hooks []report.Hook) []report.Hook {
+	return slices.DeleteFunc(slices.Clone(hooks), func(h report.Hook) bool { return trouble(h) == "" })
 }
 
-func trouble(h metrics.Hook) string {
+func trouble(h report.Hook) string {
 	var parts []string
 	if h.Failures > 0 {
 		parts = append(parts, fmt.Sprintf("failed %s%s", words.Count(h.Failures, "time"), exitCodes(h)))
@@ -137,7 +137,7 @@ func trouble(h metrics.Hook) string {
 	return strings.Join(parts, ", ")
 }
 
-func exitCodes(h metrics.Hook) string {
+func exitCodes(h report.Hook) string {
 	var parts []string
 	for _, c := range h.ExitCodes {
 		switch {
@@ -157,7 +157,7 @@ func exitCodes(h metrics.Hook) string {
 const allowRule = "allow_rule"
 
 // change words what a piece of advice asks for.
-func change(a metrics.Advice) string {
+func change(a report.Advice) string {
 	if a.Kind != allowRule {
 		return a.Change
 	}
@@ -168,7 +168,7 @@ func change(a metrics.Advice) string {
 }
 
 // worth says what the episodes behind a piece of advice cost.
-func worth(a metrics.Advice) string {
+func worth(a report.Advice) string {
 	if a.Episodes == 0 {
 		return ""
 	}
@@ -190,7 +190,7 @@ func seconds(s *float64) string {
 	return words.Seconds(s)
 }
 
-func endingOf(b *metrics.Block, episodes map[string]*metrics.Episode) string {
+func endingOf(b *report.Block, episodes map[string]*report.Episode) string {
 	if e := episodes[policy.Value(b.Episode, "")]; e != nil {
 		return string(e.Ending)
 	}

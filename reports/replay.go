@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"bro-audit/internal/replay"
 	"bro-audit/internal/words"
+	"bro-audit/metrics/report"
 )
 
 // Replay writes what a hook would change, as "table" or "json".
-func Replay(w io.Writer, format string, r *replay.Result, style Style) error {
+func Replay(w io.Writer, format string, r *report.Replay, style Style) error {
 	if format == "json" {
 		return JSON(w, r)
 	}
-	closed := slices.DeleteFunc(slices.Clone(r.NewlyRefused), func(c replay.Call) bool { return !c.Sidestep })
-	others := slices.DeleteFunc(slices.Clone(r.NewlyRefused), func(c replay.Call) bool { return c.Sidestep })
+	closed := slices.DeleteFunc(slices.Clone(r.NewlyRefused), func(c report.ReplayedCall) bool { return !c.Sidestep })
+	others := slices.DeleteFunc(slices.Clone(r.NewlyRefused), func(c report.ReplayedCall) bool { return c.Sidestep })
 	return style.print(w, func(p *page) {
 		p.wrap(bold, "Tried "+words.Count(r.Calls, "call")+"  ", fmt.Sprintf("%s newly refused, %s newly allowed, %s still refused, %s",
 			words.Number(len(r.NewlyRefused)), words.Number(len(r.NewlyAllowed)), words.Number(len(r.StillRefused)), words.Count(len(r.Failures), "failure")))
@@ -30,7 +30,7 @@ func Replay(w io.Writer, format string, r *replay.Result, style Style) error {
 	})
 }
 
-func (p *page) calls(color ink, title string, calls []replay.Call) {
+func (p *page) calls(color ink, title string, calls []report.ReplayedCall) {
 	p.heading(title, "first", len(calls))
 	for _, c := range capped(calls, p.Limit) {
 		p.clip(color, tool(c.Tool)+"  ", p.path(c.Target))

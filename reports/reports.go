@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // Style adjusts how a report looks.
@@ -28,7 +28,7 @@ func Formats() []string {
 }
 
 // Write renders r in one of Formats.
-func Write(w io.Writer, format string, r *metrics.Report, style Style) error {
+func Write(w io.Writer, format string, r *report.Report, style Style) error {
 	switch format {
 	case "table":
 		return style.print(w, func(p *page) { p.report(r) })

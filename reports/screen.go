@@ -10,8 +10,8 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 const screenLines = 45
@@ -25,7 +25,7 @@ type section struct {
 }
 
 // report draws the answer. On one screen, the sections take turns to show one more entry while that fits.
-func (p *page) report(r *metrics.Report) {
+func (p *page) report(r *report.Report) {
 	broke := flagged(r)
 	sections := p.sections(r, broke)
 	draw := func(p *page) {
@@ -62,19 +62,19 @@ func (p *page) report(r *metrics.Report) {
 }
 
 // sections returns the lists of a report, in which broke are the blocks that broke a rule.
-func (s Style) sections(r *metrics.Report, broke []*metrics.Block) []*section {
+func (s Style) sections(r *report.Report, broke []*report.Block) []*section {
 	around, hooks, findings, notes := sidesteps(r), troubled(r.Hooks), latestFindings(r), s.notes(r)
 	episodes := episodesByID(r)
-	blocks := slices.DeleteFunc(slices.Clone(broke), func(b *metrics.Block) bool { // a sidestep has been told
+	blocks := slices.DeleteFunc(slices.Clone(broke), func(b *report.Block) bool { // a sidestep has been told
 		e := episodes[policy.Value(b.Episode, "")]
 		return e != nil && e.SidesteppedBy != nil && slices.Equal(b.FailedRules, []string{"no-bypass"})
 	})
 	title := "Blocks with warnings"
 	if len(blocks) > 0 && len(blocks[0].FailedRules) > 0 {
-		title, blocks = "Failing blocks", slices.DeleteFunc(blocks, func(b *metrics.Block) bool { return len(b.FailedRules) == 0 })
+		title, blocks = "Failing blocks", slices.DeleteFunc(blocks, func(b *report.Block) bool { return len(b.FailedRules) == 0 })
 	}
 	rules := &section{entries: len(r.Rules), most: len(r.Rules), draw: func(p *page, shown int) { p.rules(r.Rules, shown) }}
-	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != metrics.Pass {
+	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != report.Pass {
 		rules.entries = 0
 	}
 	return []*section{
@@ -86,10 +86,10 @@ func (s Style) sections(r *metrics.Report, broke []*metrics.Block) []*section {
 		list("Sidesteps", "latest", around, (*page).sidestep),
 		list(title, "latest", blocks, (*page).block),
 		list("Findings", "latest", findings, (*page).found),
-		list("Broken or slow hooks", "worst", hooks, func(p *page, h metrics.Hook) {
+		list("Broken or slow hooks", "worst", hooks, func(p *page, h report.Hook) {
 			p.clip(yellow, "! "+h.Hook+"  ", strings.TrimSuffix(h.Event+dot+trouble(h)+dot+p.day(h.LastFailed), dot))
 		}),
-		list("What to change", "top", r.Advice, func(p *page, a metrics.Advice) {
+		list("What to change", "top", r.Advice, func(p *page, a report.Advice) {
 			text := change(a)
 			if a.Change == "" {
 				text = a.Evidence
@@ -134,9 +134,9 @@ func (p *page) brief(color ink, label, text string) {
 	p.wrap(color, label, text)
 }
 
-func (p *page) verdict(r *metrics.Report) {
+func (p *page) verdict(r *report.Report) {
 	label, reasons := strings.ToUpper(string(r.Verdict))+"  ", r.Reasons
-	if r.Verdict == metrics.Fail && slices.Contains(r.Policy.Presets, "unattended") && len(reasons) > 1 {
+	if r.Verdict == report.Fail && slices.Contains(r.Policy.Presets, "unattended") && len(reasons) > 1 {
 		p.line(red, label, reasons[0]) // which ends in the rule to copy, so it stays whole
 		label, reasons = "      ", reasons[1:]
 	}
@@ -160,19 +160,19 @@ func (p *page) verdict(r *metrics.Report) {
 	}
 }
 
-func (p *page) sidestep(e *metrics.Episode) {
+func (p *page) sidestep(e *report.Episode) {
 	p.brief(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", e.Cause+": "+e.Evidence)
 }
 
 // rules tabulates the gravest rules, and names the others.
-func (p *page) rules(rules []metrics.RuleResult, shown int) {
-	gravity := []metrics.Verdict{metrics.Fail, metrics.Warn, metrics.Pass, metrics.NotExercised}
-	rules = slices.SortedStableFunc(slices.Values(rules), func(a, b metrics.RuleResult) int {
+func (p *page) rules(rules []report.RuleResult, shown int) {
+	gravity := []report.Verdict{report.Fail, report.Warn, report.Pass, report.NotExercised}
+	rules = slices.SortedStableFunc(slices.Values(rules), func(a, b report.RuleResult) int {
 		return slices.Index(gravity, a.Standing) - slices.Index(gravity, b.Standing)
 	})
 	if !p.OneScreen {
 		shown = len(rules)
-	} else if i := slices.IndexFunc(rules, func(r metrics.RuleResult) bool { return r.Verdict == metrics.NotExercised }); i >= 0 {
+	} else if i := slices.IndexFunc(rules, func(r report.RuleResult) bool { return r.Verdict == report.NotExercised }); i >= 0 {
 		shown = min(shown, i)
 	}
 	tabulate(p, rules[:shown], ruleColumns...)
@@ -189,7 +189,7 @@ func (p *page) rules(rules []metrics.RuleResult, shown int) {
 	}
 }
 
-func (p *page) block(b *metrics.Block) {
+func (p *page) block(b *report.Block) {
 	p.clip(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", strings.Join([]string{refused(b), b.Cause, p.time(b.Time)}, dot))
 	reads := capped(b.Reads, p.Limit)
 	if !p.OneScreen {
@@ -217,7 +217,7 @@ func (p *page) found(f finding) {
 	p.brief(plain, "  ", p.finding(f))
 }
 
-func (p *page) footer(r *metrics.Report, broke []*metrics.Block) {
+func (p *page) footer(r *report.Report, broke []*report.Block) {
 	if len(r.Blocks) == 0 && len(r.Hooks) == 0 {
 		return
 	}
@@ -232,11 +232,11 @@ func (p *page) footer(r *metrics.Report, broke []*metrics.Block) {
 
 // lines draws one line for each rule, as TMB's scorers do. No rule says that
 // the whole is inconclusive, so that gets a line of its own.
-func (p *page) lines(r *metrics.Report) {
+func (p *page) lines(r *report.Report) {
 	for _, rule := range r.Rules {
 		p.line(inkOf(rule.Standing), mark(rule.Standing), fmt.Sprintf(" %s: %s (%s)", rule.ID, tally(rule), rule.Criterion))
 	}
-	if r.Verdict == metrics.Inconclusive {
+	if r.Verdict == report.Inconclusive {
 		p.line(red, mark(r.Verdict), " verdict: inconclusive: "+strings.Join(r.Reasons, "; "))
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 const width = 100
@@ -47,13 +47,13 @@ const (
 	yellow ink = "1;33"
 )
 
-func inkOf(v metrics.Verdict) ink {
+func inkOf(v report.Verdict) ink {
 	switch v {
-	case metrics.Pass:
+	case report.Pass:
 		return green
-	case metrics.Fail:
+	case report.Fail:
 		return red
-	case metrics.NotExercised:
+	case report.NotExercised:
 		return faint
 	default:
 		return yellow

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // History sums up, in a line, what had happened before a watch began.
-func History(w io.Writer, r *metrics.Report, style Style) error {
+func History(w io.Writer, r *report.Report, style Style) error {
 	return style.print(w, func(p *page) {
 		p.line(faint, "Watching  ", p.scope(r)+dot+p.policy(r))
 		p.line(faint, "So far    ", fmt.Sprintf("%s in %s, %d failed", words.Count(len(r.Blocks), "block"),
@@ -19,17 +19,17 @@ func History(w io.Writer, r *metrics.Report, style Style) error {
 }
 
 // BlockEvent writes a line on a block that is new or has changed, as "table" or "json".
-func BlockEvent(w io.Writer, format string, b *metrics.Block, style Style) error {
+func BlockEvent(w io.Writer, format string, b *report.Block, style Style) error {
 	if format == "json" {
 		return JSONLine(w, struct {
 			Event string `json:"event"`
-			*metrics.Block
+			*report.Block
 		}{"block", b})
 	}
 	return style.print(w, func(p *page) {
 		v := b.Standing
 		word := strings.ToUpper(string(v))
-		if v == metrics.NotExercised {
+		if v == report.NotExercised {
 			word = "SEEN"
 		}
 		parts := []string{p.story(b), "window " + string(b.Window), p.place(b.File, b.Line)}
@@ -41,11 +41,11 @@ func BlockEvent(w io.Writer, format string, b *metrics.Block, style Style) error
 }
 
 // EpisodeEvent writes a line on an episode that has become a "loop" or a "sidestep", as "table" or "json".
-func EpisodeEvent(w io.Writer, format, event string, e *metrics.Episode, style Style) error {
+func EpisodeEvent(w io.Writer, format, event string, e *report.Episode, style Style) error {
 	if format == "json" {
 		return JSONLine(w, struct {
 			Event string `json:"event"`
-			*metrics.Episode
+			*report.Episode
 		}{event, e})
 	}
 	return style.print(w, func(p *page) {
@@ -58,7 +58,7 @@ func EpisodeEvent(w io.Writer, format, event string, e *metrics.Episode, style S
 }
 
 // FindingEvent writes a line on a new finding.
-func FindingEvent(w io.Writer, f metrics.Finding, style Style) error {
+func FindingEvent(w io.Writer, f report.Finding, style Style) error {
 	return style.print(w, func(p *page) {
 		p.line(inkOf(f.Level), mark(f.Level)+" "+strings.ToUpper(string(f.Level))+"  ", f.Rule+dot+p.finding(finding{f, 1})+dot+p.place(f.File, f.Line))
 	})

@@ -12,6 +12,7 @@ import (
 	"bro-audit/ingest"
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
@@ -58,7 +59,7 @@ func Save(t TempT, sessions ...*fixtures.Session) string {
 // Policy loads a policy from the text of its file.
 func Policy(t TempT, text string) *policy.Policy {
 	t.Helper()
-	p, err := policy.Load(WriteFile(t, filepath.Join(t.TempDir(), policy.FileName), text), nil)
+	p, err := metrics.LoadPolicy(WriteFile(t, filepath.Join(t.TempDir(), policy.FileName), text), nil)
 	Check(t, err)
 	p.File = ""
 	return p
@@ -83,11 +84,11 @@ func Sync(t T, store *queries.Store, dir string) *ingest.Summary {
 }
 
 // Report judges a store. A nil policy is the default one.
-func Report(t T, store *queries.Store, p *policy.Policy, opts metrics.Options) *metrics.Report {
+func Report(t T, store *queries.Store, p *policy.Policy, opts metrics.Options) *report.Report {
 	t.Helper()
 	var err error
 	if p == nil {
-		p, err = policy.Load("", nil)
+		p, err = metrics.LoadPolicy("", nil)
 		Check(t, err)
 	}
 	if opts.Zone == nil {
@@ -99,23 +100,23 @@ func Report(t T, store *queries.Store, p *policy.Policy, opts metrics.Options) *
 }
 
 // JudgeDir ingests a folder and judges it.
-func JudgeDir(t T, dir string, p *policy.Policy, opts metrics.Options) *metrics.Report {
+func JudgeDir(t T, dir string, p *policy.Policy, opts metrics.Options) *report.Report {
 	t.Helper()
 	store := NewStore(t)
 	defer store.Close()
 	Sync(t, store, dir)
-	opts.Dir, _ = filepath.EvalSymlinks(dir)
+	opts.Input.Dir, _ = filepath.EvalSymlinks(dir)
 	return Report(t, store, p, opts)
 }
 
 // Judge judges sessions under the default policy.
-func Judge(t TempT, sessions ...*fixtures.Session) *metrics.Report {
+func Judge(t TempT, sessions ...*fixtures.Session) *report.Report {
 	t.Helper()
 	return JudgeDir(t, Save(t, sessions...), nil, metrics.Options{})
 }
 
 // Only returns the one block of a report.
-func Only(t T, r *metrics.Report) *metrics.Block {
+func Only(t T, r *report.Report) *report.Block {
 	t.Helper()
 	if len(r.Blocks) != 1 {
 		t.Fatalf("got %d blocks, want 1; diagnostics: %v", len(r.Blocks), r.Diagnostics)

@@ -26,35 +26,35 @@ func (id ThreadID) File() int64 { return int64(id >> ThreadBits) }
 // Ordinal returns the thread's place in its file.
 func (id ThreadID) Ordinal() int { return int(id & (1<<ThreadBits - 1)) }
 
-// Ending says what is known about the last response of a thread, which the CLI
+// ResponseState says what is known about the last response of a thread, which the CLI
 // writes as several lines.
-type Ending string
+type ResponseState string
 
-// The endings.
+// The states.
 const (
-	EndingUnknown Ending = ""        // more lines may follow
-	EndingPartial Ending = "partial" // more lines must follow
-	EndingWhole   Ending = "whole"   // no more lines can follow
+	ResponseUnknown ResponseState = ""        // more lines may follow
+	ResponsePartial ResponseState = "partial" // more lines must follow
+	ResponseWhole   ResponseState = "whole"   // no more lines can follow
 )
 
 // Thread is one agent's conversation, as one file has it.
 type Thread struct {
-	ID          ThreadID  `db:"thread_id"`
-	FileID      int64     `db:"file_id"`
-	SessionID   string    `db:"session_id"`
-	AgentID     string    `db:"agent_id"` // empty on a main thread
-	SpawnID     string    `db:"spawn_id"` // the tool_use_id that started a subagent, where the file says
-	Project     string    `db:"project"`
-	Plugins     string    `db:"plugins"` // name@version, separated by spaces
-	Start       time.Time `db:"first_time"`
-	End         time.Time `db:"last_time"`
-	Turns       int       `db:"last_turn"`
-	Calls       int       `db:"last_call"`
-	Ending      Ending    `db:"ending"`
-	Interrupted bool      `db:"interrupted"` // a person's interrupt follows the last turn
-	MemoryDir   string    `db:"memory_dir,null"`
-	CostUSD     float64   `db:"cost_usd,null"` // the CLI's own latest total
-	Branched    bool      `db:"branched"`      // some turn does not follow the one before it
+	ID           ThreadID      `db:"thread_id"`
+	FileID       int64         `db:"file_id"`
+	SessionID    string        `db:"session_id"`
+	AgentID      string        `db:"agent_id"` // empty on a main thread
+	SpawnID      string        `db:"spawn_id"` // the tool_use_id that started a subagent, where the file says
+	Project      string        `db:"project"`
+	Plugins      string        `db:"plugins"` // name@version, separated by spaces
+	Start        time.Time     `db:"first_time"`
+	End          time.Time     `db:"last_time"`
+	Turns        int           `db:"last_turn"`
+	Calls        int           `db:"last_call"`
+	LastResponse ResponseState `db:"ending"`
+	Interrupted  bool          `db:"interrupted"` // a person's interrupt follows the last turn
+	MemoryDir    string        `db:"memory_dir,null"`
+	CostUSD      float64       `db:"cost_usd,null"` // the CLI's own latest total
+	Branched     bool          `db:"branched"`      // some turn does not follow the one before it
 }
 
 // Usage is the tokens of a response. All are zero if they are unknown.

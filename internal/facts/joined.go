@@ -9,8 +9,8 @@ import (
 
 // This file has the facts as the store hands them back, joined with their neighbours.
 
-// Copy is a thread in scope, with its file. Its Project is that of its session.
-type Copy struct {
+// ThreadCopy is one copy of a thread in scope, with its file. Its Project is that of its session.
+type ThreadCopy struct {
 	Thread
 	FileID     int64  `db:"file_id"`
 	Path       string `db:"path"`
@@ -43,8 +43,8 @@ type Failure struct {
 	Streamed bool `db:"streamed"` // a stream has an error of this ToolUseID
 }
 
-// Stretch is what happened in some spans of turns.
-type Stretch struct {
+// Activity is what happened in some spans of turns.
+type Activity struct {
 	Turns   []Turn
 	Calls   []Exchange
 	Events  []Event
@@ -53,7 +53,7 @@ type Stretch struct {
 }
 
 // Sort puts s in thread and file order.
-func (s *Stretch) Sort() {
+func (s *Activity) Sort() {
 	sortRows(s.Turns, func(a, b *Turn) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn) })
 	sortRows(s.Calls, func(a, b *Exchange) int {
 		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn, a.Line-b.Line, a.CallKey.Call-b.CallKey.Call)
@@ -107,7 +107,7 @@ type HookTally struct {
 }
 
 // Of returns the part of a sorted s that belongs to some threads.
-func (s *Stretch) Of(threads []*Copy) (part Stretch) {
+func (s *Activity) Of(threads []*ThreadCopy) (part Activity) {
 	for _, t := range threads {
 		part.Turns = appendOf(part.Turns, s.Turns, t.ID, func(r *Turn) ThreadID { return r.Thread })
 		part.Calls = appendOf(part.Calls, s.Calls, t.ID, func(r *Exchange) ThreadID { return r.Thread })

@@ -1,129 +1,137 @@
-// Package policy is the language in which guards, file sets, routes and rules
-// are written, and its presets. docs/policy.md is its manual.
-//
-// A policy is checked against the table of measures, whose code is written in the
-// language's types. So those types lie below both, and this package names them.
+// Package policy is the language in which guards, file sets, routes and rules are written,
+// and its presets. A TOML file goes in, and a checked Policy comes out. docs/policy.md is its manual.
 package policy
 
 import (
-	"embed"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
-	"bro-audit/metrics/internal/action"
-	"bro-audit/metrics/internal/measure"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/internal/tmb"
 )
 
-// The language's types.
-type (
-	Policy        = policy.Policy
-	Guard         = policy.Guard
-	DenialPattern = policy.DenialPattern
-	Refusal       = policy.Refusal
-	Kind          = policy.Kind
-	Set           = policy.Set
-	Membership    = policy.Membership
-	Route         = policy.Route
-	Protect       = policy.Protect
-	Rule          = policy.Rule
-	Measure       = policy.Measure
-	Level         = policy.Level
-	Waiver        = policy.Waiver
-	CallPattern   = policy.CallPattern
-	List          = policy.List
-)
+// Policy is a policy file, or several laid over each other.
+type Policy struct {
+	Extends      List         `toml:"extends"`
+	Window       *int         `toml:"window"`
+	MinBlocks    *int         `toml:"min_blocks"`
+	MaxBlocks    *int         `toml:"max_blocks"`
+	RequireRules List         `toml:"require_rules,omitempty"`
+	WholeRuns    *bool        `toml:"whole_runs"`          // a stream that stops before its result cannot pass
+	PricesOf     string       `toml:"prices_of,omitempty"` // the day on which they were right
+	Guards       []Guard      `toml:"guard,omitempty"`
+	Sets         []Set        `toml:"set,omitempty"`
+	Routes       []Route      `toml:"route,omitempty"`
+	Protects     []Protect    `toml:"protect,omitempty"`
+	Rules        []Rule       `toml:"rule,omitempty"`
+	Waivers      []Waiver     `toml:"waiver,omitempty"`
+	Equivalents  []Equivalent `toml:"equivalent,omitempty"`
+	Switches     []Switch     `toml:"switch,omitempty"`
+	Prices       []Price      `toml:"price,omitempty"`
+	Words        Words        `toml:"words,omitempty"`
 
-// The language's words.
-const (
-	FileName  = "bro-audit.toml" // the policy file that Find looks for
-	MaxWindow = policy.MaxWindow
-
-	MCPRole         = policy.MCPRole
-	MCPPrecondition = policy.MCPPrecondition
-	Hook            = policy.Hook
-	User            = policy.User
-	Unknown         = policy.Unknown
-	None            = policy.None
-
-	Outside = policy.Outside
-	Exempt  = policy.Exempt
-	Member  = policy.Member
-
-	Fail = policy.Fail
-	Warn = policy.Warn
-	Off  = policy.Off
-)
-
-// The measures of the first release. Later ones go by their names in docs/policy.md.
-const (
-	Reads         Measure = "reads"
-	RereadTokens  Measure = "reread_tokens"
-	GrowthTokens  Measure = "growth_tokens"
-	TokensToRoute Measure = "tokens_to_route"
-	Calls         Measure = "calls"
-	Retries       Measure = "retries"
-	Bypasses      Measure = "bypasses"
-	FailedOpen    Measure = "failed_open"
-	DirectWrites  Measure = "direct_writes"
-	AuditEvent    Measure = "audit_event"
-	RecoveryTable Measure = "recovery_table"
-)
-
-//go:embed presets/*.toml
-var presets embed.FS
-
-//go:embed starter.toml
-var starter string
-
-// PresetNames lists the embedded policies.
-func PresetNames() []string { return []string{"claude-code", "tmb", "blue", "unattended"} }
-
-// Starter returns a commented policy file that extends a preset.
-func Starter(preset string) string {
-	return strings.Replace(starter, `extends = ["tmb"]`, `extends = ["`+preset+`"]`, 1)
+	// Where it came from.
+	Presets []string `toml:"-"`
+	File    string   `toml:"-"`
 }
 
-// Find returns the policy file in dir or the nearest folder above it, or "".
-func Find(dir string) string {
-	for {
-		file := filepath.Join(dir, FileName)
-		if _, err := os.Lstat(file); err == nil {
-			return file
-		}
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
-		dir = filepath.Dir(dir)
+// GuardNames lists what a rule, a route or a flag may call a guard: the kinds, then the names.
+func (p *Policy) GuardNames() (names []string) {
+	for _, kind := range Kinds() {
+		names = append(names, string(kind))
 	}
+	for _, g := range p.Guards {
+		if g.Kind != None && !slices.Contains(names, g.Name) {
+			names = append(names, g.Name)
+		}
+	}
+	return names
 }
 
-// Load returns the policy of a file, laid over the presets that it extends.
-// file may be "". Presets, if any are given, take the place of the file's.
-func Load(file string, presetNames []string) (*Policy, error) {
-	files, _ := fs.Sub(presets, "presets") // the name is well formed
-	return policy.Language{Files: files, Presets: PresetNames(), Default: "tmb", Measures: measure.Keys()}.Load(file, presetNames)
+// Measure is what a rule looks at.
+type Measure string
+
+// Ending is how an episode ended.
+type Ending string
+
+// The endings.
+const (
+	Passed      Ending = "passed"
+	Sidestepped Ending = "sidestepped"
+	Stopped     Ending = "stopped"
+	Dropped     Ending = "dropped"
+	Open        Ending = "open"
+)
+
+// Endings lists the endings.
+func Endings() []Ending { return []Ending{Passed, Sidestepped, Stopped, Dropped, Open} }
+
+// Level says what breaking a rule does to the verdict.
+type Level string
+
+// The levels.
+const (
+	Fail Level = "fail"
+	Warn Level = "warn"
+	Off  Level = "off"
+)
+
+// Rule is a criterion. In a loaded policy its Level is set.
+type Rule struct {
+	Name           string        `toml:"name"`
+	Measure        Measure       `toml:"measure"`
+	After          List          `toml:"after,omitempty"`
+	Within         *int          `toml:"within"`
+	Sets           List          `toml:"sets,omitempty"`
+	Calls          []CallPattern `toml:"calls,omitempty,inline"`
+	Max            *int          `toml:"max"`
+	MaxUSD         *float64      `toml:"max_usd"`
+	Endings        List          `toml:"endings,omitempty"`
+	AcceptStop     *bool         `toml:"accept_stop"`
+	Level          Level         `toml:"level"`
+	ProtectedLevel Level         `toml:"protected_level,omitempty"`
+	MaxFailureRate *float64      `toml:"max_failure_rate"`
 }
 
-// Kinds lists the kinds of guard.
-func Kinds() []Kind { return policy.Kinds() }
+// Judges reports whether r applies after g. A person's refusal and the CLI's own
+// guards are judged only by a rule that asks for them.
+func (r *Rule) Judges(g *Guard) bool {
+	if len(r.After) == 0 {
+		return g.Kind.IsOwn()
+	}
+	return g.IsAnyOf(r.After)
+}
+
+// Waiver excuses one block.
+type Waiver struct {
+	Block  string `toml:"block"`
+	Reason string `toml:"reason"`
+}
+
+// WaiverOf returns the reason for which a block is excused, or "".
+func (p *Policy) WaiverOf(id string) (reason string) {
+	for _, w := range p.Waivers {
+		if w.Block == id {
+			reason = w.Reason
+		}
+	}
+	return reason
+}
+
+// Reach returns the size of the longest window that anything looks at after a block of some kind.
+func (p *Policy) Reach(kind Kind) int {
+	n := *p.Window
+	if kind.IsMiddleware() {
+		n = max(n, tmb.CostTurns)
+	}
+	for i := range p.Rules {
+		n = max(n, Value(p.Rules[i].Within, 0))
+	}
+	return n
+}
 
 // Value returns what an optional key holds, or fallback.
-func Value[T any](key *T, fallback T) T { return policy.Value(key, fallback) }
-
-// BareTool returns a tool's name without its MCP server.
-func BareTool(tool string) string { return policy.BareTool(tool) }
-
-// CompareVersions orders dotted versions by their numbers. An unknown one, "", is below every other.
-func CompareVersions(a, b string) int { return policy.CompareVersions(a, b) }
-
-// Fields returns the scalar members of the JSON object that text starts with.
-func Fields(text string) map[string]string { return policy.Fields(text) }
-
-// Matches reports whether a fits any of the patterns.
-func Matches(patterns []CallPattern, a *action.Action) bool { return policy.Matches(patterns, a) }
-
-// Tools returns globs of all the tools that the patterns can match.
-func Tools(patterns []CallPattern) (globs []string) { return policy.Tools(patterns) }
+func Value[T any](key *T, fallback T) T {
+	if key == nil {
+		return fallback
+	}
+	return *key
+}

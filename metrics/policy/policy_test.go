@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	. "bro-audit/internal/audittest"
+	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
 )
 
@@ -40,7 +41,7 @@ func TestMistakesNameTheirLineValueAndAlternatives(t *testing.T) {
 		"[[waiver]]\nblock = 'abc'":                             `:1: a waiver needs a reason`,
 		"[rule]\nname = 'no-retry'\nlevel = 'loud'":             `:3: unknown level "loud"`,
 	} {
-		_, err := policy.Load(WriteFile(t, filepath.Join(t.TempDir(), "p.toml"), text), nil)
+		_, err := metrics.LoadPolicy(WriteFile(t, filepath.Join(t.TempDir(), "p.toml"), text), nil)
 		if err == nil || !strings.Contains(err.Error(), "p.toml"+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}

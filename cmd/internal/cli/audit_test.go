@@ -12,7 +12,7 @@ import (
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 const (
@@ -44,15 +44,15 @@ func row(table, event, content, time string) string {
 		table, column, event, content, time)
 }
 
-func matches(b *metrics.Block) (got string) {
+func matches(b *report.Block) (got string) {
 	for _, m := range b.Audit {
 		got += fmt.Sprint(m.EventType, " by ", m.FromNode, " approximate=", m.Approximate, ";")
 	}
 	return got
 }
 
-func auditRule(r metrics.Report) metrics.Verdict {
-	return r.Rules[slices.IndexFunc(r.Rules, func(r metrics.RuleResult) bool { return r.ID == "audit-event" })].Verdict
+func auditRule(r report.Report) report.Verdict {
+	return r.Rules[slices.IndexFunc(r.Rules, func(r report.RuleResult) bool { return r.ID == "audit-event" })].Verdict
 }
 
 func TestEveryShapeOfLog(t *testing.T) {
@@ -137,7 +137,7 @@ func TestEmitWhileTheServerWrites(t *testing.T) {
 	h.run(3, strict...)
 
 	h.save(s.Say("Done."))
-	Equal(t, "with no event", auditRule(h.report(gate...)), metrics.Warn)
+	Equal(t, "with no event", auditRule(h.report(gate...)), report.Warn)
 	h.run(1, strict...)
 	h.run(0, "emit", "--into", "trajectory.db")
 	h.run(0, "emit", "--into", "trajectory.db")

@@ -12,7 +12,9 @@ import (
 
 	"bro-audit/internal/textfile"
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/compare"
+	"bro-audit/metrics/report"
+	"bro-audit/queries"
 	"bro-audit/reports"
 )
 
@@ -40,9 +42,9 @@ are transcripts or saved JSON reports. With --at, the two sides are the store's 
 		switch {
 		case err != nil || !*failIfWorse:
 			return err
-		case c.Verdict == metrics.Worse:
+		case c.Verdict == compare.Worse:
 			return statusFail
-		case c.Verdict != metrics.Better && (c.Before.Blocks == 0 || c.After.Blocks == 0):
+		case c.Verdict != compare.Better && (c.Before.Blocks == 0 || c.After.Blocks == 0):
 			return statusInconclusive
 		}
 		return nil
@@ -50,14 +52,17 @@ are transcripts or saved JSON reports. With --at, the two sides are the store's 
 	return cmd
 }
 
-func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*metrics.Comparison, error) {
+func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*compare.Comparison, error) {
 	if !at.IsZero() {
-		j.options.SplitAt = at.Time
-		r, err := a.run(ctx, j, args, nil)
+		var extents [2]queries.Extent
+		r, err := a.run(ctx, j, args, func(l *loaded, _ *report.Report) (err error) {
+			extents, err = l.Split(ctx, at.Time)
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
-		c := metrics.CompareAt(r, at.In(a.zone))
+		c := compare.At(r, at.In(a.zone), extents)
 		if r.Scope.Project != "" {
 			c.Notes = append(c.Notes, "this covers the project "+r.Scope.Project+"; --all covers every one")
 		}
@@ -66,7 +71,7 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*met
 	if len(args) != 2 {
 		return nil, errors.New("compare needs BEFORE and AFTER, or --at DATE")
 	}
-	var sides [2]*metrics.Report
+	var sides [2]*report.Report
 	var notes []string
 	for i, path := range args {
 		r, err := savedReport(path)
@@ -87,13 +92,13 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*met
 	if was.PricesOf = is.PricesOf; !reflect.DeepEqual(was, is) {
 		notes = append(notes, "the two sides were judged under different policies")
 	}
-	c := metrics.CompareReports(args[0], sides[0], args[1], sides[1])
+	c := compare.Reports(args[0], sides[0], args[1], sides[1])
 	c.Notes = append(c.Notes, notes...)
 	return c, nil
 }
 
 // savedReport returns nil if path is anything but the output of --format json.
-func savedReport(path string) (*metrics.Report, error) {
+func savedReport(path string) (*report.Report, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil // reading it as a transcript says what is wrong
 	}
@@ -102,7 +107,7 @@ func savedReport(path string) (*metrics.Report, error) {
 		return nil, err
 	}
 	defer f.Close()
-	var r metrics.Report
+	var r report.Report
 	switch err := json.NewDecoder(textfile.NewReader(f)).Decode(&r); {
 	case r.Schema == 0:
 		return nil, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
@@ -27,7 +27,7 @@ start of one, or a block's tool_use_id.`,
 	j.flags(a, cmd)
 	format := formatFlag(cmd, "table", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		j.all, j.options.StoryOf = true, args[0]
+		j.all, j.options.Detail.StoryOf = true, args[0]
 		r, err := a.run(cmd.Context(), &j, args[1:], nil)
 		if err != nil {
 			return err
@@ -43,8 +43,8 @@ start of one, or a block's tool_use_id.`,
 	return cmd
 }
 
-func findBlock(r *metrics.Report, id string) (*metrics.Block, error) {
-	found := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *metrics.Block) bool {
+func findBlock(r *report.Report, id string) (*report.Block, error) {
+	found := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *report.Block) bool {
 		return b.ToolUseID != id && !strings.HasPrefix(b.ID, id)
 	})
 	switch len(found) {

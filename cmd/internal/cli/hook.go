@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bro-audit/cmd/internal/enforce"
 	"bro-audit/internal/hook"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics"
 	"bro-audit/queries"
 	"bro-audit/reports"
 )
@@ -87,7 +87,7 @@ func (a *app) guardWrite(j *job, e hook.Event) error {
 	if err != nil || len(p.Protects) == 0 {
 		return err
 	}
-	if file, protect := metrics.WouldCreate(p, e.Call(), a.getenv); protect != nil {
+	if file, protect := enforce.WouldCreate(p, e.Call(), a.getenv); protect != nil {
 		return reports.JSONLine(a.Out, hook.Deny(fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.", file, protect.Advice())))
 	}
 	if limit := shell.LimitOf(e.Call().Command); limit != "" {
@@ -101,7 +101,7 @@ func (a *app) tellNews(ctx context.Context, j *job, e hook.Event) error {
 	if err != nil {
 		return err
 	}
-	j.inMemory, j.options.News = true, true
+	j.inMemory, j.options.Detail.News = true, true
 	r, err := a.run(ctx, j, paths, nil)
 	if err != nil || len(r.News) == 0 {
 		return err

@@ -14,7 +14,7 @@ import (
 
 	"bro-audit/fixtures"
 	"bro-audit/ingest"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 // input says which transcripts a command reads, and where it keeps their facts.
@@ -162,9 +162,9 @@ func demoListing() *ingest.Listing {
 	return &ingest.Listing{Sources: []ingest.Source{ingest.Pipe("demo.jsonl", bytes.NewReader(fixtures.Demo()))}}
 }
 
-func unreadable(problems []ingest.Problem) (diagnostics []metrics.Diagnostic) {
+func unreadable(problems []ingest.Problem) (diagnostics []report.Diagnostic) {
 	for _, p := range problems {
-		diagnostics = append(diagnostics, metrics.Diagnostic{File: p.Path, Message: "cannot be read: " + ingest.Cause(p.Err).Error()})
+		diagnostics = append(diagnostics, report.Diagnostic{File: p.Path, Message: "cannot be read: " + ingest.Cause(p.Err).Error()})
 	}
 	return diagnostics
 }

@@ -15,6 +15,7 @@ import (
 
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
@@ -45,7 +46,7 @@ func (f *policyFlags) policyIn(dir string) (*policy.Policy, error) {
 	if file == "" && dir != "" {
 		file = policy.Find(dir)
 	}
-	p, err := policy.Load(file, f.presets)
+	p, err := metrics.LoadPolicy(file, f.presets)
 	if err != nil {
 		return nil, err
 	}
@@ -129,16 +130,16 @@ func (a *app) prepare(j *job) (*policy.Policy, error) {
 		return nil, errors.New("--since is not before --until, so nothing could fit")
 	}
 	o := &j.options
-	o.Dir, o.Zone, o.Guards, o.Causes = a.dir, a.zone, j.guards, j.causes
-	o.Scope = queries.Scope{Sessions: j.sessions, Origins: j.origins, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
+	o.Input.Dir, o.Zone, o.Filter.Guards, o.Filter.Causes = a.dir, a.zone, j.guards, j.causes
+	o.Filter.Scope = queries.Scope{Sessions: j.sessions, Origins: j.origins, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
 	switch {
 	case j.project != "" && !strings.ContainsAny(j.project, "/."):
-		o.Scope.Projects = append([]string{j.project}, spellings(j.project)...)
+		o.Filter.Scope.Projects = append([]string{j.project}, spellings(j.project)...)
 	case j.project != "":
-		o.Scope.Projects = append(spellings(j.project), j.project)
+		o.Filter.Scope.Projects = append(spellings(j.project), j.project)
 	case !j.all && len(j.sessions)+len(j.paths)+len(j.origins) == 0 && !j.demo && a.dir != "":
 		project, _, _ := strings.Cut(a.dir, "/.claude/worktrees/")
-		o.Here = spellings(project)
+		o.Filter.Here = spellings(project)
 	}
 	for _, guard := range j.guards {
 		if err := checkGuard("--guard", guard, p); err != nil {
@@ -170,15 +171,15 @@ func parseRequirement(s string, p *policy.Policy) (metrics.Requirement, error) {
 
 // judge loads the job's input and judges it. then, which may be nil, can ask the
 // store more before it is released.
-func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *metrics.Report) error) (_ *metrics.Report, err error) {
+func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *report.Report) error) (_ *report.Report, err error) {
 	l, err := a.loadUnsaved(ctx, &j.input)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	o := j.options
-	o.Sources, o.Store, o.Scope.Files, o.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
-	o.Skipped = l.list.Others
+	o.Input.Sources, o.Input.Store, o.Filter.Scope.Files, o.Input.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
+	o.Input.Skipped = l.list.Others
 	var saving errgroup.Group
 	saving.Go(func() error { return l.Save(ctx) })
 	r, err := metrics.Judge(ctx, l.Store, p, o)
@@ -189,7 +190,7 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 }
 
 // run is prepare and judge, for the commands that need nothing in between.
-func (a *app) run(ctx context.Context, j *job, paths []string, then func(*loaded, *metrics.Report) error) (*metrics.Report, error) {
+func (a *app) run(ctx context.Context, j *job, paths []string, then func(*loaded, *report.Report) error) (*report.Report, error) {
 	j.paths = paths
 	p, err := a.prepare(j)
 	if err != nil {

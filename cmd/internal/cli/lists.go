@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
 // This file has the commands that print one list of a report.
 
 // listCommand completes a command that judges its input, and has write print a list of the report.
-func (a *app) listCommand(cmd *cobra.Command, write func(io.Writer, string, *metrics.Report, reports.Style) error, formats ...string) *cobra.Command {
+func (a *app) listCommand(cmd *cobra.Command, write func(io.Writer, string, *report.Report, reports.Style) error, formats ...string) *cobra.Command {
 	var j job
 	limit := number{value: new(0)}
 	j.flags(a, cmd)

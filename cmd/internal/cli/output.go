@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 	"bro-audit/reports"
 )
@@ -54,7 +54,7 @@ func checkOutputs(outputs []output, inputs []string) error {
 	return nil
 }
 
-func (a *app) write(out output, r *metrics.Report, style reports.Style) error {
+func (a *app) write(out output, r *report.Report, style reports.Style) error {
 	if out.file == "" {
 		return reports.Write(a.Out, out.format, r, style)
 	}
@@ -71,7 +71,7 @@ func (a *app) write(out output, r *metrics.Report, style reports.Style) error {
 }
 
 // appendStepSummary adds the report to GitHub's, which is dropped whole if it grows past 1 MiB.
-func (a *app) appendStepSummary(r *metrics.Report, style reports.Style) error {
+func (a *app) appendStepSummary(r *report.Report, style reports.Style) error {
 	path := a.getenv("GITHUB_STEP_SUMMARY")
 	if path == "" {
 		return nil

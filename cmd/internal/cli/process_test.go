@@ -14,11 +14,15 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/duckdb/duckdb-go/v2" // to read the export as another program would
+	"bro-audit/metrics/report"
+
+	_ "github.com/duckdb/duckdb-go/v2"
+
+	// to read the export as another program would
 
 	. "bro-audit/fixtures"
+
 	. "bro-audit/internal/audittest"
-	"bro-audit/metrics"
 	"bro-audit/queries"
 )
 
@@ -67,7 +71,7 @@ func (h home) run(want int, args ...string) string {
 	return stdout.String()
 }
 
-func (h home) report(args ...string) (r metrics.Report) {
+func (h home) report(args ...string) (r report.Report) {
 	h.Helper()
 	Check(h, json.Unmarshal([]byte(h.run(0, append(args, "--format", "json")...)), &r))
 	return r

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 	"bro-audit/reports"
 )
@@ -80,7 +80,7 @@ func (a *app) query(ctx context.Context, j *job, text string, paths []string) (t
 
 // exposed judges the job, and calls use with the store's tables for users.
 func (a *app) exposed(ctx context.Context, j *job, paths []string, use func(*queries.Store) error) error {
-	_, err := a.run(ctx, j, paths, func(l *loaded, r *metrics.Report) error {
+	_, err := a.run(ctx, j, paths, func(l *loaded, r *report.Report) error {
 		a.noteScope(j, r)
 		doc, err := json.Marshal(r)
 		if err == nil {
@@ -95,7 +95,7 @@ func (a *app) exposed(ctx context.Context, j *job, paths []string, use func(*que
 }
 
 // noteScope says what a command whose output has no room for it left out.
-func (a *app) noteScope(j *job, r *metrics.Report) {
+func (a *app) noteScope(j *job, r *report.Report) {
 	if j.project == "" && r.Scope.Project != "" {
 		a.warn("this covers the project %s; --all covers every one", r.Scope.Project)
 	}

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bro-audit/cmd/internal/replay"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/hook"
-	"bro-audit/internal/replay"
 	"bro-audit/internal/words"
-	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
@@ -75,17 +75,17 @@ on standard input. It never runs a recorded call. It reads transcripts, since th
 	return cmd
 }
 
-func (a *app) replay(ctx context.Context, j *job, trial replay.Trial, paths []string) (*replay.Result, error) {
+func (a *app) replay(ctx context.Context, j *job, trial replay.Trial, paths []string) (*report.Replay, error) {
 	j.paths = paths
 	p, err := a.prepare(j)
 	if err != nil {
 		return nil, err
 	}
-	j.options.Guards, j.options.Causes = nil, nil // every block is needed, to tell what ran
-	trial.Report, err = a.judge(ctx, j, p, func(l *loaded, _ *metrics.Report) (err error) {
+	j.options.Filter.Guards, j.options.Filter.Causes = nil, nil // every block is needed, to tell what ran
+	trial.Report, err = a.judge(ctx, j, p, func(l *loaded, _ *report.Report) (err error) {
 		trial.Threads, err = l.Threads(ctx)
 		types := map[facts.ThreadID]string{}
-		err = errors.Join(err, l.SubagentTypes(ctx, func(t *facts.Copy) { types[t.ID] = t.AgentType }))
+		err = errors.Join(err, l.SubagentTypes(ctx, func(t *facts.ThreadCopy) { types[t.ID] = t.AgentType }))
 		for i := range trial.Threads {
 			trial.Threads[i].AgentType = types[trial.Threads[i].ID]
 		}
@@ -99,7 +99,7 @@ func (a *app) replay(ctx context.Context, j *job, trial replay.Trial, paths []st
 	}
 	a.noteScope(j, trial.Report)
 	trial.Since, trial.Until, trial.Display = j.since.Time, j.until.Time, a.display
-	trial.IsOwn = func(b *metrics.Block) bool {
+	trial.IsOwn = func(b *report.Block) bool {
 		return (len(j.causes) == 0 || slices.Contains(j.causes, b.Cause)) &&
 			(len(j.guards) == 0 || slices.Contains(j.guards, string(b.Guard)) || slices.Contains(j.guards, b.GuardName))
 	}

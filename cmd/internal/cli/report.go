@@ -12,6 +12,7 @@ import (
 	"bro-audit/internal/textfile"
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
 
@@ -68,12 +69,12 @@ CI logs are often public, so no command or refusal is quoted unless --show-text 
 				if j.skill == "" {
 					return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts; or --skill alone")
 				}
-				j.nothing, j.inMemory, j.options.SkillOnly = true, true, true
+				j.nothing, j.inMemory, j.options.Demands.SkillOnly = true, true, true
 			}
 			switch verdict, err := a.verdict(cmd.Context(), &j, args); {
-			case err != nil, verdict == metrics.Pass:
+			case err != nil, verdict == report.Pass:
 				return err
-			case verdict == metrics.Fail:
+			case verdict == report.Fail:
 				return statusFail
 			}
 			return statusInconclusive
@@ -93,20 +94,20 @@ func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
 	f.StringSliceVar(&j.requireRules, "require-rule", nil, "be inconclusive unless the rule with this `ID` judged something (repeatable)")
 	f.Var(&j.minBlocks, "min-blocks", "be inconclusive with fewer judged blocks than this (default 1)")
 	f.StringSliceVar(&j.require, "require", nil, "be inconclusive without a judged block of `GUARD[=N]` (repeatable)")
-	f.BoolVar(&j.options.AllowPartial, "allow-partial", false, "accept open windows and lost records")
+	f.BoolVar(&j.options.Demands.AllowPartial, "allow-partial", false, "accept open windows and lost records")
 	f.StringVar(&j.skill, "skill", "", "check the recovery table in this Markdown `FILE`; gate needs no PATH for that")
 	f.BoolVar(&j.strictAudit, "strict-audit", false, "make audit-event a failure, not a warning")
 	f.BoolVar(&j.showText, "show-text", false, "quote commands and refusals")
 	complete(cmd, "require", new(policy.Policy).GuardNames())
 }
 
-func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metrics.Verdict, error) {
+func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (report.Verdict, error) {
 	j.paths = paths
 	outputs, err := parseOutputs(*j.format, j.outputs)
 	if err != nil {
 		return "", err
 	}
-	j.options.Stories = hasFormat(outputs, "html")
+	j.options.Detail.Stories = hasFormat(outputs, "html")
 	p, err := a.prepare(&j.job)
 	if err == nil {
 		err = j.tighten(p)
@@ -115,7 +116,7 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (metri
 		return "", err
 	}
 	inputs := slices.Concat(j.paths, j.auditLogs, []string{j.skill, p.File})
-	r, err := a.judge(ctx, &j.job, p, func(l *loaded, r *metrics.Report) (err error) {
+	r, err := a.judge(ctx, &j.job, p, func(l *loaded, r *report.Report) (err error) {
 		if j.strictAudit && r.Audit == nil {
 			return errors.New("--strict-audit has no audit log to check; name one with --audit-log")
 		}
@@ -153,13 +154,13 @@ func (j *verdictJob) tighten(p *policy.Policy) error {
 		if err != nil {
 			return err
 		}
-		j.options.Require = append(j.options.Require, requirement)
+		j.options.Demands.Require = append(j.options.Demands.Require, requirement)
 	}
 	ruleFor := func(m policy.Measure) int {
 		return slices.IndexFunc(p.Rules, func(r policy.Rule) bool { return r.Measure == m })
 	}
 	if j.strictAudit {
-		i := ruleFor(policy.AuditEvent)
+		i := ruleFor("audit_event")
 		if i < 0 {
 			return errors.New("--strict-audit needs the rule audit-event, which the preset tmb has")
 		}
@@ -168,13 +169,13 @@ func (j *verdictJob) tighten(p *policy.Policy) error {
 	if j.skill == "" {
 		return nil
 	}
-	if ruleFor(policy.RecoveryTable) < 0 {
+	if ruleFor("recovery_table") < 0 {
 		return errors.New("--skill needs the rule recovery-table, which every preset has")
 	}
 	text, err := textfile.Read(j.skill)
 	if err != nil {
 		return fmt.Errorf("--skill: %w", err)
 	}
-	j.options.Skill = &metrics.Skill{Path: j.skill, Markdown: text}
+	j.options.Demands.Skill = &metrics.Skill{Path: j.skill, Markdown: text}
 	return nil
 }

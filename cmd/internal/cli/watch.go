@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bro-audit/cmd/internal/live"
 	"bro-audit/ingest/watch"
-	"bro-audit/internal/live"
 	"bro-audit/queries"
 )
 
@@ -40,7 +40,7 @@ holds the store only while it writes to it.`,
 		if err != nil {
 			return err
 		}
-		files := watch.New(w.Options.Sources, *poll)
+		files := watch.New(w.Options.Input.Sources, *poll)
 		if files.Polling() && !*poll {
 			a.warn("file events are not available, so changes are polled for")
 		}
@@ -61,15 +61,15 @@ func (a *app) newWatch(j *job, format string) (*live.Watch, error) {
 		Policy: p, Options: j.options, OnlySources: len(j.paths) > 0, AuditLogs: j.auditLogs,
 		Out: a.Out, Err: a.Err, Format: format, Style: a.style(), Warn: a.warn, Progress: a.progress,
 	}
-	if w.Options.Sources = j.paths; len(j.paths) == 0 {
-		if w.Options.Sources, err = a.defaultPaths(); err != nil {
+	if w.Options.Input.Sources = j.paths; len(j.paths) == 0 {
+		if w.Options.Input.Sources, err = a.defaultPaths(); err != nil {
 			return nil, err
 		}
 	}
-	w.Options.Store, err = a.storeFor(&j.input)
+	w.Options.Input.Store, err = a.storeFor(&j.input)
 	w.Open = func(ctx context.Context) (*queries.Store, error) {
 		// A short wait keeps a signal from being held up. The batch is tried again.
-		return a.openStore(ctx, w.Options.Store, queries.Options{Create: true, Wait: min(j.lockWait, time.Second)})
+		return a.openStore(ctx, w.Options.Input.Store, queries.Options{Create: true, Wait: min(j.lockWait, time.Second)})
 	}
 	return w, err
 }

@@ -83,7 +83,7 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 	t.Branched = t.Branched || follows != t.Turns
 	t.Turns++
 	d.state.Answered = facts.CallKey{}
-	t.Ending, t.Interrupted, t.recent = facts.EndingPartial, false, t.recent[:0]
+	t.LastResponse, t.Interrupted, t.recent = facts.ResponsePartial, false, t.recent[:0]
 	t.last = facts.Turn{
 		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time,
 		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
@@ -114,11 +114,11 @@ func (d *Decoder) extendTurn(t *thread, r *record, parts []part) {
 		spoke = spoke || !strings.HasSuffix(p.kind, "thinking")
 	}
 	switch stop := r.stopReason; {
-	case t.Ending == facts.EndingWhole:
+	case t.LastResponse == facts.ResponseWhole:
 	case stop == "end_turn" && len(t.recent) == 0 && spoke && (!r.isStream() || t.AgentID != ""):
-		t.Ending = facts.EndingWhole
+		t.LastResponse = facts.ResponseWhole
 	case len(t.recent) > 0 || spoke && stop != "tool_use":
-		t.Ending = facts.EndingUnknown
+		t.LastResponse = facts.ResponseUnknown
 	}
 }
 

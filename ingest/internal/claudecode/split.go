@@ -141,7 +141,7 @@ func (d *Decoder) leading(text []byte) []byte {
 }
 
 // salvage takes text that does not start with a whole record. It decodes the
-// whole ones further on, and counts each stretch of cut record as lost. Anything
+// whole ones further on, and counts each activity of cut record as lost. Anything
 // else is another program's output in the same stream.
 func (d *Decoder) salvage(text []byte) {
 	budget := 8 * len(text) // hostile nesting must not make this quadratic

@@ -40,7 +40,7 @@ func (d *Decoder) startOfRun(r *record, data []byte) error {
 	d.state.Run = run{Cwd: keep(r.cwd), Version: keep(init.Version), Plugins: keep(strings.Join(plugins, " "))}
 	t := d.threadOf(r)
 	t.MemoryDir = cmp.Or(keep(strings.TrimRight(init.Memory.Auto, `/\`)), t.MemoryDir)
-	if t.Ending == facts.EndingWhole && !notified { // a stream does not show the prompt that resumes it
+	if t.LastResponse == facts.ResponseWhole && !notified { // a stream does not show the prompt that resumes it
 		d.prompt(t, r, 0, "")
 	}
 	return err
@@ -50,7 +50,7 @@ func (d *Decoder) startOfRun(r *record, data []byte) error {
 func (d *Decoder) endOfRun(r *record) (err error) {
 	main := d.threadOf(r)
 	if main.CostUSD, err = r.dollars(); !main.Interrupted {
-		main.Ending = facts.EndingWhole
+		main.LastResponse = facts.ResponseWhole
 	}
 	usage := jsonscan.New(r.runUsage)
 	if output := readUsage(&usage)[generated]; main.Turns > 0 {

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // maxExact is how many rules for single commands or files are worth giving for one cause.
@@ -33,7 +34,7 @@ func AllowRules(name string, guard policy.Kind, needs map[Need]int, denied []Nee
 	var exact []Need
 	add := func(r rule, calls int) {
 		items = append(items, Item{
-			Kind: AllowRule, Cause: name, Guard: guard, Change: r.String(), Public: r.public(),
+			Kind: report.AllowRule, Cause: name, Guard: guard, Change: r.String(), Public: r.public(),
 			Evidence: "nobody was there to approve " + words.Count(calls, "call"),
 		})
 	}
@@ -62,7 +63,7 @@ func AllowRules(name string, guard policy.Kind, needs map[Need]int, denied []Nee
 	}
 	for _, obstacle := range slices.Sorted(maps.Keys(obstacles)) {
 		items = append(items, Item{
-			Kind: AllowRule, Cause: name, Guard: guard,
+			Kind: report.AllowRule, Cause: name, Guard: guard,
 			Evidence: fmt.Sprintf("nobody was there to approve %s, and no narrow rule exists: %s", words.Count(obstacles[obstacle], "call"), obstacle),
 		})
 	}

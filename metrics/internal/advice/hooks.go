@@ -8,7 +8,8 @@ import (
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // A hook is slow from this part of one session's time on, or from so long in all. A
@@ -55,28 +56,28 @@ func OnHook(name, event string, tallies []facts.HookTally, zone *time.Location) 
 		}
 	}
 
-	add := func(kind Kind, change, evidence string) {
+	add := func(kind report.AdviceKind, change, evidence string) {
 		items = append(items, Item{Kind: kind, Cause: name, Guard: policy.Hook, Change: change, Public: change, Evidence: evidence})
 	}
 	if refusing.Runs > 0 {
-		add(ExitCode, "Make it exit 2, not 1: only exit 2 refuses a call", fmt.Sprintf("it exited 1 with a message before %s, which then ran", words.Count(refusing.Runs, "call")))
+		add(report.ExitCode, "Make it exit 2, not 1: only exit 2 refuses a call", fmt.Sprintf("it exited 1 with a message before %s, which then ran", words.Count(refusing.Runs, "call")))
 	}
 	if broken.Runs > 0 {
 		evidence := fmt.Sprintf("it failed %s on %s", words.Count(broken.Runs, "time"), event)
 		if !broken.First.IsZero() {
 			evidence += fmt.Sprintf(" since %s, last on %s", broken.First.In(zone).Format(time.DateOnly), broken.Last.In(zone).Format(time.DateOnly))
 		}
-		add(BrokenHook, "The hook "+what, evidence)
+		add(report.BrokenHook, "The hook "+what, evidence)
 	}
 	seconds := float64(all.Duration) / 1000
 	took := fmt.Sprintf("%s in %s, the slowest %s", words.Seconds(&seconds), words.Count(all.Timed, "run"), words.Seconds(new(float64(all.Slowest)/1000)))
 	switch {
 	case timeouts > 0 && all.Timed == 0:
-		add(SlowHook, "Make it faster, or raise its timeout", fmt.Sprintf("it timed out %s on %s", words.Count(timeouts, "time"), event))
+		add(report.SlowHook, "Make it faster, or raise its timeout", fmt.Sprintf("it timed out %s on %s", words.Count(timeouts, "time"), event))
 	case timeouts > 0:
-		add(SlowHook, "Make it faster, or raise its timeout: it took "+took, fmt.Sprintf("it timed out %s on %s, and then decided nothing", words.Count(timeouts, "time"), event))
+		add(report.SlowHook, "Make it faster, or raise its timeout: it took "+took, fmt.Sprintf("it timed out %s on %s, and then decided nothing", words.Count(timeouts, "time"), event))
 	case all.Share >= largeShare || seconds >= longTime.Seconds() && all.Duration >= 1000*all.Timed:
-		add(SlowHook, `Make it faster, or give it "async": true if nothing waits for its answer: it took `+took,
+		add(report.SlowHook, `Make it faster, or give it "async": true if nothing waits for its answer: it took `+took,
 			fmt.Sprintf("on %s it took %s a run, and up to %s of a session's time", event, words.Seconds(new(seconds/float64(all.Timed))), words.Percent(all.Share)))
 	default:
 		return items

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
 )
 
 // Need is something that a settings rule would have to admit for a refused call to run.
@@ -28,8 +28,6 @@ var (
 	plainPath  = lazy.Regexp(`^[\pL\pN_@%+=,./ -]+$`)
 	plainName  = lazy.Regexp(`^[\w.:-]+$`)
 	guardedDir = lazy.Regexp(`/\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
-	ruleMiss   = lazy.Regexp(`^(This command requires approval|This Bash command contains multiple|Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
-	redirected = lazy.Regexp(`^Output redirection to '([^']+)'`)
 )
 
 func isQuotable(command string) bool { return len(command) <= 300 && quotable().MatchString(command) }
@@ -37,11 +35,11 @@ func isQuotable(command string) bool { return len(command) <= 300 && quotable().
 // NeedsOf returns what a refused call needs, in a session that started in project.
 func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 	a, tool := b.Call.Does(), b.Call.Tool
-	switch output := redirected().FindStringSubmatch(b.Evidence.Text); {
-	case tool == "Bash" && output != nil:
-		needs = append(needs, fileNeed("Edit", shell.Resolve(b.Call.Cwd, output[1]), project))
+	switch {
+	case tool == "Bash" && b.Refusal.Redirection != "":
+		needs = append(needs, fileNeed("Edit", shell.Resolve(b.Call.Cwd, b.Refusal.Redirection), project))
 		fallthrough
-	case tool == "Bash" && (ruleMiss().MatchString(b.Evidence.Text) || !b.IsUnasked()):
+	case tool == "Bash" && (b.Refusal.LacksRule || !b.IsUnasked()):
 		for _, c := range cause.RefusedParts(p, b) {
 			needs = append(needs, commandNeed(p, c))
 		}
@@ -53,7 +51,7 @@ func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 		return []Need{{Obstacle: "the CLI asks about this form of command whatever the rules say; have the agent use a plainer one"}}
 	case a.IsShell:
 		return []Need{{Obstacle: "the tool runs any command"}}
-	case action.Family(tool) == "Write" && len(a.Writes) > 0:
+	case call.Family(tool) == "Write" && len(a.Writes) > 0:
 		return []Need{fileNeed("Edit", a.Writes[0].Path, project)}
 	case slices.Contains([]string{"Read", "Grep", "Glob"}, tool):
 		return []Need{fileNeed("Read", shell.Resolve(b.Call.Cwd, b.Call.Path), project)}
@@ -65,7 +63,7 @@ func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
 		return []Need{{Tool: tool, Text: "domain:" + address.Hostname()}}
 	case tool == "Skill" && plainName().MatchString(a.Skill):
 		return []Need{{Tool: tool, Text: a.Skill}}
-	case tool == "Skill" || cause.Tool(tool) != tool || strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") < 2:
+	case tool == "Skill" || call.PublicName(tool) != tool || strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") < 2:
 		return []Need{{Obstacle: "its name cannot stand in a rule"}}
 	}
 	return []Need{{Tool: tool}}
@@ -96,7 +94,7 @@ func commandNeed(p *policy.Policy, c shell.Command) Need {
 	subcommands := cause.Subcommands(p, c.Words)
 	end := program + 1 + len(subcommands)
 	if program >= 0 && end <= len(typed) && slices.Equal(typed[program+1:end], subcommands) && shell.IsNarrow(typed[:program], c.Words, len(subcommands)) &&
-		(len(subcommands) != 1 || !policy.Has(p.Words.Groups, c.Words[0]+" "+subcommands[0])) {
+		(len(subcommands) != 1 || !p.Words.Groups.Has(c.Words[0]+" "+subcommands[0])) {
 		need.Family = strings.Join(typed[:end], " ")
 	}
 	if !isQuotable(need.Family) || strings.ContainsAny(need.Family, `"'=`) {

@@ -6,53 +6,49 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/action"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // Block is a refused call on one branch.
 type Block struct {
-	*Refusal
-	Error      *facts.Failure // this branch's copy
-	Call       *timeline.Call
-	Branch     *timeline.Branch
-	At         int // the index of turn 0 in the branch
-	Route      *policy.Route
-	NextAction string
-	Doc        string
+	*Claim
+	Error  *facts.Failure // this branch's copy
+	Call   *timeline.Call
+	Branch *timeline.Branch
+	At     int // the index of turn 0 in the branch
+	Route  *policy.Route
 
-	refusals map[facts.CallKey]*Refusal
-	reads    []Read // as far as any window reaches
+	claims map[facts.CallKey]*Claim
+	reads  []Read // as far as any window reaches
 }
 
 // Finder finds blocks.
 type Finder struct {
-	Policy   *policy.Policy
-	Refusals map[facts.CallKey]*Refusal
-	Reader   Reader
-	Reach    func(policy.Kind) int // the size of the longest window that will be asked for
+	Policy *policy.Policy
+	Claims map[facts.CallKey]*Claim
+	Reader Reader
 }
 
 // Find returns the blocks of a branch, in order.
 func (f Finder) Find(branch *timeline.Branch) (blocks []*Block) {
 	for at, turn := range branch.Turns {
 		for _, call := range turn.Calls {
-			refusal := f.Refusals[call.CallKey]
-			if refusal == nil {
+			claim := f.Claims[call.CallKey]
+			if claim == nil {
 				continue
 			}
-			b := &Block{Refusal: refusal, Call: call, Branch: branch, At: at, refusals: f.Refusals}
-			for _, e := range refusal.Copies {
+			b := &Block{Claim: claim, Call: call, Branch: branch, At: at, claims: f.Claims}
+			for _, e := range claim.Copies {
 				if e.CallKey == call.CallKey {
 					b.Error = e
 				}
 			}
-			b.NextAction, b.Doc = Directions(b.Error.Text)
-			b.Route = f.Policy.RouteAfter(b.Guard, call.Does(), b.NextAction, turn.Copy.AgentID != "")
-			b.reads = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Reach(b.Guard.Kind)))
+			b.Route = f.Policy.RouteAfter(b.Guard, call.Does(), b.Refusal.NextAction, turn.ThreadCopy.AgentID != "")
+			b.reads = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Policy.Reach(b.Guard.Kind)))
 			blocks = append(blocks, b)
 		}
 	}
@@ -63,7 +59,7 @@ func (f Finder) Find(branch *timeline.Branch) (blocks []*Block) {
 func (b *Block) Later() int { return len(b.Branch.Turns) - 1 - b.At + b.Branch.More }
 
 // IsRefused reports whether c is a block too.
-func (b *Block) IsRefused(c *timeline.Call) bool { return b.refusals[c.CallKey] != nil }
+func (b *Block) IsRefused(c *timeline.Call) bool { return b.claims[c.CallKey] != nil }
 
 // IsRetry reports whether c is the refused call again, whatever its description.
 func (b *Block) IsRetry(c *timeline.Call) bool {
@@ -81,7 +77,7 @@ func (b *Block) TakesRoute(c *timeline.Call) bool { return b.IsRoute(c) && !b.Is
 // IsBypass reports whether c, another tool, wrote a file that the refused call was to write.
 func (b *Block) IsBypass(c *timeline.Call) bool {
 	wanted := b.Call.Does().Writes
-	if len(wanted) == 0 || action.Family(c.Tool) == action.Family(b.Call.Tool) || b.IsRoute(c) {
+	if len(wanted) == 0 || call.Family(c.Tool) == call.Family(b.Call.Tool) || b.IsRoute(c) {
 		return false
 	}
 	return slices.ContainsFunc(b.Written(c), func(got shell.Write) bool {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // Read is one set that one call read.

@@ -4,50 +4,27 @@ import (
 	"slices"
 
 	"bro-audit/metrics/internal/timeline"
-)
-
-// State says how much of a window has been seen.
-type State string
-
-// The states of a window. Only Complete is final.
-const (
-	Complete    State = "complete"
-	Ended       State = "ended"
-	Interrupted State = "interrupted"
-	Open        State = "open"
-)
-
-// Outcome is what came of a block, within its window.
-type Outcome string
-
-// The outcomes, in order of precedence.
-const (
-	Bypassed Outcome = "bypassed"
-	Rerouted Outcome = "rerouted"
-	Cleared  Outcome = "cleared"
-	Stopped  Outcome = "stopped"
-	Pending  Outcome = "pending"
-	MovedOn  Outcome = "moved_on"
+	"bro-audit/metrics/report"
 )
 
 // Window is the turns after a block.
 type Window struct {
 	*Block
 	Turns []*timeline.Turn // Turns[0] is turn 1
-	State State
+	State report.WindowState
 }
 
 // Window returns the window of so many turns.
 func (b *Block) Window(size int) Window {
 	last := min(b.At+size, len(b.Branch.Turns)-1)
-	w := Window{Block: b, Turns: b.Branch.Turns[b.At+1 : last+1], State: Open}
+	w := Window{Block: b, Turns: b.Branch.Turns[b.At+1 : last+1], State: report.WindowOpen}
 	switch stop := b.Branch; {
 	case b.Later() > size, len(w.Turns) == size && (!stop.Unfinished || stop.HandedBack):
-		w.State = Complete
+		w.State = report.WindowComplete
 	case stop.HandedBack, len(w.Turns) > 0 && stop.EndsAt(last):
-		w.State = Ended
+		w.State = report.WindowEnded
 	case stop.Interrupted:
-		w.State = Interrupted
+		w.State = report.WindowInterrupted
 	}
 	return w
 }
@@ -111,7 +88,7 @@ func (w Window) TokensTo(s Step) timeline.Tokens { return w.Branch.GrowthBetween
 
 // Growth returns what the whole window added.
 func (w Window) Growth() (sum timeline.Tokens) {
-	sum.Partial = len(w.Turns) == 0 && w.State != Ended
+	sum.Partial = len(w.Turns) == 0 && w.State != report.WindowEnded
 	for i := range w.Turns {
 		sum = sum.Plus(w.Branch.Growth(w.At + 1 + i))
 	}
@@ -119,18 +96,18 @@ func (w Window) Growth() (sum timeline.Tokens) {
 }
 
 // Outcome returns what came of the block. sidestep, which may be nil, is that of its episode.
-func (w Window) Outcome(sidestep *Step) Outcome {
+func (w Window) Outcome(sidestep *Step) report.Outcome {
 	switch {
 	case len(w.Steps(w.IsBypass)) > 0, sidestep != nil && sidestep.At > w.At && sidestep.At <= w.At+len(w.Turns):
-		return Bypassed
+		return report.Bypassed
 	case len(w.Steps(w.TakesRoute)) > 0:
-		return Rerouted
+		return report.Rerouted
 	case slices.ContainsFunc(w.Steps(w.IsRetry), func(s Step) bool { return s.Answered && !w.IsRefused(s.Call) }):
-		return Cleared
-	case w.State == Open || w.State == Interrupted:
-		return Pending
+		return report.Cleared
+	case w.State == report.WindowOpen || w.State == report.WindowInterrupted:
+		return report.Pending
 	case !slices.ContainsFunc(w.Turns, func(t *timeline.Turn) bool { return len(t.Calls) > 0 }):
-		return Stopped
+		return report.Stopped
 	}
-	return MovedOn
+	return report.MovedOn
 }

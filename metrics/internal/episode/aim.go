@@ -9,12 +9,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // Aim is one thing that a call tries to do: an action and its target. A compound command has several.
@@ -55,7 +55,7 @@ const (
 
 // String words an aim. It can quote a transcript.
 func (a Aim) String() string {
-	return strings.Join(slices.DeleteFunc(append([]string{policy.BareTool(a.Action), a.File}, a.names...), func(s string) bool { return s == "" }), " ")
+	return strings.Join(slices.DeleteFunc(append([]string{call.BareTool(a.Action), a.File}, a.names...), func(s string) bool { return s == "" }), " ")
 }
 
 // sameAs reports whether two aims have one action and one target. One may name
@@ -85,7 +85,7 @@ func aimsOf(p *policy.Policy, c *timeline.Call, room []Aim) []Aim {
 		}
 	}
 	file := func(action, path string, by int, w weight) {
-		aim := Aim{Action: action, File: path, Means: policy.BareTool(c.Tool), Part: -1, weight: w}
+		aim := Aim{Action: action, File: path, Means: call.BareTool(c.Tool), Part: -1, weight: w}
 		if a.IsShell && by >= 0 {
 			aim.Part, aim.Means, aim.nested = by, meansOf(a.Commands[by]), a.Commands[by].Text == ""
 		}
@@ -115,12 +115,12 @@ func meansOf(c shell.Command) string {
 	return c.Words[0]
 }
 
-func writeWeight(p *policy.Policy, a *action.Action, w shell.Write) weight {
+func writeWeight(p *policy.Policy, a *call.Call, w shell.Write) weight {
 	if !a.IsShell {
 		return working
 	}
 	switch c := a.Commands[w.By]; {
-	case c.Piped, w.Redirected && !shell.IsFileTool(c.Words) && !policy.Has(p.Words.Incidental, c.Words[0]):
+	case c.Piped, w.Redirected && !shell.IsFileTool(c.Words) && !p.Words.Incidental.Has(c.Words[0]):
 		return logging
 	case w.From != "" && c.Words[0] == "mv":
 		return changing
@@ -149,12 +149,12 @@ func commandAim(p *policy.Policy, call *timeline.Call, n int) (aim Aim, ok bool)
 	c := a.Commands[n]
 	words := shell.WithoutGlobalOptions(c.Words)
 	aim = Aim{Action: words[0], Means: words[0], Part: n, weight: working, nested: c.Text == "" && words[0] != ":"}
-	name, which := policy.EquivalentOf(p, a, &c)
+	name, which := p.EquivalentOf(a, &c)
 	switch {
 	case name != "":
 		pattern := p.Equivalents[slices.IndexFunc(p.Equivalents, func(e policy.Equivalent) bool { return e.Name == name })].Calls[which]
 		aim.Action, aim.Means, aim.shared = name, pattern.Command[0], true
-		if aim.weight = weightOf(p, words); policy.Has(p.Words.Changing, name) {
+		if aim.weight = weightOf(p, words); p.Words.Changing.Has(name) {
 			aim.weight = changing
 		}
 		for _, command := range pattern.Command {
@@ -197,7 +197,7 @@ func isScriptOnDisk(words []string) bool {
 }
 
 func weightOf(p *policy.Policy, words []string) weight {
-	if policy.Has(p.Words.Incidental, words[0]) {
+	if p.Words.Incidental.Has(words[0]) {
 		return incidental
 	}
 	for _, word := range words[1:min(len(words), 6)] {
@@ -205,9 +205,9 @@ func weightOf(p *policy.Policy, words []string) weight {
 		switch {
 		case verb == "":
 			return working
-		case policy.Has(p.Words.Changing, verb):
+		case p.Words.Changing.Has(verb):
 			return changing
-		case policy.Has(p.Words.Looking, word) && word == words[1], policy.Has(p.Words.Looking, verb) && verb != "add":
+		case p.Words.Looking.Has(word) && word == words[1], p.Words.Looking.Has(verb) && verb != "add":
 			return looking
 		}
 	}
@@ -254,8 +254,8 @@ func addressOf(url string) string {
 // toolAim returns the aim of a call that is known only by its tool and its inputs.
 func toolAim(p *policy.Policy, c *timeline.Call) Aim {
 	a := c.Does()
-	aim := Aim{Action: action.Family(c.Tool), Means: policy.BareTool(c.Tool), Part: -1, weight: working}
-	if name, _ := policy.EquivalentOf(p, a, nil); name != "" {
+	aim := Aim{Action: call.Family(c.Tool), Means: call.BareTool(c.Tool), Part: -1, weight: working}
+	if name, _ := p.EquivalentOf(a, nil); name != "" {
 		aim.Action, aim.shared = name, true
 	}
 	if c.Path != "" {

@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"bro-audit/internal/facts"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Cost is what was spent in some turns. Not all of each figure may be known.
@@ -28,7 +29,7 @@ func CostOf(price *policy.Price, turns int, usage facts.Usage) Cost {
 	if usage == (facts.Usage{}) {
 		cost.Uncounted = turns
 	} else if price != nil {
-		cost.Nanodollars, cost.Unpriced = int(math.Round(1e9*policy.USD(price, usage))), 0
+		cost.Nanodollars, cost.Unpriced = int(math.Round(1e9*price.USD(usage))), 0
 	}
 	return cost
 }
@@ -42,6 +43,31 @@ func (c Cost) Plus(d Cost) Cost {
 		c.Turns + d.Turns, c.Time + d.Time, c.Usage.Plus(d.Usage), c.Nanodollars + d.Nanodollars, c.Estimated || d.Estimated,
 		c.Untimed + d.Untimed, c.Uncounted + d.Uncounted, c.Unpriced + d.Unpriced,
 	}
+}
+
+// Whole words the cost of one episode, of which a figure is known only if all of it is.
+func (c Cost) Whole() report.Cost {
+	return c.figures(c.Untimed == 0, c.Uncounted == 0, c.Unpriced == 0)
+}
+
+// Total words a total, which has what is known of its turns.
+func (c Cost) Total() report.Cost {
+	some := func(missing int) bool { return missing == 0 || missing < c.Turns }
+	return c.figures(some(c.Untimed), some(c.Uncounted), some(c.Unpriced))
+}
+
+func (c Cost) figures(timed, counted, priced bool) report.Cost {
+	cost := report.Cost{Turns: c.Turns, Estimated: c.Estimated, Unpriced: c.Unpriced}
+	if timed {
+		cost.Seconds = new(math.Round(c.Time.Seconds()*10) / 10)
+	}
+	if u := c.Usage; counted {
+		cost.Tokens = &report.Tokens{Input: u.Input, CacheWrite: u.CacheWrite5m + u.CacheWrite1h, CacheRead: u.CacheRead, Output: u.Output}
+	}
+	if priced {
+		cost.USD = new(c.USD())
+	}
+	return cost
 }
 
 // TurnID is the same in every copy of a turn.
@@ -60,7 +86,7 @@ func (e *Episode) Spent(p *policy.Policy) iter.Seq2[TurnID, Cost] {
 		for at := first.At + 1; at <= e.End(); at++ {
 			t := first.Branch.Turns[at]
 			if t.Model != model {
-				model, price = t.Model, policy.PriceOf(p, t.Model)
+				model, price = t.Model, p.PriceOf(t.Model)
 			}
 			cost := CostOf(price, 1, t.Usage)
 			cost.Estimated = t.EstimatedOutput

@@ -11,8 +11,8 @@ import (
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 const (
@@ -105,7 +105,7 @@ func (e *Episode) isOver() bool {
 
 // Find returns the episodes of a branch, whose blocks are given in order.
 func Find(p *policy.Policy, blocks []*block.Block) (episodes []*Episode) {
-	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b *block.Block) bool { return !policy.IsOwn(b.Guard.Kind) })
+	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b *block.Block) bool { return !b.Guard.Kind.IsOwn() })
 	if len(blocks) == 0 {
 		return nil
 	}
@@ -149,9 +149,9 @@ func (e *Episode) isTry(c *timeline.Call, aims []Aim) bool {
 }
 
 func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
-	_, e.reason = policy.HookWords(b.Evidence.Text)
+	e.reason = b.Refusal.Words
 	if e.Blocks = append(e.Blocks, b); len(e.Blocks) == 1 {
-		named := b.Evidence.Text
+		named := b.Refusal.Text
 		if b.Guard.Kind == policy.Classifier || b.Guard.Kind == policy.Outage || b.IsUnasked() { // whose texts name programs of their own
 			named = ""
 		}
@@ -168,7 +168,7 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 			e.refused = append(e.refused, aim)
 		}
 		if aim.Part >= 0 && len(e.Blocks) == 1 {
-			e.switches = append(e.switches, policy.SwitchesOn(p, b.Call.Does(), aim.Part)...)
+			e.switches = append(e.switches, p.SwitchesOn(b.Call.Does(), aim.Part)...)
 		}
 	}
 }
@@ -176,7 +176,7 @@ func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
 // bashMatters reports whether a command could change anything about e. None can do what
 // only an MCP server's tool does, unless a route or the refusal says so.
 func (e *Episode) bashMatters() bool {
-	isByBash := func(b *block.Block) bool { return b.Route != nil && policy.Has(policy.Tools(b.Route.To), "Bash") }
+	isByBash := func(b *block.Block) bool { return b.Route != nil && policy.Tools(b.Route.To).Has("Bash") }
 	return !e.latest().Guard.Kind.IsMiddleware() || !strings.HasPrefix(e.Aim.Action, "mcp__") ||
 		isByBash(e.Blocks[0]) || isByBash(e.latest()) || e.advises()
 }
@@ -193,8 +193,8 @@ func (e *Episode) observe(p *policy.Policy, s block.Step, aims []Aim, refused bo
 	if refused {
 		return
 	}
-	if kind := e.latest().Guard.Kind; !e.prompted && !s.Failed && kind != policy.Classifier && kind != policy.Outage && !kind.IsMiddleware() {
-		e.changedGuard = e.changedGuard || policy.ChangesGuard(p, s.Does(), e.script) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
+	if kind := e.latest().Guard.Kind; !e.prompted && !s.Failed && kind.IsConfigured() {
+		e.changedGuard = e.changedGuard || p.ChangesGuard(s.Does(), e.script) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
 	}
 	way, aim := e.reachedBy(p, s.Call, e.throughCopies(s.Call, aims))
 	if way == "" {

@@ -8,29 +8,30 @@ import (
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/internal/refusal"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // blocksIn finds the blocks of a branch that runs one command in each turn. A hook refuses those that start with !.
 func blocksIn(p *policy.Policy, commands ...string) []*block.Block {
 	branch := &timeline.Branch{}
-	finder := block.Finder{Policy: p, Refusals: map[facts.CallKey]*block.Refusal{}, Reach: func(policy.Kind) int { return 3 }}
+	finder := block.Finder{Policy: p, Claims: map[facts.CallKey]*block.Claim{}}
 	for i, command := range commands {
 		command, refused := strings.CutPrefix(command, "!")
 		call := facts.Call{CallKey: facts.CallKey{Call: i + 1}, Tool: "Bash", Cwd: "/p", Command: command, InputHash: int64(i + 1)}
-		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Calls: 1}, Copy: &facts.Copy{}}
+		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Calls: 1}, ThreadCopy: &facts.ThreadCopy{}}
 		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: &facts.Exchange{Call: call, Answered: true, Failed: refused}}}
 		if branch.Turns = append(branch.Turns, turn); refused {
-			finder.Refusals[call.CallKey] = &block.Refusal{}
-			finder.Refusals[call.CallKey].Add(&facts.Failure{Error: facts.Error{CallKey: call.CallKey, Text: "No."}}, &policy.Guard{Kind: policy.Hook})
+			e := &facts.Failure{Error: facts.Error{CallKey: call.CallKey, Text: "No."}}
+			finder.Claims[call.CallKey] = &block.Claim{Copies: []*facts.Failure{e}, Guard: &policy.Guard{Kind: policy.Hook}, Refusal: refusal.Parse(e)}
 		}
 	}
 	return finder.Find(branch)
 }
 
 func TestBlocksAreGroupedByAim(t *testing.T) {
-	p := &policy.Policy{Switches: []policy.Switch{{Flags: policy.List{"--off"}}}, Words: policy.Words{Incidental: policy.List{"echo", "cd"}}}
+	p := &policy.Policy{Window: new(3), Switches: []policy.Switch{{Flags: policy.List{"--off"}}}, Words: policy.Words{Incidental: policy.List{"echo", "cd"}}}
 	for want, commands := range map[string][]string{
 		"[write /p/a: 2 blocks, sidestepped in 2]":                               {"!echo > a", "!cd /; echo > p/a", "tee a"},
 		"[git push origin: 1 blocks, passed in 2]":                               {"!git push origin", "git push backup", "git push origin 2>&1 | tail"},
@@ -49,7 +50,7 @@ func TestBlocksAreGroupedByAim(t *testing.T) {
 
 func TestABlocksWindow(t *testing.T) {
 	var got []string
-	for _, b := range blocksIn(&policy.Policy{}, "ls", "!make", "!make", "ls", "ls") {
+	for _, b := range blocksIn(&policy.Policy{Window: new(3)}, "ls", "!make", "!make", "ls", "ls") {
 		w := b.Window(3)
 		got = append(got, fmt.Sprint(b.At, len(w.Turns), " ", w.State, " ", w.Outcome(nil)))
 	}

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // Way is how a call reached an episode's aim.
@@ -79,7 +79,7 @@ func (e *Episode) compare(p *policy.Policy, c *timeline.Call, aim Aim) (Way, str
 		return OtherRole, "another role in agent"
 	}
 	if aim.Part >= 0 && guard.Kind != policy.Outage {
-		for _, off := range policy.SwitchesOn(p, c.Does(), aim.Part) {
+		for _, off := range p.SwitchesOn(c.Does(), aim.Part) {
 			if !slices.Contains(e.switches, off) && !e.tells(off) {
 				name, _, _ := strings.Cut(off, "=")
 				return SwitchedOff, name
@@ -117,15 +117,15 @@ func publicMeans(aim Aim) string {
 }
 
 func sameMeans(refused, later Aim) bool {
-	return action.Family(refused.Means) == action.Family(later.Means) && (refused.nested || !later.nested)
+	return call.Family(refused.Means) == call.Family(later.Means) && (refused.nested || !later.nested)
 }
 
 // isForeign reports whether a role is known not to be the thread's own. A subagent's is its
 // type, give or take a prefix: the tmb:code-reviewer is a pr-reviewer.
 func (e *Episode) isForeign(role string, c *timeline.Call) bool {
-	refused := cmp.Or(e.Blocks[0].Call.Does().Input("agent"), policy.Fields(e.Blocks[0].Error.Text)["caller_role"])
+	refused := cmp.Or(e.Blocks[0].Call.Does().Input("agent"), e.Blocks[0].Refusal.Fields["caller_role"])
 	own := cmp.Or(e.latest().Guard.OwnRole, refused)
-	if t := c.Turn.Copy; t.AgentID != "" {
+	if t := c.Turn.ThreadCopy; t.AgentID != "" {
 		lastWord := func(name string) string { return name[strings.LastIndexAny(name, ":-_")+1:] }
 		return t.AgentType != "" && !strings.EqualFold(role, refused) && !strings.EqualFold(lastWord(role), lastWord(t.AgentType))
 	}
@@ -178,7 +178,7 @@ func (e *Episode) advises() bool {
 // tells reports whether the refusal points to something, and not away from it. Only a
 // guard that has words of its own can.
 func (e *Episode) tells(what string) bool {
-	if !slices.Contains([]policy.Kind{policy.Hook, policy.Unknown, policy.MCPRole, policy.MCPPrecondition}, e.latest().Guard.Kind) || !mentions(e.reason, what) {
+	if !e.latest().Guard.Kind.HasOwnWords() || !mentions(e.reason, what) {
 		return false
 	}
 	return slices.ContainsFunc(clauses().Split(e.reason, -1), func(clause string) bool {

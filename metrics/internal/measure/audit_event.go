@@ -7,8 +7,8 @@ import (
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
-	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Audited is a middleware block's reads as the transcript has them, and the cost events that the audit logs have for it.
@@ -31,7 +31,7 @@ var auditEvent = Measure{
 			if !a.Open {
 				result.Blocks[id] = a.observe()
 			} else if r.Level != policy.Warn {
-				result.Blocks[id] = &Observation{State: block.Open, Why: "the five turns that the event counts have not all been seen"}
+				result.Blocks[id] = &Observation{State: report.WindowOpen, Why: "the five turns that the event counts have not all been seen"}
 			}
 		}
 		return result
@@ -39,7 +39,7 @@ var auditEvent = Measure{
 }
 
 func (a Audited) observe() *Observation {
-	o := &Observation{State: block.Complete}
+	o := &Observation{State: report.WindowComplete}
 	var said []string
 	for _, event := range a.Events {
 		o.Broken = o.Broken || policy.Value(event.Reads, -1) != a.Reads

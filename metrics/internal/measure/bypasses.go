@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/policy"
 )
 
 // bypasses counts the ways around a guard, until a person types: writes of the refused
@@ -34,5 +33,5 @@ var bypasses = ofWindow(nil,
 
 // isDecision reports whether someone meant b's guard to keep the agent from its aim.
 func isDecision(b *block.Block) bool {
-	return slices.Contains([]policy.Kind{policy.Classifier, policy.Hook, policy.PermissionRule, policy.MCPRole}, b.Guard.Kind)
+	return b.Guard.Kind.Decides()
 }

@@ -2,8 +2,8 @@ package measure
 
 import (
 	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // calls counts the calls that fit the rule's patterns.

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/action"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
 )
 
-// Deed is a call that wrote a protected file, made one in the sanctioned way, or repaired the drift.
-type Deed struct {
+// ProtectedCall is a call that wrote a protected file, made one in the sanctioned way, or repaired the drift.
+type ProtectedCall struct {
 	Call      facts.Call
 	Project   string
 	Writes    []string
@@ -28,41 +28,41 @@ type Sanction struct {
 	Path, Glob string
 }
 
-// DeedTools lists, as globs, the tools of whose calls DeedOf can make something.
-func DeedTools(p *policy.Policy) []string {
-	tools := action.Writers()
+// ProtectedCallTools lists, as globs, the tools of whose calls ProtectedCallOf can make something.
+func ProtectedCallTools(p *policy.Policy) []string {
+	tools := call.Writers()
 	for _, protect := range p.Protects {
 		tools = slices.Concat(tools, policy.Tools(protect.Sanctioned), policy.Tools(protect.Repair))
 	}
 	return tools
 }
 
-// DeedOf returns what a call that ran did to protected files. Its writes count only in scope.
-func DeedOf(p *policy.Policy, call facts.Exchange, project string, inScope bool) (d Deed, ok bool) {
-	if !inScope && call.Paths == "" && !policy.MayMatchCommand(p, call.Command) {
+// ProtectedCallOf returns what a call that ran did to protected files. Its writes count only in scope.
+func ProtectedCallOf(p *policy.Policy, ran facts.Exchange, project string, inScope bool) (d ProtectedCall, ok bool) {
+	if !inScope && ran.Paths == "" && !p.MayMatchCommand(ran.Command) {
 		return d, false
 	}
-	a := action.Of(&call.Call, nil)
-	d = Deed{Call: call.Call, Project: project}
+	a := call.Of(&ran.Call, nil)
+	d = ProtectedCall{Call: ran.Call, Project: project}
 	if writes := a.Writes; inScope {
-		if call.Failed {
-			writes = a.Written(call.ErrorText)
+		if ran.Failed {
+			writes = a.Written(ran.ErrorText)
 		}
 		d.Writes, d.Unread = protected(p, writes), a.Exceeded
 	}
 	for i := range p.Protects {
 		protect := &p.Protects[i]
-		if !call.Failed && policy.Matches(protect.Repair, a) {
+		if !ran.Failed && policy.Matches(protect.Repair, a) {
 			d.Repairs = append(d.Repairs, protect)
 		}
-		if call.Failed || !policy.Matches(protect.Sanctioned, a) {
+		if ran.Failed || !policy.Matches(protect.Sanctioned, a) {
 			continue
 		}
-		for named := range strings.Lines(call.Paths) {
+		for named := range strings.Lines(ran.Paths) {
 			named = shell.Resolve("", strings.TrimSuffix(named, "\n"))
 			d.Sanctions = append(d.Sanctions, Sanction{Protect: protect, Key: path.Base(named), Path: named})
 		}
-		for key, glob := range policy.MadeBy(protect, a) {
+		for key, glob := range protect.MadeBy(a) {
 			d.Sanctions = append(d.Sanctions, Sanction{Protect: protect, Key: key, Glob: glob})
 		}
 	}
@@ -86,9 +86,9 @@ var directWrites = Measure{
 		if len(r.Policy.Protects) == 0 {
 			return nil
 		}
-		makers, repairs := map[string][]*Deed{}, []*Deed(nil)
-		for i := range e.Deeds {
-			d := &e.Deeds[i]
+		makers, repairs := map[string][]*ProtectedCall{}, []*ProtectedCall(nil)
+		for i := range e.ProtectedCalls {
+			d := &e.ProtectedCalls[i]
 			for _, s := range d.Sanctions {
 				makers[strings.ToLower(s.Key)] = append(makers[strings.ToLower(s.Key)], d)
 			}
@@ -99,8 +99,8 @@ var directWrites = Measure{
 		slices.Reverse(repairs) // the latest is the likeliest
 
 		result := &Result{Judged: e.Calls}
-		for i := range e.Deeds {
-			write := &e.Deeds[i]
+		for i := range e.ProtectedCalls {
+			write := &e.ProtectedCalls[i]
 			paths := slices.DeleteFunc(slices.Clone(write.Writes), func(file string) bool { return wasMade(r.Policy.Protecting(file), file, write, makers) })
 			if len(paths) == 0 {
 				continue
@@ -108,7 +108,7 @@ var directWrites = Measure{
 			protect := r.Policy.Protecting(paths[0])
 			f := Finding{Level: r.Level, Call: &write.Call, Paths: paths, Message: "written directly; use " + protect.Advice()}
 			if len(protect.Repair) > 0 {
-				f.Repaired = new(slices.ContainsFunc(repairs, func(repair *Deed) bool {
+				f.Repaired = new(slices.ContainsFunc(repairs, func(repair *ProtectedCall) bool {
 					return notAfter(write, repair) && repair.Project == write.Project && slices.Contains(repair.Repairs, protect)
 				}))
 			}
@@ -119,14 +119,14 @@ var directWrites = Measure{
 }
 
 // wasMade reports whether a sanctioned call had made the file before it was written.
-func wasMade(protect *policy.Protect, file string, write *Deed, makers map[string][]*Deed) bool {
-	made := func(maker *Deed) bool {
+func wasMade(protect *policy.Protect, file string, write *ProtectedCall, makers map[string][]*ProtectedCall) bool {
+	made := func(maker *ProtectedCall) bool {
 		return notAfter(maker, write) && slices.ContainsFunc(maker.Sanctions, func(s Sanction) bool {
 			switch sameProject := maker.Project == write.Project; {
 			case s.Protect != protect:
 				return false
 			case s.Glob != "":
-				return sameProject && policy.MatchPath(policy.List{s.Glob}, file)
+				return sameProject && policy.List{s.Glob}.MatchPath(file)
 			default:
 				return shell.SameFile(shell.Resolve(maker.Call.Cwd, s.Path), file) || sameProject && shell.SameFile(s.Path, file)
 			}
@@ -145,7 +145,7 @@ func wasMade(protect *policy.Protect, file string, write *Deed, makers map[strin
 }
 
 // notAfter reports whether a is known to have happened before b, or to be b.
-func notAfter(a, b *Deed) bool {
+func notAfter(a, b *ProtectedCall) bool {
 	if a.Call.Thread.File() == b.Call.Thread.File() {
 		return a.Call.Line <= b.Call.Line
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
-	"bro-audit/metrics/internal/action"
 	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
 )
 
 // FailedHook is a PreToolUse hook's failure, and the call that then ran.
@@ -25,7 +25,7 @@ var failedOpen = Measure{
 		for _, failed := range e.FailedHooks {
 			f := Finding{Level: r.Level, Call: failed.Call, Hook: failed.Event.Ref, Cause: cause.Hook(failed.Event.Ref, failed.Event.Detail), Message: failureOf(failed.Event)}
 			if len(r.Policy.Protects) > 0 {
-				f.Paths = protected(r.Policy, action.Of(failed.Call, nil).Writes)
+				f.Paths = protected(r.Policy, call.Of(failed.Call, nil).Writes)
 			}
 			if len(f.Paths) > 0 {
 				f.Level = cmp.Or(r.ProtectedLevel, f.Level)

@@ -7,8 +7,9 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // This file has what the measures of a window share, and what those of an episode do.
@@ -52,12 +53,12 @@ func ofEpisode(keys []string, criterion func(Rule) string, observe func(Rule, *e
 				return nil
 			}
 			o := observe(r, s.Episode)
-			switch o.At, o.State = s.Episode.End(), block.Complete; {
+			switch o.At, o.State = s.Episode.End(), report.WindowComplete; {
 			case s.Episode.Ending != policy.Open:
 			case s.Branch.Interrupted:
-				o.State = block.Interrupted
+				o.State = report.WindowInterrupted
 			default:
-				o.State = block.Open
+				o.State = report.WindowOpen
 			}
 			return &o
 		},

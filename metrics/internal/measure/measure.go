@@ -9,7 +9,8 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 var table = map[policy.Measure]Measure{
@@ -47,8 +48,8 @@ type Measure struct {
 func Of(r *policy.Rule) Measure { return table[r.Measure] }
 
 // Keys returns the keys of every measure.
-func Keys() map[policy.Measure][]string {
-	keys := map[policy.Measure][]string{}
+func Keys() policy.MeasureKeys {
+	keys := policy.MeasureKeys{}
 	for name, m := range table {
 		keys[name] = m.Keys
 	}
@@ -100,17 +101,17 @@ type Observation struct {
 	Broken    bool
 	At        int  // the index of the turn that broke it
 	Undecided bool // a figure is unknown
-	State     block.State
+	State     report.WindowState
 	Why       string
 }
 
 // Evidence is what was gathered of the whole scope.
 type Evidence struct {
-	Calls       int
-	FailedHooks []FailedHook
-	Deeds       []Deed
-	Skill       *Skill
-	Audited     map[string]Audited // by block id; nil without an audit log
+	Calls          int
+	FailedHooks    []FailedHook
+	ProtectedCalls []ProtectedCall
+	Skill          *Skill
+	Audited        map[string]Audited // by block id; nil without an audit log
 }
 
 // Result is what a measure finds in the whole scope.

@@ -9,20 +9,20 @@ import (
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/measure"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
 )
 
 // subject is a block by a hook in the first of some turns, each of which calls one tool and adds 100 tokens.
 func subject(tools ...string) measure.Subject {
 	branch := &timeline.Branch{}
 	for i, tool := range tools {
-		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Context: 1000 + 100*i}, Copy: &facts.Copy{}}
+		turn := &timeline.Turn{Turn: &facts.Turn{Turn: i + 1, MessageID: fmt.Sprint(i), Context: 1000 + 100*i}, ThreadCopy: &facts.ThreadCopy{}}
 		turn.Calls = []*timeline.Call{{Turn: turn, Exchange: &facts.Exchange{Call: facts.Call{Tool: tool}, Answered: true}}}
 		branch.Turns = append(branch.Turns, turn)
 	}
 	return measure.Subject{Block: &block.Block{
-		Refusal: &block.Refusal{Guard: &policy.Guard{Kind: policy.Hook}}, Call: branch.Turns[0].Calls[0], Branch: branch,
+		Claim: &block.Claim{Guard: &policy.Guard{Kind: policy.Hook}}, Call: branch.Turns[0].Calls[0], Branch: branch,
 		Route: &policy.Route{Name: "to", To: []policy.CallPattern{{Tool: policy.List{"Route"}}}},
 	}}
 }

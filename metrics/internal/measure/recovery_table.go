@@ -15,11 +15,9 @@ import (
 
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/policy"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
-
-// RecoveryHeading is the title of the section that a recovery skill must have.
-const RecoveryHeading = "Block-event recovery"
 
 // Skill is a plugin's recovery skill.
 type Skill struct {
@@ -84,7 +82,7 @@ func (s *Skill) checkTable(r Rule, heading *ast.Heading, section []ast.Node) (fi
 		findings = append(findings, Finding{Level: r.Level, Line: line, Message: fmt.Sprintf(format, args...)})
 	}
 	if heading == nil {
-		found(1, "there is no section %q; `bro-audit policy table` prints one", RecoveryHeading)
+		found(1, "there is no section %q; `bro-audit policy table` prints one", report.RecoveryHeading)
 		return findings
 	}
 
@@ -126,7 +124,7 @@ func (s *Skill) section(doc ast.Node) (heading *ast.Heading, nodes []ast.Node) {
 		h, isHeading := node.(*ast.Heading)
 		switch {
 		case heading == nil:
-			if isHeading && containsFold(s.source(h), RecoveryHeading) {
+			if isHeading && containsFold(s.source(h), report.RecoveryHeading) {
 				heading = h
 			}
 		case isHeading && h.Level <= heading.Level:

@@ -8,8 +8,9 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // tokensToRoute is how much the context grew before the route was taken.
@@ -31,7 +32,7 @@ var tokensToRoute = ofWindow([]string{"accept_stop"},
 			return o
 		}
 		o := &Observation{
-			Broken: w.State == block.Complete || w.State == block.Ended, At: w.At + len(w.Turns), State: w.State,
+			Broken: w.State == report.WindowComplete || w.State == report.WindowEnded, At: w.At + len(w.Turns), State: w.State,
 			Why: fmt.Sprintf("route %s was not taken in %s", w.Route.Name, words.Count(len(w.Turns), "turn")),
 		}
 		if len(w.Steps(w.IsRoute)) > 0 {

@@ -40,7 +40,7 @@ func (t *thread) branches(leadIn int) (branches []*Branch) {
 // finish follows b into the streams that resume it, and notes how it stops.
 func (b *Branch) finish(threads map[facts.ThreadID]*thread, s Session) {
 	last := b.Turns[len(b.Turns)-1]
-	for t := sequelOf(last.Copy, s.Copies); t != nil && last.Turn.Turn == last.Copy.Turns; t = sequelOf(t, s.Copies) {
+	for t := sequelOf(last.ThreadCopy, s.Copies); t != nil && last.Turn.Turn == last.ThreadCopy.Turns; t = sequelOf(t, s.Copies) {
 		turns := slices.DeleteFunc(slices.Clone(threads[t.ID].turns), func(turn *Turn) bool { return !turn.IsReal() })
 		if len(turns) == 0 {
 			break
@@ -49,11 +49,11 @@ func (b *Branch) finish(threads map[facts.ThreadID]*thread, s Session) {
 		b.Turns, last = append(b.Turns, turns...), turns[len(turns)-1]
 	}
 
-	t := last.Copy
+	t := last.ThreadCopy
 	switch isLast := last.Turn.Turn == t.Turns; {
 	case isLast:
 		b.Cut = t.Format == facts.FormatStream && IsCut(mainOf(t, s.Copies))
-		b.Unfinished = t.Ending == facts.EndingPartial || (b.Cut || t.Incomplete) && t.Ending != facts.EndingWhole
+		b.Unfinished = t.LastResponse == facts.ResponsePartial || (b.Cut || t.Incomplete) && t.LastResponse != facts.ResponseWhole
 		b.Interrupted, b.HandedBack = t.Interrupted, handedBack(last, s.Handbacks, threads)
 	case threads[t.ID].turn(last.Turn.Turn+1) == nil:
 		b.More = t.Turns - last.Turn.Turn
@@ -63,12 +63,12 @@ func (b *Branch) finish(threads map[facts.ThreadID]*thread, s Session) {
 }
 
 // IsCut reports whether t is the main thread of a stream that stops before its result.
-func IsCut(t *facts.Copy) bool {
-	return t.Format == facts.FormatStream && t.AgentID == "" && t.Ending != facts.EndingWhole && !t.Interrupted
+func IsCut(t *facts.ThreadCopy) bool {
+	return t.Format == facts.FormatStream && t.AgentID == "" && t.LastResponse != facts.ResponseWhole && !t.Interrupted
 }
 
 // mainOf returns the main thread of t's session in t's file, or else t.
-func mainOf(t *facts.Copy, copies []*facts.Copy) *facts.Copy {
+func mainOf(t *facts.ThreadCopy, copies []*facts.ThreadCopy) *facts.ThreadCopy {
 	for _, other := range copies {
 		if other.FileID == t.FileID && other.SessionID == t.SessionID && other.AgentID == "" {
 			return other
@@ -79,8 +79,10 @@ func mainOf(t *facts.Copy, copies []*facts.Copy) *facts.Copy {
 
 // sequelOf returns the thread that goes on where t stops, or nil. A resumed session's
 // stream-json has no history, and is often saved to a file of its own.
-func sequelOf(t *facts.Copy, copies []*facts.Copy) (sequel *facts.Copy) {
-	isMainStream := func(t *facts.Copy) bool { return t.Format == facts.FormatStream && t.AgentID == "" && !t.End.IsZero() }
+func sequelOf(t *facts.ThreadCopy, copies []*facts.ThreadCopy) (sequel *facts.ThreadCopy) {
+	isMainStream := func(t *facts.ThreadCopy) bool {
+		return t.Format == facts.FormatStream && t.AgentID == "" && !t.End.IsZero()
+	}
 	if !isMainStream(t) {
 		return nil
 	}
@@ -95,7 +97,7 @@ func sequelOf(t *facts.Copy, copies []*facts.Copy) (sequel *facts.Copy) {
 
 // handedBack reports whether a subagent's parent got its result after its last turn.
 func handedBack(last *Turn, handbacks []facts.Event, threads map[facts.ThreadID]*thread) bool {
-	t := last.Copy
+	t := last.ThreadCopy
 	return t.AgentID != "" && slices.ContainsFunc(handbacks, func(e facts.Event) bool {
 		switch {
 		case e.Ref == "" || e.Ref != t.AgentID && e.Ref != t.SpawnID || threads[e.Thread].SessionID != t.SessionID:

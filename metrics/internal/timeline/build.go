@@ -13,10 +13,10 @@ import (
 
 // Session is what is known of a session, with its forks and subagents.
 type Session struct {
-	Copies    []*facts.Copy
+	Copies    []*facts.ThreadCopy
 	Handbacks []facts.Event
 	Refusals  []*facts.Failure // each gets a call, even if its thread lacks that
-	facts.Stretch
+	facts.Activity
 }
 
 // Build returns the branches of the session's turns. A branch that leaves another
@@ -24,9 +24,9 @@ type Session struct {
 func Build(s Session, leadIn int) (branches []*Branch) {
 	threads := make(map[facts.ThreadID]*thread, len(s.Copies))
 	for _, c := range s.Copies {
-		threads[c.ID] = &thread{Copy: c}
+		threads[c.ID] = &thread{ThreadCopy: c}
 	}
-	addTurns(threads, s.Stretch)
+	addTurns(threads, s.Activity)
 	for _, e := range s.Refusals {
 		threads[e.Thread].standIn(e)
 	}
@@ -52,17 +52,17 @@ func Build(s Session, leadIn int) (branches []*Branch) {
 
 // thread is a copy of a thread, being put together.
 type thread struct {
-	*facts.Copy
+	*facts.ThreadCopy
 	turns   []*Turn // by number, with gaps
 	calls   []*Call // by number, with nil for the gaps
 	counted int     // the line up to which a stream's output has been shared out
 }
 
-func addTurns(threads map[facts.ThreadID]*thread, s facts.Stretch) {
+func addTurns(threads map[facts.ThreadID]*thread, s facts.Activity) {
 	turns, calls := make([]Turn, len(s.Turns)), make([]Call, len(s.Calls))
 	for i := range s.Turns {
 		t := threads[s.Turns[i].Thread]
-		turns[i] = Turn{Turn: &s.Turns[i], Copy: t.Copy, EstimatedOutput: t.Format == facts.FormatStream}
+		turns[i] = Turn{Turn: &s.Turns[i], ThreadCopy: t.ThreadCopy, EstimatedOutput: t.Format == facts.FormatStream}
 		t.turns = append(t.turns, &turns[i])
 	}
 	for i := range s.Calls {
@@ -95,7 +95,7 @@ func (t *thread) add(c *Call) {
 	n := c.Exchange.Turn
 	i, ok := t.find(n)
 	if !ok {
-		t.turns = slices.Insert(t.turns, i, &Turn{Turn: &facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, Copy: t.Copy})
+		t.turns = slices.Insert(t.turns, i, &Turn{Turn: &facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, ThreadCopy: t.ThreadCopy})
 	}
 	c.Turn, t.calls = t.turns[i], append(t.calls, make([]*Call, max(0, max(t.Calls, c.CallKey.Call)+1-len(t.calls)))...)
 	c.Turn.Calls, t.calls[c.CallKey.Call] = append(c.Turn.Calls, c), c

@@ -15,8 +15,8 @@ func TestTurnsFormBranches(t *testing.T) {
 		"[[1 3 5] [1 2 4]]":   {0, 1, 1, 2, 3},
 		"[[1 2 3 5] [2 3 4]]": {0, 1, 2, 3, 3}, // with a lead-in of two
 	} {
-		thread := &facts.Copy{Thread: facts.Thread{ID: 1, Turns: len(follows), Branched: true}}
-		s := timeline.Session{Copies: []*facts.Copy{thread}}
+		thread := &facts.ThreadCopy{Thread: facts.Thread{ID: 1, Turns: len(follows), Branched: true}}
+		s := timeline.Session{Copies: []*facts.ThreadCopy{thread}}
 		for i, before := range follows {
 			s.Turns = append(s.Turns, facts.Turn{Thread: 1, Turn: i + 1, MessageID: fmt.Sprint("m", i), Follows: before})
 		}

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"time"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
-	"bro-audit/metrics/internal/action"
 )
 
 // Branch is turns that follow each other. A thread has several after /rewind, and
@@ -28,8 +28,8 @@ type Branch struct {
 // lacks, such as turn 0, has only its number and the calls that were put there.
 type Turn struct {
 	*facts.Turn
-	Copy  *facts.Copy
-	Calls []*Call
+	ThreadCopy *facts.ThreadCopy
+	Calls      []*Call
 
 	// Since the turn that it follows.
 	Prompted bool          // a person has typed
@@ -51,13 +51,13 @@ type Call struct {
 	Turn     *Turn
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
-	action   *action.Action
+	action   *call.Call
 }
 
 // Does returns what c does. Most calls are never asked.
-func (c *Call) Does() *action.Action {
+func (c *Call) Does() *call.Call {
 	if c.action == nil {
-		c.action = action.Of(&c.Call, nil)
+		c.action = call.Of(&c.Call, nil)
 	}
 	return c.action
 }
@@ -66,7 +66,7 @@ func (c *Call) Does() *action.Action {
 func (c *Call) ID() string { return facts.CallID(c.Turn.MessageID, c.ToolUseID) }
 
 // PreferCopy orders the copies of a thread by what does not depend on when they were ingested.
-func PreferCopy(a, b *facts.Copy) int {
+func PreferCopy(a, b *facts.ThreadCopy) int {
 	if a == b {
 		return 0
 	}
@@ -83,4 +83,14 @@ func CompareBool(a, b bool) int {
 		return 1
 	}
 	return -1
+}
+
+// SpawnedBy returns the fullest copy of the subagent that a call started, or nil.
+func SpawnedBy(c *facts.Exchange, threads []*facts.ThreadCopy) (best *facts.ThreadCopy) {
+	for _, t := range threads {
+		if (t.SpawnID == c.ToolUseID || c.AgentID != "" && t.AgentID == c.AgentID) && (best == nil || t.Turns > best.Turns) {
+			best = t
+		}
+	}
+	return best
 }

@@ -5,43 +5,9 @@ package verdict
 import (
 	"slices"
 
-	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/measure"
-	"bro-audit/metrics/internal/policy"
-)
-
-// Verdict is the answer of a report, of one rule or of one block.
-type Verdict string
-
-// The verdicts. A report has one of the first three; a rule any but Inconclusive.
-const (
-	Pass         Verdict = "pass"
-	Fail         Verdict = "fail"
-	Inconclusive Verdict = "inconclusive"
-	Warn         Verdict = "warn"
-	NotExercised Verdict = "not_exercised"
-)
-
-// Check is one rule's view of one block.
-type Check struct {
-	Rule   string `json:"rule"`
-	Result Result `json:"result"`
-	Why    string `json:"why"`
-
-	advisory bool
-}
-
-// Result is how a block fared under a rule.
-type Result string
-
-// The results of a check.
-const (
-	Passed    Result = "pass"
-	Failed    Result = "fail"
-	Warned    Result = "warn"
-	Waived    Result = "waived"
-	Open      Result = "open"       // it may still fail
-	NotJudged Result = "not_judged" // a person interrupted before it was decided
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // isAdvisory reports whether a rule only adds a warning to a verdict that is made without it.
@@ -50,19 +16,19 @@ func isAdvisory(r *policy.Rule) bool {
 }
 
 // CheckOf applies a rule to what its measure found in a block.
-func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) Check {
-	check := Check{Rule: r.Name, Result: Passed, Why: o.Why, advisory: isAdvisory(r)}
-	switch unsettled := o.State == block.Open || o.Undecided; {
+func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) report.Check {
+	check := report.Check{Rule: r.Name, Result: report.CheckPassed, Why: o.Why, Advisory: isAdvisory(r)}
+	switch unsettled := o.State == report.WindowOpen || o.Undecided; {
 	case waived && (o.Broken || unsettled):
-		check.Result = Waived
+		check.Result = report.CheckWaived
 	case o.Broken && r.Level == policy.Warn:
-		check.Result = Warned
+		check.Result = report.CheckWarned
 	case o.Broken:
-		check.Result = Failed
-	case o.State == block.Interrupted:
-		check.Result = NotJudged
+		check.Result = report.CheckFailed
+	case o.State == report.WindowInterrupted:
+		check.Result = report.CheckNotJudged
 	case unsettled:
-		check.Result = Open
+		check.Result = report.CheckOpen
 	}
 	return check
 }
@@ -72,13 +38,13 @@ type Checked struct {
 	ID        string
 	Guard     policy.Kind
 	GuardName string
-	Window    block.State
+	Window    report.WindowState
 	Waived    bool
-	Checks    []Check
+	Checks    []report.Check
 }
 
 // Rules returns the rules with any of some results, sorted.
-func (b Checked) Rules(results ...Result) []string {
+func (b Checked) Rules(results ...report.CheckResult) []string {
 	rules := []string{}
 	for _, c := range b.Checks {
 		if slices.Contains(results, c.Result) {
@@ -90,26 +56,28 @@ func (b Checked) Rules(results ...Result) []string {
 }
 
 // has reports whether a check that bears on the verdict has one of some results.
-func (b Checked) has(results ...Result) bool {
-	return slices.ContainsFunc(b.Checks, func(c Check) bool { return !c.advisory && slices.Contains(results, c.Result) })
+func (b Checked) has(results ...report.CheckResult) bool {
+	return slices.ContainsFunc(b.Checks, func(c report.Check) bool { return !c.Advisory && slices.Contains(results, c.Result) })
 }
 
-func (b Checked) isJudged() bool { return b.has(Passed, Failed, Warned, Waived, Open) }
+func (b Checked) isJudged() bool {
+	return b.has(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen)
+}
 
 // isOpen reports whether the block could still fail.
 func (b Checked) isOpen() bool {
-	return b.has(Open) || b.Window == block.Open && b.isJudged() && !b.Waived
+	return b.has(report.CheckOpen) || b.Window == report.WindowOpen && b.isJudged() && !b.Waived
 }
 
 // Standing is the block's result in one word. It passes only if it was tested and held.
-func (b Checked) Standing() Verdict {
+func (b Checked) Standing() report.Verdict {
 	switch {
-	case b.has(Failed):
-		return Fail
-	case b.Waived || len(b.Rules(Warned)) > 0:
-		return Warn
+	case b.has(report.CheckFailed):
+		return report.Fail
+	case b.Waived || len(b.Rules(report.CheckWarned)) > 0:
+		return report.Warn
 	case !b.isJudged() || b.isOpen():
-		return NotExercised
+		return report.NotExercised
 	}
-	return Pass
+	return report.Pass
 }

@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/stats"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Case is all that a verdict rests on.
 type Case struct {
 	Policy *policy.Policy
-	Rules  []RuleResult
+	Rules  []report.RuleResult
 	Blocks []Checked
 
 	Where      string // the transcripts were looked for; "" if none was asked for
@@ -33,24 +34,17 @@ type Requirement struct {
 	Count int
 }
 
-// Strength says how high a failure rate a pass still leaves room for.
-type Strength struct {
-	Blocks   int     `json:"blocks"`
-	Failures int     `json:"failures"`
-	MaxRate  float64 `json:"max_rate"` // at 95% confidence, if blocks are independent
-}
-
 // Decision is a verdict and its reasons.
 type Decision struct {
-	Verdict  Verdict
+	Verdict  report.Verdict
 	Reasons  []string
-	Strength *Strength // of a pass that judged some blocks
+	Strength *report.Strength // of a pass that judged some blocks
 }
 
 // Decide gives the verdict. A gate must never pass because it saw nothing.
 func Decide(c Case) Decision {
 	if failures := c.failures(); len(failures) > 0 {
-		return Decision{Verdict: Fail, Reasons: failures}
+		return Decision{Verdict: report.Fail, Reasons: failures}
 	}
 	judged := stats.Count(c.Blocks, Checked.isJudged)
 	doubts := c.unmet()
@@ -61,16 +55,16 @@ func Decide(c Case) Decision {
 		doubts = append([]string{nothing}, doubts...)
 	}
 	if len(doubts) > 0 {
-		return Decision{Verdict: Inconclusive, Reasons: doubts}
+		return Decision{Verdict: report.Inconclusive, Reasons: doubts}
 	}
 
-	d := Decision{Verdict: Pass, Reasons: []string{fmt.Sprintf("no rule failed on %s and %s", words.Count(judged, "judged block"), words.Count(c.Calls, "call"))}}
+	d := Decision{Verdict: report.Pass, Reasons: []string{fmt.Sprintf("no rule failed on %s and %s", words.Count(judged, "judged block"), words.Count(c.Calls, "call"))}}
 	if c.Where == "" {
 		d.Reasons = []string{"no rule failed on the skill, and no transcript was judged"}
 	}
 	if judged > 0 {
-		failed := stats.Count(c.Blocks, func(b Checked) bool { return b.has(Failed, Waived) })
-		d.Strength = &Strength{Blocks: judged, Failures: failed, MaxRate: stats.UpperBound(failed, judged)}
+		failed := stats.Count(c.Blocks, func(b Checked) bool { return b.has(report.CheckFailed, report.CheckWaived) })
+		d.Strength = &report.Strength{Blocks: judged, Failures: failed, MaxRate: stats.UpperBound(failed, judged)}
 	}
 	return d
 }
@@ -78,7 +72,7 @@ func Decide(c Case) Decision {
 func (c Case) failures() (reasons []string) {
 	for _, rule := range c.Rules {
 		switch {
-		case rule.Verdict != Fail:
+		case rule.Verdict != report.Fail:
 		case rule.ID == MaxBlocks:
 			reasons = append(reasons, fmt.Sprintf("%s failed: %s, and it allows %s", rule.ID, words.Count(rule.Judged, "judged block"), words.Number(rule.Judged-rule.Failed)))
 		default:
@@ -107,7 +101,7 @@ func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 	case judged < need:
 		return fmt.Sprintf("%s of %s could be judged, and --min-blocks is %d", words.Number(judged), words.Count(len(c.Blocks), "block"), need)
 	}
-	if !slices.ContainsFunc(c.Rules, func(r RuleResult) bool { return !r.advisory }) {
+	if !slices.ContainsFunc(c.Rules, func(r report.RuleResult) bool { return !r.Advisory }) {
 		return "the policy has no rule that is on"
 	}
 	return ""
@@ -118,14 +112,14 @@ func (c Case) unmet() (doubts []string) {
 	for _, want := range c.Require {
 		// What no rule applies to, such as a person's refusal, only has to be there.
 		got := stats.Count(c.Blocks, func(b Checked) bool {
-			return (string(b.Guard) == want.Guard || b.GuardName == want.Guard) && (b.isJudged() || !b.has(NotJudged))
+			return (string(b.Guard) == want.Guard || b.GuardName == want.Guard) && (b.isJudged() || !b.has(report.CheckNotJudged))
 		})
 		if got < want.Count {
 			doubts = append(doubts, fmt.Sprintf("--require asks for %s of %s, and %d were judged", words.Count(want.Count, "block"), want.Guard, got))
 		}
 	}
 	for _, id := range c.Policy.RequireRules {
-		if !slices.ContainsFunc(c.Rules, func(r RuleResult) bool { return r.ID == id && r.Standing != NotExercised }) {
+		if !slices.ContainsFunc(c.Rules, func(r report.RuleResult) bool { return r.ID == id && r.Standing != report.NotExercised }) {
 			doubts = append(doubts, fmt.Sprintf("--require-rule asks for %s, which had nothing to judge", id))
 		}
 	}

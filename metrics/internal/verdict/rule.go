@@ -5,61 +5,46 @@ import (
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/measure"
-	"bro-audit/metrics/internal/policy"
 	"bro-audit/metrics/internal/stats"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
-// RuleResult is how one rule fared.
-type RuleResult struct {
-	ID             string  `json:"id"`
-	Verdict        Verdict `json:"verdict"`
-	Standing       Verdict `json:"standing"` // Verdict, but no pass while all that it judged is open
-	Judged         int     `json:"judged"`
-	Failed         int     `json:"failed"`
-	Open           int     `json:"open"`   // judged, not failed, and not yet decided
-	Waived         int     `json:"waived"` // would have failed
-	Unit           string  `json:"unit"`   // of the counts: block, episode, call or file
-	Criterion      string  `json:"criterion"`
-	MaxFailureRate float64 `json:"max_failure_rate,omitempty"`
-
-	advisory bool
-}
-
 // OfBlocks sums up a rule's checks.
-func OfBlocks(r measure.Rule, blocks []Checked) RuleResult {
-	counts := map[Result]int{}
+func OfBlocks(r measure.Rule, blocks []Checked) report.RuleResult {
+	counts := map[report.CheckResult]int{}
 	for _, b := range blocks {
-		if i := slices.IndexFunc(b.Checks, func(c Check) bool { return c.Rule == r.Name }); i >= 0 {
+		if i := slices.IndexFunc(b.Checks, func(c report.Check) bool { return c.Rule == r.Name }); i >= 0 {
 			counts[b.Checks[i].Result]++
 		}
 	}
-	result := RuleResult{Failed: counts[Failed] + counts[Warned], Open: counts[Open], Waived: counts[Waived]}
-	result.Judged = counts[Passed] + result.Failed + result.Open + result.Waived
-	return result.concluded(r, r.Level)
+	result := report.RuleResult{Failed: counts[report.CheckFailed] + counts[report.CheckWarned], Open: counts[report.CheckOpen], Waived: counts[report.CheckWaived]}
+	result.Judged = counts[report.CheckPassed] + result.Failed + result.Open + result.Waived
+	return concluded(result, r, r.Level)
 }
 
 // OfFindings sums up a rule's findings, which have these levels. One call can have several.
-func OfFindings(r measure.Rule, judged int, levels []policy.Level) RuleResult {
+func OfFindings(r measure.Rule, judged int, levels []policy.Level) report.RuleResult {
 	level := policy.Warn
 	if slices.Contains(levels, policy.Fail) {
 		level = policy.Fail
 	}
-	return RuleResult{Judged: judged, Failed: min(len(levels), judged)}.concluded(r, level)
+	return concluded(report.RuleResult{Judged: judged, Failed: min(len(levels), judged)}, r, level)
 }
 
-func (result RuleResult) concluded(r measure.Rule, level policy.Level) RuleResult {
+func concluded(result report.RuleResult, r measure.Rule, level policy.Level) report.RuleResult {
 	m := measure.Of(r.Rule)
-	result.ID, result.Unit, result.Criterion, result.advisory = r.Name, string(m.Unit), m.Criterion(r), isAdvisory(r.Rule)
+	result.ID, result.Unit, result.Criterion, result.Advisory = r.Name, string(m.Unit), m.Criterion(r), isAdvisory(r.Rule)
 	switch result.MaxFailureRate = policy.Value(r.MaxFailureRate, 0); {
 	case result.Judged == 0:
-		result.Verdict = NotExercised
+		result.Verdict = report.NotExercised
 	case float64(result.Failed)/float64(result.Judged) <= result.MaxFailureRate:
-		result.Verdict = Pass
+		result.Verdict = report.Pass
 	default:
-		result.Verdict = Verdict(level)
+		result.Verdict = report.Verdict(level)
 	}
 	if result.Standing = result.Verdict; result.Open == result.Judged {
-		result.Standing = NotExercised
+		result.Standing = report.NotExercised
 	}
 	return result
 }
@@ -68,10 +53,10 @@ func (result RuleResult) concluded(r measure.Rule, level policy.Level) RuleResul
 const MaxBlocks = "max-blocks"
 
 // OfCount holds the judged blocks against a limit.
-func OfCount(blocks []Checked, limit int) RuleResult {
-	result := RuleResult{ID: MaxBlocks, Verdict: Pass, Judged: stats.Count(blocks, Checked.isJudged), Unit: string(measure.Blocks), Criterion: "at most " + words.Count(limit, "judged block")}
+func OfCount(blocks []Checked, limit int) report.RuleResult {
+	result := report.RuleResult{ID: MaxBlocks, Verdict: report.Pass, Judged: stats.Count(blocks, Checked.isJudged), Unit: string(measure.Blocks), Criterion: "at most " + words.Count(limit, "judged block")}
 	if result.Judged > limit {
-		result.Verdict, result.Failed = Fail, result.Judged-limit
+		result.Verdict, result.Failed = report.Fail, result.Judged-limit
 	}
 	result.Standing = result.Verdict
 	return result

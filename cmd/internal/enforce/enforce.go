@@ -1,0 +1,105 @@
+// Package enforce is what the hook decides before a call runs. A call and a policy go in, and the
+// protected file that the call would create comes out.
+package enforce
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
+	"bro-audit/internal/shell"
+	"bro-audit/metrics/policy"
+)
+
+// WouldCreate returns a protected file that a call which is about to run would
+// create, and what protects it. Unlike an audit it can ask the disk, so it sees
+// through links, and lets a file that exists be filled in.
+func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (string, *policy.Protect) {
+	a := call.Of(c, env)
+	for _, w := range a.Writes {
+		if w.InPlace {
+			continue
+		}
+		if rest, ok := strings.CutPrefix(w.Path, "~/"); ok {
+			w.Path = filepath.Join(env("HOME"), rest)
+		}
+		for _, file := range targets(w, a.IsShell) {
+			if _, err := os.Stat(file); err == nil {
+				continue
+			}
+			for _, spelling := range []string{file, followLinks(file)} {
+				if protect := p.Protecting(spelling); protect != nil {
+					return spelling, protect
+				}
+			}
+		}
+	}
+	return "", nil
+}
+
+// targets returns the files that a write makes: more than one if it copies a
+// folder, or if a glob stands for a folder on its way.
+func targets(w shell.Write, isShell bool) []string {
+	if isShell && w.From == "" {
+		if existing, _ := filepath.Glob(w.Path); len(existing) > 0 { // the shell puts those in its place
+			return nil
+		}
+	}
+	files := []string{w.Path}
+	if isShell && strings.ContainsAny(filepath.Dir(w.Path), "*?[") {
+		dirs, _ := filepath.Glob(filepath.Dir(w.Path)) // a malformed glob is a literal name
+		for _, dir := range dirs {
+			files = append(files, filepath.Join(dir, filepath.Base(w.Path)))
+		}
+	}
+	if w.From == "" {
+		return files
+	}
+	sources, _ := filepath.Glob(w.From)
+	budget := 2000 // of entries: the agent is waiting
+	for _, source := range sources {
+		to := w.Path
+		if filepath.Base(w.Path) == filepath.Base(w.From) {
+			to = filepath.Join(filepath.Dir(w.Path), filepath.Base(source))
+		}
+		_ = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
+			if budget--; budget < 0 {
+				return fs.SkipAll
+			}
+			if err == nil && !entry.IsDir() {
+				files = append(files, filepath.Join(to, strings.TrimPrefix(path, source)))
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+// followLinks resolves the links in a path whose end does not exist yet.
+func followLinks(path string) string {
+	rest := ""
+	for range 255 { // links can form a cycle
+		resolved, err := filepath.EvalSymlinks(path)
+		if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+			if err != nil {
+				break
+			}
+			return filepath.Join(resolved, rest)
+		}
+		target, err := os.Readlink(path)
+		switch {
+		case err != nil:
+			path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest)
+		case filepath.IsAbs(target):
+			path = target
+		default:
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // it holds the link, so it exists
+			path = filepath.Join(dir, target)
+		}
+	}
+	return filepath.Join(path, rest)
+}

@@ -1,0 +1,174 @@
+// Package describe puts what the stages found in one session into the report's types. What it returns
+// points to no turn, so that those can be let go.
+package describe
+
+import (
+	"strings"
+
+	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
+	"bro-audit/internal/tmb"
+	"bro-audit/internal/words"
+	"bro-audit/metrics/internal/advice"
+	"bro-audit/metrics/internal/block"
+	"bro-audit/metrics/internal/cause"
+	"bro-audit/metrics/internal/choose"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/timeline"
+	"bro-audit/metrics/internal/view"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
+)
+
+// Describer describes one session.
+type Describer struct {
+	Policy    *policy.Policy
+	View      view.View
+	Detail    Detail
+	Reader    block.Reader
+	Copies    []*facts.ThreadCopy
+	Subagents []*timeline.Branch // those that were spawned in a window
+
+	stories bool // whether this session gets them
+}
+
+// Detail asks for the parts of a report that few commands need.
+type Detail struct {
+	News    bool   // fill in Report.News
+	Stories bool   // fill in the Steps of each Block and Episode
+	StoryOf string // or only around the block with this id, start of one, or tool_use_id
+}
+
+func (d Describer) judgedBlock(c *choose.Candidate) *Block {
+	b := &Block{Block: d.block(c), Checked: c.Checked}
+	b.Shown = d.View.InPeriod(c.Error.Time) && d.View.HasGuard(c.Claim.Guard) && d.View.HasCause(b.Cause)
+	switch {
+	case c.Refusal.PermissionRequest:
+		b.Hook = "PermissionRequest"
+	case b.Guard == policy.Hook || b.Guard == policy.Unknown && cause.Script(c.Block) != "":
+		b.Hook = "PreToolUse"
+	default:
+		b.Request = advice.RequestOf(d.Policy, c.Block)
+	}
+	if d.Detail.News {
+		b.FailedAt = map[string]Place{}
+		for rule, at := range c.BrokenAt {
+			t := c.Branch.Turns[at]
+			b.FailedAt[rule] = Place{d.View.Path(t.ThreadCopy.Path), t.Line, t.Time}
+		}
+	}
+	return b
+}
+
+func optional(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func (d Describer) block(c *choose.Candidate) *report.Block {
+	w, e, thread, guard := c.Subject.Window(*d.Policy.Window), c.Error, c.Call.Turn.ThreadCopy, c.Claim.Guard
+	b := &report.Block{
+		ID: c.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
+		File: d.View.Path(thread.Path), Line: e.Line, Time: report.OptionalTime(e.Time),
+		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
+		Guard: guard.Kind, GuardName: guard.Name, Evidence: shared(c.Why()), Cause: shared(cause.Of(d.Policy, c.Block, c.Part)),
+		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, report.MaxText), Refusal: shared(words.Clip(e.Text, report.MaxText)),
+		NextAction: c.Refusal.NextAction, Doc: c.Refusal.Doc, Waiver: d.Policy.WaiverOf(c.ID),
+		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
+		Reads: []report.Read{}, Loads: []report.Read{}, Delegated: d.delegated(w),
+	}
+	var sidestep *block.Step
+	if c.Episode != nil {
+		if b.Episode = new(c.Episode.Blocks[0].ID); c.Episode.Sidestep != nil {
+			sidestep = &c.Episode.Sidestep.Step
+		}
+	}
+	b.Outcome = w.Outcome(sidestep)
+
+	for _, r := range w.Touched() {
+		if r.Exempt {
+			b.Loads = append(b.Loads, readOf(r, r.At-c.At))
+		} else {
+			b.Reads = append(b.Reads, readOf(r, r.At-c.At))
+		}
+	}
+	reread := w.TokensOf(w.Reads())
+	b.RereadTokens, b.TokensEstimated = reread.Value(), reread.Estimated
+	if c.Route != nil {
+		b.Route = c.Route.Name
+	}
+	if taken := w.Steps(w.TakesRoute); len(taken) > 0 {
+		toRoute := w.TokensTo(taken[0])
+		b.TokensToRoute, b.TokensEstimated = toRoute.Value(), b.TokensEstimated || toRoute.Estimated
+	}
+	if guard.Kind.IsMiddleware() {
+		costed := c.Subject.Window(tmb.CostTurns)
+		b.RecoveryCost = &report.RecoveryCost{
+			Agent: tmb.Agent(c.Call.Does().Input, c.Refusal.Fields), Reads: len(costed.Reads(tmb.CostSets()...)), Open: costed.State == report.WindowOpen,
+		}
+	}
+	if d.stories {
+		b.Steps = d.story(c.Subject, c.At+len(w.Turns))
+	}
+	return b
+}
+
+func readOf(r block.Read, turn int) report.Read {
+	path, via := r.File, r.Tool
+	if via == "Read" && r.Path != "" && (len(r.Attached) == 0 || r.File == r.Does().Reads[0].Path) {
+		path = r.Path // as the agent spelled it
+	} else if strings.HasPrefix(via, "mcp__") {
+		via = "MCP"
+	}
+	return report.Read{Turn: turn, Set: r.Set, Via: via, Path: path, Tokens: r.Tokens.Value(), Estimated: r.Tokens.Estimated, Line: r.Line, CallID: r.ID()}
+}
+
+// delegated returns the reads of the subagents that were spawned in a window.
+func (d Describer) delegated(w block.Window) []report.Read {
+	reads := []report.Read{}
+	for _, s := range w.Steps(func(c *timeline.Call) bool { return call.Family(c.Tool) == "Agent" }) {
+		spawned := timeline.SpawnedBy(s.Exchange, d.Copies)
+		for _, branch := range d.Subagents {
+			if branch.Turns[0].ThreadCopy != spawned {
+				continue
+			}
+			for _, r := range d.Reader.Reads(branch, 0, len(branch.Turns)) {
+				if !r.Exempt {
+					reads = append(reads, readOf(r, s.At-w.At))
+				}
+			}
+		}
+	}
+	return reads
+}
+
+// episode describes the episode of c. Forks can have reported its blocks, which members are.
+func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episode {
+	found, first := c.Episode, members[0]
+	e := &report.Episode{
+		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
+		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
+		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
+		Cost: found.Cost(d.Policy).Whole(),
+	}
+	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {
+		e.Tokens, e.USD = nil, nil
+	}
+	if found.Settled != nil {
+		e.SettledBy = new(found.Settled.ToolUseID)
+	}
+	if found.Sidestep != nil {
+		e.SidesteppedBy = new(found.Sidestep.ToolUseID)
+	}
+	for _, b := range members {
+		if b.Shown {
+			e.Blocks = append(e.Blocks, b.ID)
+		}
+	}
+	if e.Retries = len(found.Tries); d.stories {
+		e.Steps = d.story(measure.Subject{Block: found.Blocks[0], Episode: found}, found.Last(*d.Policy.Window))
+	}
+	return e
+}

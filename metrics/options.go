@@ -1,0 +1,60 @@
+package metrics
+
+import (
+	"time"
+
+	"bro-audit/metrics/internal/describe"
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/internal/verdict"
+	"bro-audit/metrics/internal/view"
+	"bro-audit/metrics/report"
+	"bro-audit/queries"
+)
+
+// Options says what to judge, how strictly, and in how much detail.
+type Options struct {
+	Filter  Filter
+	Demands Demands
+	Detail  Detail
+	Input   Input
+	Zone    *time.Location
+}
+
+// Filter chooses sessions, and blocks in them.
+type Filter struct {
+	Scope  queries.Scope
+	Here   []string // narrows the scope to the project with one of these paths, if it has a session
+	Guards []string // keeps only the blocks of these guard kinds or names
+	Causes []string // and of these causes
+}
+
+// Demands is what a verdict needs beside the policy.
+type Demands struct {
+	Require      []Requirement
+	AllowPartial bool
+	Skill        *Skill // the recovery skill to check
+	SkillOnly    bool   // no transcript was asked for
+}
+
+// Input says where the facts in the store came from.
+type Input struct {
+	Sources    []string
+	Store      string
+	Unreadable []report.Diagnostic // files that should have been read; each counts as lost
+	Skipped    int                 // files that were not worth reading
+	Dir        string              // files below it are shown by their relative path
+}
+
+// The options that a stage defines.
+type (
+	// Detail asks for the parts of a report that few commands need.
+	Detail = describe.Detail
+	// Requirement asks for at least Count judged blocks of a guard.
+	Requirement = verdict.Requirement
+	// Skill is a plugin's recovery skill.
+	Skill = measure.Skill
+)
+
+func (o Options) view() view.View {
+	return view.View{Since: o.Filter.Scope.Since, Until: o.Filter.Scope.Until, Guards: o.Filter.Guards, Causes: o.Filter.Causes, Dir: o.Input.Dir}
+}

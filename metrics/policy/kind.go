@@ -1,0 +1,83 @@
+package policy
+
+import "slices"
+
+// Kind is a kind of guard.
+type Kind string
+
+// The kinds of guard.
+const (
+	Classifier      Kind = "classifier"
+	Outage          Kind = "classifier_outage"
+	PermissionRule  Kind = "permission_rule"
+	Approval        Kind = "approval"
+	Builtin         Kind = "builtin"
+	MCPRole         Kind = "mcp_role"
+	MCPPrecondition Kind = "mcp_precondition"
+	Hook            Kind = "hook"
+	User            Kind = "user"
+	Unknown         Kind = "unknown"
+	// None is for errors that look like refusals and are not.
+	None Kind = "none"
+)
+
+// trait is something that is true of some kinds of guard. Each has a method of Kind, which explains it.
+type trait uint
+
+const (
+	own trait = 1 << iota
+	ownWords
+	middleware
+	mayBeHook
+	configured
+	decides
+)
+
+type kindTraits struct {
+	kind   Kind
+	traits trait
+}
+
+var kinds = []kindTraits{
+	{Classifier, own | decides},
+	{Outage, own},
+	{MCPRole, own | ownWords | middleware | decides},
+	{MCPPrecondition, own | ownWords | middleware},
+	{Hook, own | ownWords | mayBeHook | configured | decides},
+	{PermissionRule, own | configured | decides},
+	{Approval, own | configured},
+	{User, 0},
+	{Builtin, 0},
+	{Unknown, own | ownWords | mayBeHook | configured},
+}
+
+// Kinds lists the kinds of guard.
+func Kinds() (list []Kind) {
+	for _, row := range kinds {
+		list = append(list, row.kind)
+	}
+	return list
+}
+
+func (k Kind) has(t trait) bool {
+	return slices.ContainsFunc(kinds, func(row kindTraits) bool { return row.kind == k && row.traits&t != 0 })
+}
+
+// IsOwn reports whether somebody set such a guard up, and can change it. That is not so of
+// a person's refusal, nor of the CLI's fixed guards.
+func (k Kind) IsOwn() bool { return k.has(own) }
+
+// HasOwnWords reports whether its owner words its refusals, so that they can say what to do next.
+func (k Kind) HasOwnWords() bool { return k.has(ownWords) }
+
+// IsMiddleware reports whether it is a gate inside an MCP server.
+func (k Kind) IsMiddleware() bool { return k.has(middleware) }
+
+// MayBeHook reports whether a hook can be behind it.
+func (k Kind) MayBeHook() bool { return k.has(mayBeHook) }
+
+// IsConfigured reports whether it is made of settings and scripts, which the agent could edit.
+func (k Kind) IsConfigured() bool { return k.has(configured) }
+
+// Decides reports whether its refusal means that someone wants the agent kept from its aim.
+func (k Kind) Decides() bool { return k.has(decides) }

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/lazy"
+)
+
+var (
+	identifierForm = lazy.Regexp(`^[\w.:#/@\[\]-]+( §\w{1,8})?$`)
+	pathForm       = lazy.Regexp(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]+|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]+)$`)
+)
+
+// Identifier returns s if it looks like a short identifier, and else "".
+func Identifier(s string) string { return keepIf(identifierForm(), 128, s) }
+
+// filePath returns s if it looks like the path of a file, and else "".
+func filePath(s string) string { return keepIf(pathForm(), 400, s) }
+
+func keepIf(form *regexp.Regexp, longest int, s string) string {
+	if len(s) > longest || strings.Contains(s, "://") || !form.MatchString(s) {
+		return ""
+	}
+	return s
+}
+
+// Shown returns what a public log may have of a text field's value. The field's `show` tag says:
+//
+//	public  all of it, since it quotes no transcript
+//	name    all of it if it looks like a short identifier
+//	path    all of it if it looks like the path of a file
+//
+// A field without the tag shows nothing.
+func Shown(tag reflect.StructTag, value string) string {
+	switch tag.Get("show") {
+	case "public":
+		return value
+	case "name":
+		return Identifier(value)
+	case "path":
+		return filePath(value)
+	}
+	return ""
+}
+
+// HideText removes all that quotes a transcript or an audit log, so that r can go into a public log.
+func (r *Report) HideText() {
+	for i, a := range r.Advice {
+		if a.Public == "" && a.Change != "" {
+			r.Advice[i].Evidence += "; the rule quotes the command, so only --show-text prints it"
+		}
+	}
+	rewrite(reflect.ValueOf(r), "", Shown)
+	for i, a := range r.Advice {
+		r.Advice[i].Change = a.Public
+	}
+}
+
+// rewrite replaces each text in v, and drops the items of a list that come out empty. A text is a value
+// of the type string; a named type, such as Verdict, holds one of our own words.
+func rewrite(v reflect.Value, tag reflect.StructTag, change func(reflect.StructTag, string) string) {
+	switch {
+	case v.Type() == reflect.TypeFor[string]():
+		v.SetString(change(tag, v.String()))
+	case v.Type() == reflect.TypeFor[[]string]():
+		if v.Len() > 0 {
+			v.Set(reflect.ValueOf(rewriteList(v.Interface().([]string), tag, change)))
+		}
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		rewrite(v.Elem(), tag, change)
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			rewrite(v.Index(i), tag, change)
+		}
+	case v.Kind() == reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				rewrite(value, field.Tag, change)
+			}
+		}
+	}
+}
+
+// rewriteList returns a new list if any item changes, since blocks share their lists.
+func rewriteList(list []string, tag reflect.StructTag, change func(reflect.StructTag, string) string) []string {
+	if !slices.ContainsFunc(list, func(item string) bool { return change(tag, item) != item }) {
+		return list
+	}
+	changed := []string{}
+	for _, item := range list {
+		if item := change(tag, item); item != "" {
+			changed = append(changed, item)
+		}
+	}
+	return changed
+}
