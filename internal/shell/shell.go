@@ -26,21 +26,36 @@ type Script struct {
 
 // Command is one simple command.
 type Command struct {
-	Words    []string // without wrappers such as sudo; the first is the program's base name
-	Text     string   // as it was typed, without redirections; "" if another command runs it
-	Settings []string // NAME=value, set for it
-	Dir      string
-	Fed      bool // its input comes from a pipe, a file or a here-document
-	Piped    bool // from a pipe
-	Guarded  bool // whether it runs depends on an earlier command
+	Words     []string // never empty, and without launchers; the first is the program's base name
+	Launchers []string // the wrappers that were taken off, outermost first: sudo, env, uv run
+	Text      string   // as it was typed, without redirections; "" if another command runs it
+	Settings  []string // NAME=value, set for it
+	Dir       string
+	Fed       bool // its input comes from a pipe, a file or a here-document
+	Piped     bool // its input comes from a pipe
+	Guarded   bool // whether it runs depends on an earlier command
+
+	Parent int    // the index of the command that ran it, or -1
+	Via    string // the written script, recipe or alias that ran it, or ""
+	Remote string // the host or container that it runs on, or "". Such a command touches no local file.
+
+	// Unknown says that the Script may lack some of its effects: it is an unknown program, a script or recipe that
+	// the session did not write, a computed command, or code that computes a path.
+	Unknown bool
+	// Mentions has the resolved paths that it names: its operands, and the texts in its code that look like paths.
+	Mentions []string
+	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
+	Code   string
+	DryRun bool // it only says what it would do, so it has no writes or removals
 }
 
 // Read is a file, or a glob of files, whose text reaches the command's output.
 type Read struct {
-	Path   string
-	Search bool   // Path may be a folder, searched at any depth
-	Only   string // a glob of the names that such a search looks at
-	By     int    // the index of its Command
+	Path     string
+	Search   bool   // Path may be a folder, searched at any depth
+	Only     string // a glob of the names that such a search looks at
+	Nameless bool   // the search does not print the names of the files, as with grep -rh
+	By       int    // the index of its Command
 }
 
 // Write is a file that the command writes.
@@ -49,13 +64,18 @@ type Write struct {
 	From       string // the source of a copy, which may be a folder
 	InPlace    bool   // it changes the file only if it exists
 	Redirected bool   // the shell makes the file, whether or not the program works
+	Appends    bool   // it adds to the end of the file
+	Mode       bool   // it changes the file's permissions or owner, and not its text
+	Deep       bool   // Path is a folder, and any file below it may be changed
 	By         int
 }
 
 // Removal is a file or a folder that the command removes.
 type Removal struct {
-	Path string
-	By   int
+	Path      string
+	Recursive bool // if Path is a folder, all that is below it goes too
+	Deep      bool // Path is a folder that stays, and any file below it may be removed
+	By        int
 }
 
 // Copy is text that goes into a file, so that to print the file is to read it.
@@ -162,7 +182,7 @@ func (w *walker) write(f *frame, out Write) {
 func (w *walker) remove(f *frame, paths ...string) {
 	for _, path := range paths {
 		if path != "" {
-			w.Removes = append(w.Removes, Removal{Resolve(f.cwd, path), len(w.Commands) - 1})
+			w.Removes = append(w.Removes, Removal{Path: Resolve(f.cwd, path), By: len(w.Commands) - 1})
 		}
 	}
 }
