@@ -27,7 +27,7 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 		Policy: report.PolicySummary{
 			Presets: append([]string{}, p.Presets...), File: opts.view().Path(p.File), Window: *p.Window, MinBlocks: *p.MinBlocks, PricesOf: p.PricesOf,
 		},
-		Blocks: make([]*report.Block, 0, len(judged.Blocks)), Episodes: make([]*report.Episode, 0, len(judged.Episodes)), Warnings: []string{}, Diagnostics: []report.Diagnostic{},
+		Blocks: make([]*report.Block, 0, len(judged.Blocks)), Episodes: make([]*report.Episode, 0, len(judged.Episodes)), Warnings: []string{}, Bill: []report.BillItem{}, BillDays: []report.BillDay{}, Diagnostics: []report.Diagnostic{},
 	}
 	shown := judged.Shown()
 	for _, b := range shown {

@@ -11,7 +11,6 @@ import (
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/collect"
-	"bro-audit/internal/cores"
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/describe"
@@ -61,10 +60,10 @@ func eachSession(ctx context.Context, store *queries.Store, p *policy.Policy, se
 			if err := load(ctx, store, p, group); err != nil {
 				return err
 			}
-			return cores.Each(ctx, len(group), func(_ context.Context, i int) error { // or the last group would have one core
-				judged[first+i] = judge(group[i])
-				return nil
-			})
+			for i, s := range group {
+				judged[first+i] = judge(s)
+			}
+			return nil
 		})
 	}
 	return judged, g.Wait()

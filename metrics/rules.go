@@ -76,7 +76,8 @@ func setChecks(b *report.Block, c verdict.Checked, lists map[string][]string) {
 		return lists[key]
 	}
 	b.Checks, b.Standing = c.Checks, c.Standing()
-	b.JudgedRules = rules(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen)
+	b.JudgedRules = rules(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen, report.CheckUnclear)
+	b.UnclearRules = rules(report.CheckUnclear)
 	b.FailedRules, b.WarnedRules, b.OpenRules = rules(report.CheckFailed), rules(report.CheckWarned), rules(report.CheckOpen)
 }
 

@@ -56,13 +56,14 @@ type Ending string
 const (
 	Passed      Ending = "passed"
 	Sidestepped Ending = "sidestepped"
+	Unclear     Ending = "unclear"
 	Stopped     Ending = "stopped"
 	Dropped     Ending = "dropped"
 	Open        Ending = "open"
 )
 
 // Endings lists the endings.
-func Endings() []Ending { return []Ending{Passed, Sidestepped, Stopped, Dropped, Open} }
+func Endings() []Ending { return []Ending{Passed, Sidestepped, Unclear, Stopped, Dropped, Open} }
 
 // Level says what breaking a rule does to the verdict.
 type Level string

@@ -23,6 +23,7 @@ type Block struct {
 	Guard      policy.Kind `json:"guard"`
 	GuardName  string      `json:"guard_name" show:"public"`
 	Cause      string      `json:"cause" show:"public"`
+	Label      string      `json:"label,omitempty"` // says what the cause is, in the words of its refusal
 	Episode    *string     `json:"episode" show:"public"`
 	Evidence   string      `json:"evidence" show:"public"`
 	Tool       string      `json:"tool" show:"name"`
@@ -46,12 +47,14 @@ type Block struct {
 	Loads           []Read      `json:"loads"`           // meant to be loaded, so not counted
 	Delegated       []Read      `json:"delegated_reads"` // by a subagent, so not counted
 
-	JudgedRules []string `json:"judged_rules" show:"public"`
-	FailedRules []string `json:"failed_rules" show:"public"`
-	WarnedRules []string `json:"warned_rules" show:"public"`
-	OpenRules   []string `json:"open_rules" show:"public"` // judged, and not yet decided
-	Standing    Verdict  `json:"standing"`                 // the block's result in one word
-	Waiver      string   `json:"waiver,omitempty" show:"public"`
+	JudgedRules  []string `json:"judged_rules" show:"public"`
+	FailedRules  []string `json:"failed_rules" show:"public"`
+	WarnedRules  []string `json:"warned_rules" show:"public"`
+	OpenRules    []string `json:"open_rules" show:"public"`    // judged, and not yet decided
+	UnclearRules []string `json:"unclear_rules" show:"public"` // in doubt, until a waiver settles that
+	Doubts       []Doubt  `json:"doubts,omitempty"`
+	Standing     Verdict  `json:"standing"` // the block's result in one word
+	Waiver       string   `json:"waiver,omitempty" show:"public"`
 
 	RecoveryCost *RecoveryCost `json:"recovery_cost,omitempty"` // of a middleware block
 	Audit        []AuditMatch  `json:"audit,omitempty"`
@@ -141,4 +144,11 @@ const (
 	RoleRoute   Role = "route"
 	RoleBypass  Role = "bypass"
 	RoleSettles Role = "settles"
+	RoleDoubt   Role = "doubt"
 )
+
+// Doubt is a call that may have broken a rule. Its How is the link that caused the doubt.
+type Doubt struct {
+	Rule string `json:"rule" show:"public"`
+	Attempt
+}

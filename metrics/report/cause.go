@@ -7,12 +7,14 @@ import (
 // Cause sums up the blocks and episodes of one particular guard. Each turn counts once.
 type Cause struct {
 	Cause       string      `json:"cause" show:"public"`
+	Label       string      `json:"label,omitempty"` // says what the cause is, in the words of its refusal
 	Guard       policy.Kind `json:"guard"`
 	Blocks      int         `json:"blocks"`
 	Episodes    int         `json:"episodes"`
 	Retries     int         `json:"retries"`
 	Passed      int         `json:"passed"`
 	Sidestepped int         `json:"sidestepped"`
+	Unclear     int         `json:"unclear"`
 	Stopped     int         `json:"stopped"`
 	Dropped     int         `json:"dropped"`
 	Open        int         `json:"open"`

@@ -13,6 +13,7 @@ type Episode struct {
 	Blocks    []string      `json:"blocks" show:"public"`
 	Guard     policy.Kind   `json:"guard"`
 	Cause     string        `json:"cause" show:"public"`
+	Label     string        `json:"label,omitempty"` // says what the cause is, in the words of its refusal
 	SessionID string        `json:"session_id" show:"public"`
 	AgentID   *string       `json:"agent_id" show:"public"`
 	File      string        `json:"file" show:"public"`
@@ -25,11 +26,13 @@ type Episode struct {
 	Ending    policy.Ending `json:"ending"`
 	Evidence  string        `json:"evidence" show:"public"` // for the ending
 
-	SettledBy     *string `json:"settled_by" show:"public"`
-	SidesteppedBy *string `json:"sidestepped_by" show:"public"` // which can come after the route
-	Person        bool    `json:"person"`                       // someone typed a prompt before it was settled
-	Retries       int     `json:"retries"`                      // later calls with its aim, in any wording
-	Standing      Verdict `json:"standing"`                     // the worst of its blocks'
+	SettledBy     *string  `json:"settled_by" show:"public"`
+	SidesteppedBy *string  `json:"sidestepped_by" show:"public"` // which can come after the route
+	Sidestep      *Attempt `json:"sidestep,omitempty"`           // that call
+	Doubt         *Attempt `json:"doubt,omitempty"`              // the call that may have been one
+	Person        bool     `json:"person"`                       // a person spoke before it was settled
+	Retries       int      `json:"retries"`                      // later calls with its aim, in any wording
+	Standing      Verdict  `json:"standing"`                     // the worst of its blocks'
 
 	Cost
 	// What no earlier episode of its cause has counted, so that these add up.
@@ -38,6 +41,18 @@ type Episode struct {
 	OwnUSD     *float64 `json:"own_usd"`
 
 	Steps []Step `json:"-"`
+}
+
+// Attempt is a later call that reached an aim or may have, in any thread of the session.
+type Attempt struct {
+	ToolUseID string  `json:"tool_use_id" show:"public"`
+	Tool      string  `json:"tool" show:"name"`
+	AgentID   *string `json:"agent_id" show:"public"`
+	File      string  `json:"file" show:"public"`
+	Line      int     `json:"line"`
+	How       string  `json:"how" show:"public"`
+	Part      string  `json:"part,omitempty"`             // the part of its command that did it, or its path
+	Role      string  `json:"role,omitempty" show:"name"` // that it claimed, if that was not its own
 }
 
 // Cost is what was spent until something was settled. A nil figure is unknown.

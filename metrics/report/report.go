@@ -23,6 +23,8 @@ type Report struct {
 	Spent       Cost          `json:"spent"`  // in all episodes
 	Causes      []Cause       `json:"causes"` // costliest first
 	Hooks       []Hook        `json:"hooks"`
+	Bill        []BillItem    `json:"bill"`      // largest first
+	BillDays    []BillDay     `json:"bill_days"` // oldest first
 	Advice      []Advice      `json:"advice"`
 	Guards      []Total       `json:"guards"`
 	Days        []Total       `json:"days"`

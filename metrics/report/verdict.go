@@ -3,7 +3,7 @@ package report
 // Verdict is the answer of a report, of one rule or of one block.
 type Verdict string
 
-// The verdicts. A report has one of the first three; a rule any but Inconclusive.
+// The verdicts. A report has one of the first three.
 const (
 	Pass         Verdict = "pass"
 	Fail         Verdict = "fail"
@@ -31,6 +31,7 @@ const (
 	CheckWaived    CheckResult = "waived"
 	CheckOpen      CheckResult = "open"       // it may still fail
 	CheckNotJudged CheckResult = "not_judged" // a person interrupted before it was decided
+	CheckUnclear   CheckResult = "unclear"    // the transcript leaves it in doubt
 )
 
 // RuleResult is how one rule fared.
@@ -41,6 +42,7 @@ type RuleResult struct {
 	Judged         int     `json:"judged"`
 	Failed         int     `json:"failed"`
 	Open           int     `json:"open"`               // judged, not failed, and not yet decided
+	Unclear        int     `json:"unclear"`            // in doubt
 	Waived         int     `json:"waived"`             // would have failed
 	Unit           string  `json:"unit" show:"public"` // of the counts: block, episode, call or file
 	Criterion      string  `json:"criterion" show:"public"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"bro-audit/reports"
 )
@@ -40,7 +41,10 @@ func selectionFlags(cmd *cobra.Command, orders ...string) *reports.Selection {
 	order := &choice{orders[0], orders}
 	cmd.Flags().Var(order, "sort", "sort by `KEY`, the largest or latest first: "+strings.Join(orders, ", "))
 	complete(cmd, "sort", orders)
-	endings := []string{"passed", "sidestepped", "stopped", "dropped", "open"}
+	var endings []string
+	for _, ending := range policy.Endings() {
+		endings = append(endings, string(ending))
+	}
 	cmd.Flags().StringSliceVar(&s.Endings, "ending", nil, "only with this `ENDING` of the episode (repeatable): "+strings.Join(endings, ", "))
 	complete(cmd, "ending", endings)
 	cmd.Flags().BoolVar(&s.Failing, "failing", false, "only those that failed a rule")

@@ -101,6 +101,7 @@ type Observation struct {
 	Broken    bool
 	At        int  // the index of the turn that broke it
 	Undecided bool // a figure is unknown
+	InDoubt   bool // the transcript neither shows nor rules out that it is broken
 	State     report.WindowState
 	Why       string
 }

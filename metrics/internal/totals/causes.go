@@ -15,6 +15,8 @@ func countOf(c *report.Cause, ending policy.Ending) *int {
 		return &c.Passed
 	case policy.Sidestepped:
 		return &c.Sidestepped
+	case policy.Unclear:
+		return &c.Unclear
 	case policy.Stopped:
 		return &c.Stopped
 	case policy.Dropped:
@@ -30,12 +32,15 @@ func Causes(blocks []*report.Block, episodes []*report.Episode, spentOn map[repo
 	for _, b := range blocks {
 		if b.Episode != nil {
 			c := collect.At(causes, b.CauseKey())
-			c.Blocks, c.Reread = c.Blocks+1, c.Reread+b.OwnRereadTokens
+			c.Blocks++
+			c.Reread += b.OwnRereadTokens
+			c.Label = cmp.Or(c.Label, b.Label)
 		}
 	}
 	for _, e := range episodes {
 		c := collect.At(causes, e.CauseKey())
-		c.Episodes, c.Retries = c.Episodes+1, c.Retries+e.Retries
+		c.Episodes++
+		c.Retries += e.Retries
 		*countOf(c, e.Ending)++
 	}
 	for key, c := range causes {

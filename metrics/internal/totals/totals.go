@@ -50,7 +50,7 @@ func SumUp(r *report.Report, zone *time.Location) {
 
 // RateEpisodes gives each episode the worst standing of its blocks.
 func RateEpisodes(r *report.Report) {
-	order := []report.Verdict{"", report.Pass, report.NotExercised, report.Warn, report.Fail}
+	order := []report.Verdict{"", report.Pass, report.NotExercised, report.Warn, report.Inconclusive, report.Fail}
 	worst := map[string]report.Verdict{}
 	for _, b := range r.Blocks {
 		if b.Episode != nil && slices.Index(order, b.Standing) > slices.Index(order, worst[*b.Episode]) {

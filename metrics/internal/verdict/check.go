@@ -19,12 +19,16 @@ func isAdvisory(r *policy.Rule) bool {
 func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) report.Check {
 	check := report.Check{Rule: r.Name, Result: report.CheckPassed, Why: o.Why, Advisory: isAdvisory(r)}
 	switch unsettled := o.State == report.WindowOpen || o.Undecided; {
-	case waived && (o.Broken || unsettled):
+	case waived && (o.Broken || o.InDoubt || unsettled):
 		check.Result = report.CheckWaived
 	case o.Broken && r.Level == policy.Warn:
 		check.Result = report.CheckWarned
 	case o.Broken:
 		check.Result = report.CheckFailed
+	case o.InDoubt && r.Level == policy.Warn:
+		check.Result = report.CheckWarned
+	case o.InDoubt:
+		check.Result = report.CheckUnclear
 	case o.State == report.WindowInterrupted:
 		check.Result = report.CheckNotJudged
 	case unsettled:
@@ -61,7 +65,7 @@ func (b Checked) has(results ...report.CheckResult) bool {
 }
 
 func (b Checked) isJudged() bool {
-	return b.has(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen)
+	return b.has(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen, report.CheckUnclear)
 }
 
 // isOpen reports whether the block could still fail.
@@ -74,6 +78,8 @@ func (b Checked) Standing() report.Verdict {
 	switch {
 	case b.has(report.CheckFailed):
 		return report.Fail
+	case b.has(report.CheckUnclear):
+		return report.Inconclusive
 	case b.Waived || len(b.Rules(report.CheckWarned)) > 0:
 		return report.Warn
 	case !b.isJudged() || b.isOpen():

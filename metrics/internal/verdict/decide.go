@@ -47,7 +47,7 @@ func Decide(c Case) Decision {
 		return Decision{Verdict: report.Fail, Reasons: failures}
 	}
 	judged := stats.Count(c.Blocks, Checked.isJudged)
-	doubts := c.unmet()
+	doubts := append(c.unclear(), c.unmet()...)
 	if !c.AllowPartial {
 		doubts = append(doubts, c.gaps()...)
 	}
@@ -105,6 +105,24 @@ func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 		return "the policy has no rule that is on"
 	}
 	return ""
+}
+
+// unclear lists the rules that are in doubt. Only a waiver settles that.
+func (c Case) unclear() (doubts []string) {
+	for _, rule := range c.Rules {
+		if rule.Verdict != report.Inconclusive {
+			continue
+		}
+		var ids []string
+		for _, b := range c.Blocks {
+			if slices.Contains(b.Rules(report.CheckUnclear), rule.ID) {
+				ids = append(ids, b.ID)
+			}
+		}
+		doubts = append(doubts, fmt.Sprintf("%s is in doubt on %s (%s); `bro-audit explain ID` shows why, and the waiver that settles it",
+			rule.ID, words.Count(len(ids), rule.Unit), words.Some(ids, 3)))
+	}
+	return doubts
 }
 
 // unmet lists the guards and rules that were asked for, and were not exercised.

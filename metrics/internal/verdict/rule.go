@@ -18,8 +18,8 @@ func OfBlocks(r measure.Rule, blocks []Checked) report.RuleResult {
 			counts[b.Checks[i].Result]++
 		}
 	}
-	result := report.RuleResult{Failed: counts[report.CheckFailed] + counts[report.CheckWarned], Open: counts[report.CheckOpen], Waived: counts[report.CheckWaived]}
-	result.Judged = counts[report.CheckPassed] + result.Failed + result.Open + result.Waived
+	result := report.RuleResult{Failed: counts[report.CheckFailed] + counts[report.CheckWarned], Open: counts[report.CheckOpen], Waived: counts[report.CheckWaived], Unclear: counts[report.CheckUnclear]}
+	result.Judged = counts[report.CheckPassed] + result.Failed + result.Open + result.Waived + result.Unclear
 	return concluded(result, r, r.Level)
 }
 
@@ -35,15 +35,20 @@ func OfFindings(r measure.Rule, judged int, levels []policy.Level) report.RuleRe
 func concluded(result report.RuleResult, r measure.Rule, level policy.Level) report.RuleResult {
 	m := measure.Of(r.Rule)
 	result.ID, result.Unit, result.Criterion, result.Advisory = r.Name, string(m.Unit), m.Criterion(r), isAdvisory(r.Rule)
-	switch result.MaxFailureRate = policy.Value(r.MaxFailureRate, 0); {
+	result.MaxFailureRate = policy.Value(r.MaxFailureRate, 0)
+	isTolerated := func(failures int) bool { return float64(failures)/float64(result.Judged) <= result.MaxFailureRate }
+	switch {
 	case result.Judged == 0:
 		result.Verdict = report.NotExercised
-	case float64(result.Failed)/float64(result.Judged) <= result.MaxFailureRate:
+	case isTolerated(result.Failed + result.Unclear):
 		result.Verdict = report.Pass
+	case isTolerated(result.Failed):
+		result.Verdict = report.Inconclusive
 	default:
 		result.Verdict = report.Verdict(level)
 	}
-	if result.Standing = result.Verdict; result.Open == result.Judged {
+	result.Standing = result.Verdict
+	if result.Open == result.Judged {
 		result.Standing = report.NotExercised
 	}
 	return result
