@@ -34,16 +34,20 @@ type Exchange struct {
 	ErrorText  string    `db:"error_text"` // of a command that exited with an error
 	Paths      string    `db:"paths"`
 	AgentID    string    `db:"agent_id"`
+	Witness              // Noticed also has the files of the call's Modified events
+	Approval   Approval
 }
 
 // Failure is an error result. Tool and MessageID are empty if no file has its call.
 type Failure struct {
 	Error
-	Listed   bool `db:"listed"`   // stream-json said that it was denied
-	Streamed bool `db:"streamed"` // a stream has an error of this ToolUseID
+	Listed      bool   `db:"listed"`       // stream-json said that it was denied
+	Streamed    bool   `db:"streamed"`     // a stream has an error of this ToolUseID
+	ByHook      bool   `db:"by_hook"`      // a record beside it says that a PreToolUse hook refused the call
+	HookCommand string `db:"hook_command"` // of that hook, where the record names it
 }
 
-// Activity is what happened in some spans of turns.
+// Activity is what happened in some threads.
 type Activity struct {
 	Turns   []Turn
 	Calls   []Exchange
@@ -81,12 +85,13 @@ func sortRows[T any](rows []T, compare func(a, b *T) int) {
 
 // Spending is what the turns of one model used.
 type Spending struct {
-	Model  string `db:"model"`
-	Known  bool   `db:"known"` // these turns have usage
-	Turns  int    `db:"turns"`
-	Calls  int    `db:"calls"`
-	Latest int    `db:"latest"` // the turns of the latest session
-	Usage  Usage
+	Model   string `db:"model"`
+	Known   bool   `db:"known"` // these turns have usage
+	Turns   int    `db:"turns"`
+	Calls   int    `db:"calls"`
+	Latest  int    `db:"latest"` // the turns of the latest session
+	Usage   Usage
+	Billing Billing // Fast and Region hold for all of these turns, and WebSearches is their sum
 }
 
 // HookTally sums up the runs of one command for one event that went alike.
@@ -96,6 +101,7 @@ type HookTally struct {
 	Outcome  HookOutcome `db:"outcome"`
 	ExitCode *int        `db:"exit_code"`
 	Message  string      `db:"message"`
+	Flaw     HookFlaw    `db:"flaw"`
 	Runs     int         `db:"runs"`
 	Timed    int         `db:"timed"` // the runs whose duration is known
 	Duration int         `db:"duration_ms"`

@@ -1,2 +1,2 @@
--- What happened after each wanted turn?
-SELECT * EXCLUDE (record) FROM events SEMI JOIN wanted USING (thread_id, turn)
+-- What happened between the turns of the wanted threads?
+FROM ({told_events}) SEMI JOIN wanted USING (thread_id)
