@@ -10,6 +10,7 @@ import (
 )
 
 var (
+	passwordForm   = lazy.Regexp(`[^/\\]:[^/\\]*@`)
 	identifierForm = lazy.Regexp(`^[\w.:#/@\[\]-]+( §\w{1,8})?$`)
 	pathForm       = lazy.Regexp(`^([\pL\pN_.~$*@+:/\\()\[\]{},-]+|([/~]|[A-Za-z]:)[\pL\pN_.~$*@+/\\()\[\], -]+)$`)
 )
@@ -17,8 +18,13 @@ var (
 // Identifier returns s if it looks like a short identifier, and else "".
 func Identifier(s string) string { return keepIf(identifierForm(), 128, s) }
 
-// filePath returns s if it looks like the path of a file, and else "".
-func filePath(s string) string { return keepIf(pathForm(), 400, s) }
+// FilePath returns s if it looks like the path of a file, and else "". An address with a password or a query does not.
+func FilePath(s string) string {
+	if passwordForm().MatchString(s) {
+		return ""
+	}
+	return keepIf(pathForm(), 400, s)
+}
 
 func keepIf(form *regexp.Regexp, longest int, s string) string {
 	if len(s) > longest || strings.Contains(s, "://") || !form.MatchString(s) {
@@ -41,9 +47,28 @@ func Shown(tag reflect.StructTag, value string) string {
 	case "name":
 		return Identifier(value)
 	case "path":
-		return filePath(value)
+		return FilePath(value)
 	}
 	return ""
+}
+
+// hiddenFields returns the JSON names of the fields of T that a public log shows nothing of.
+func hiddenFields[T any]() (names []string) {
+	row := reflect.TypeFor[T]()
+	if row.Kind() == reflect.Pointer {
+		row = row.Elem()
+	}
+	for _, field := range reflect.VisibleFields(row) {
+		inner := field.Type
+		for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		if inner == reflect.TypeFor[string]() && field.Tag.Get("show") == "" {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // HideText removes all that quotes a transcript or an audit log, so that r can go into a public log.

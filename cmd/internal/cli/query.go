@@ -19,9 +19,9 @@ func (a *app) queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query {SQL | NAME} [PATH...]",
 		Short: "Ask a question in SQL",
-		Long: `Run one read-only SELECT, or a named query. The tables blocks, episodes, causes, hooks, reads and
-findings hold what the current policy finds; files, threads, turns, calls, results, errors, events,
-hook_runs and audit_rows the facts.`,
+		Long: `Run one read-only SELECT, or a named query. The tables bill, bill_days, blocks, episodes, causes,
+hooks, reads and findings hold what the current policy finds. The store's own tables, such as threads,
+turns, calls and hook_runs, hold the facts. "SHOW TABLES" lists them all.`,
 		Example: `  bro-audit query --list
   bro-audit query costliest-guards --all
   bro-audit query "SELECT tool, count(*) FROM blocks GROUP BY ALL" runs/ --format csv`,
@@ -39,15 +39,16 @@ hook_runs and audit_rows the facts.`,
 	format := formatFlag(cmd, "table", "csv", "json")
 	list := cmd.Flags().Bool("list", false, "list the named queries")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var table *queries.Table
-		var err error
-		if *list {
-			table = namedQueries()
-		} else if err = needs("SQL or the name of a query")(cmd, args); err == nil {
+		table := namedQueries()
+		if !*list {
+			err := needs("SQL or the name of a query")(cmd, args)
+			if err != nil {
+				return err
+			}
 			table, err = a.query(cmd.Context(), &j, args[0], args[1:])
-		}
-		if err != nil {
-			return err
+			if err != nil {
+				return err
+			}
 		}
 		return reports.Rows(a.Out, *format, table.Columns, table.Rows, a.style())
 	}
@@ -57,7 +58,8 @@ hook_runs and audit_rows the facts.`,
 func namedQueries() *queries.Table {
 	table := &queries.Table{Columns: []string{"name", "question"}}
 	for _, q := range queries.NamedQueries() {
-		table.Rows = append(table.Rows, []json.RawMessage{fmt.Appendf(nil, "%q", q.Name), fmt.Appendf(nil, "%q", q.Question)})
+		row := []json.RawMessage{fmt.Appendf(nil, "%q", q.Name), fmt.Appendf(nil, "%q", q.Question)}
+		table.Rows = append(table.Rows, row)
 	}
 	return table
 }
@@ -71,27 +73,22 @@ func (a *app) query(ctx context.Context, j *job, text string, paths []string) (t
 	if !strings.ContainsAny(text, " \t\n(") {
 		return nil, fmt.Errorf("there is no query named %q; `bro-audit query --list` lists them", text)
 	}
-	err = a.exposed(ctx, j, paths, func(store *queries.Store) error {
-		table, err = store.Query(ctx, text)
+	_, err = a.run(ctx, j, paths, func(l *loaded, r *report.Report) error {
+		a.noteScope(j, r)
+		if err := l.Expose(ctx, listsOf(r)); err != nil {
+			return err
+		}
+		table, err = l.Query(ctx, text)
 		return err
 	})
 	return table, err
 }
 
-// exposed judges the job, and calls use with the store's tables for users.
-func (a *app) exposed(ctx context.Context, j *job, paths []string, use func(*queries.Store) error) error {
-	_, err := a.run(ctx, j, paths, func(l *loaded, r *report.Report) error {
-		a.noteScope(j, r)
-		doc, err := json.Marshal(r)
-		if err == nil {
-			err = l.Expose(ctx, doc)
-		}
-		if err != nil {
-			return err
-		}
-		return use(l.Store)
-	})
-	return err
+func listsOf(r *report.Report) (lists []queries.List) {
+	for _, table := range r.Tables() {
+		lists = append(lists, queries.List(table))
+	}
+	return lists
 }
 
 // noteScope says what a command whose output has no room for it left out.
@@ -108,7 +105,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var j job
 	cmd := &cobra.Command{
 		Use:   "export DIR [PATH...]",
-		Short: "Write the facts, blocks, episodes, causes and hooks as Parquet",
+		Short: "Write the tables of query as Parquet",
 		Long: `Write each table that query offers to DIR as a Parquet file. Commands, arguments and error texts
 are left out unless --show-text is given.`,
 		Example: `  bro-audit export out/ --all
@@ -118,16 +115,26 @@ are left out unless --show-text is given.`,
 	j.flags(a, cmd)
 	showText := cmd.Flags().Bool("show-text", false, "include commands, arguments and error texts")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.exposed(cmd.Context(), &j, args[1:], func(store *queries.Store) error {
-			if err := os.MkdirAll(args[0], 0o700); err != nil {
-				return err
-			}
-			files, err := store.Export(cmd.Context(), args[0], *showText)
+		_, err := a.run(cmd.Context(), &j, args[1:], func(l *loaded, r *report.Report) error {
+			a.noteScope(&j, r)
+			files, err := export(cmd.Context(), l.Store, r, args[0], *showText)
 			if err != nil {
 				return err
 			}
 			return a.say("%s", strings.Join(files, "\n"))
 		})
+		return err
 	}
 	return cmd
+}
+
+func export(ctx context.Context, store *queries.Store, r *report.Report, dir string, showText bool) ([]string, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if showText {
+		return store.Export(ctx, dir, listsOf(r))
+	}
+	r.HideText()
+	return store.ExportPublic(ctx, dir, listsOf(r), report.FilePath)
 }

@@ -1,0 +1,96 @@
+package queries
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"bro-audit/queries/internal/duck"
+)
+
+// List is a list of Go values that a user's query sees as a table.
+type List struct {
+	Name   string
+	Rows   any      // a slice of structs, whose JSON fields are the columns
+	Omit   []string // the fields that are no columns
+	Hidden []string // the columns that quote a transcript
+}
+
+// factTable is a table of the store that users see.
+type factTable struct {
+	Name     string `db:"name"`
+	ScopeKey string `db:"scope_key"` // empty if its rows belong to no transcript
+}
+
+// Expose prepares s for Query. It adds a table for each list, and narrows the facts to the selected scope.
+func (s *Store) Expose(ctx context.Context, lists []List) error {
+	_, err := s.expose(ctx, lists)
+	return err
+}
+
+// expose is Expose, and returns the names of the tables of facts.
+func (s *Store) expose(ctx context.Context, lists []List) (names []string, err error) {
+	if err := s.exec(ctx, "RESET threads"); err != nil { // A user's query may use every core.
+		return nil, err
+	}
+	for _, list := range lists {
+		if err := s.exposeList(ctx, list); err != nil {
+			return nil, fmt.Errorf("making the table %s: %w", list.Name, err)
+		}
+	}
+	tables, err := duck.All[factTable](ctx, s.conn, sql("fact_tables"))
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range tables {
+		if err := s.exposeFacts(ctx, table); err != nil {
+			return nil, fmt.Errorf("making the table %s: %w", table.Name, err)
+		}
+		names = append(names, table.Name)
+	}
+	return names, nil
+}
+
+func (s *Store) exposeList(ctx context.Context, list List) error {
+	rows, err := json.Marshal(list.Rows)
+	if err != nil {
+		return err
+	}
+	structure := structureOf(reflect.TypeOf(list.Rows), "")
+	const create = "CREATE TEMP TABLE %s AS SELECT %s FROM (SELECT unnest(from_json($rows::JSON, %s), max_depth := 2))"
+	return s.exec(ctx, fmt.Sprintf(create, list.Name, allBut(list.Omit), quote(structure)), duck.Text("rows", string(rows)))
+}
+
+// allBut selects every column except those with the given names, which need not exist.
+func allBut(names []string) string {
+	return fmt.Sprintf("COLUMNS(lambda name: NOT list_contains(split(%s, ' '), name))", quote(strings.Join(names, " ")))
+}
+
+func (s *Store) exposeFacts(ctx context.Context, table factTable) error {
+	rows := "store." + table.Name
+	if table.ScopeKey != "" {
+		rows += fmt.Sprintf(" WHERE %[1]s IN (SELECT %[1]s FROM scope)", table.ScopeKey)
+	}
+	return s.exec(ctx, fmt.Sprintf("CREATE TEMP VIEW %s AS FROM %s", table.Name, rows))
+}
+
+// defineRewrite makes change a function that SQL can call by a name, for the texts that a query gives.
+// That function leaves every other text as it is.
+func (s *Store) defineRewrite(ctx context.Context, name, texts string, change func(string) string) error {
+	var before, after []string
+	err := duck.Each(ctx, s.conn, texts, func(text *string) {
+		if changed := change(*text); changed != *text {
+			before = append(before, *text)
+			after = append(after, changed)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	define := fmt.Sprintf(`
+		CREATE TABLE memory.%[1]s AS SELECT unnest($before::VARCHAR[]) AS before, unnest($after::VARCHAR[]) AS after;
+		CREATE TEMP MACRO %[1]s(given) AS coalesce((SELECT after FROM memory.%[1]s WHERE before = given), given)`, name)
+	return s.exec(ctx, define, duck.Texts("before", before), duck.Texts("after", after))
+}
