@@ -361,6 +361,7 @@ type Damage struct {
 type Invocation struct {
 	Call
 	Input          []byte // all of it, as JSON
+	Records        []byte // the records of its file since the call before, up to its own, as JSON lines
 	File           string
 	Transcript     string // the file of the session's main thread
 	MessageID      string

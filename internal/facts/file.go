@@ -11,6 +11,7 @@ const (
 	FormatNative  Format = "native"  // a file that the CLI keeps
 	FormatStream  Format = "stream"  // the output of --output-format stream-json
 	FormatArchive Format = "archive" // it holds other files, each of which has a row of its own
+	FormatBinary  Format = "binary"  // it is named as JSONL, but is not text, so it counts as a lost record
 )
 
 // Cursor marks how much of a file has been read, and recognises those bytes.
@@ -38,9 +39,10 @@ type File struct {
 	Path       string `db:"path"`
 	Generation int    `db:"generation"`
 	Cursor     Cursor
-	Incomplete bool   `db:"incomplete"`  // half a line follows the cursor
-	State      string `db:"state"`       // the decoder's own, as JSON
-	Origin     string `db:"origin,null"` // the store that it was imported from
+	Incomplete bool   `db:"incomplete"`     // half a line follows the cursor
+	State      string `db:"state"`          // the decoder's own, as JSON
+	Origin     string `db:"origin,null"`    // the store that it was imported from
+	Rewritten  bool   `db:"rewritten,null"` // that store has a later generation of its path
 }
 
 // Batch is what was read from one file, up to File.Cursor.

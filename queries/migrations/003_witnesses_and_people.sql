@@ -1,6 +1,8 @@
 -- Version 3: what calls wrote and results witnessed, who spoke and who approved, more of hooks' runs, and what changes a price.
 -- A row from an earlier version has NULL for each of these until its file is read again.
 
+ALTER TABLE files ADD COLUMN rewritten BOOLEAN;
+
 ALTER TABLE threads ADD COLUMN hook_events BOOLEAN;
 
 ALTER TABLE turns ADD COLUMN fast BOOLEAN;

@@ -142,7 +142,7 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 		t.recent = append(t.recent, s)
 	}
 	c := facts.Call{
-		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool, Cwd: d.cwd,
+		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool, Cwd: d.cwd, Mode: d.state.Mode,
 	}
 	err := d.readInput(&c, p.input)
 	d.batch.Calls = append(d.batch.Calls, c)

@@ -4,6 +4,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 
 // Extractor is the version of what the decoder extracts. Raise it with every
 // change to that, and files that still exist are read again.
-const Extractor = 2
+const Extractor = 3
 
 // ErrStartOver means that a resumed decoder has met a record that goes back to one
 // which it does not recall, as after /rewind. The file must be read from its start.
@@ -69,6 +70,7 @@ type state struct {
 	Skill     facts.CallKey  `json:"skill,omitzero"`    // the Skill call whose body comes next
 	Answered  facts.CallKey  `json:"answered,omitzero"` // the call whose result was the last thing said
 	Stop      string         `json:"stop,omitempty"`    // the last run of Stop hooks that an attachment told of
+	Mode      string         `json:"mode,omitempty"`    // the permission mode that the file last gave
 	Unknown   map[string]int `json:"unknown,omitempty"` // counts by record type; read by doctor
 }
 
@@ -126,7 +128,8 @@ func (d *Decoder) accept(data []byte) {
 		return
 	}
 	d.at = d.chain.parentOf(r)
-	d.tap.note(r)
+	d.state.Mode = again(d.state.Mode, cmp.Or(r.mode.Text(), d.state.Mode))
+	d.tap.note(r, data)
 	holdsFacts, err := d.dispatch(r, data)
 	if holdsFacts && (d.scanner.Mismatch || err != nil) {
 		d.Lose(d.line, fmt.Sprintf("a field of this %s record is missing or has an unexpected type", r.kind))

@@ -89,7 +89,7 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 	if slot == nil {
 		slot = t.slot(p.id)
 		slot.tool = d.names.keep(p.name)
-		c := facts.Call{CallKey: t.key(slot), Line: d.line, ToolUseID: keep(p.id), Tool: slot.tool, Cwd: d.state.Run.Cwd}
+		c := facts.Call{CallKey: t.key(slot), Line: d.line, ToolUseID: keep(p.id), Tool: slot.tool, Cwd: d.state.Run.Cwd, Mode: d.state.Mode}
 		if !p.input.IsNull() {
 			err = d.readInput(&c, p.input)
 		}
