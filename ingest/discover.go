@@ -60,9 +60,7 @@ type Listing struct {
 	Problems []Problem
 	Others   int  // files that are no transcripts by their start
 	Once     bool // no sync will follow, so none needs to recognise the files
-	// Unsaved leaves it to the caller of Sync to save the store, which can be done beside other work.
-	Unsaved bool
-	seen    map[string]bool
+	seen     map[string]bool
 }
 
 // Discover lists the files that paths name, and in the folders that they name, at any

@@ -106,7 +106,7 @@ func (s *syncer) resume(ctx context.Context, r io.Reader, file, old facts.File, 
 
 // stored returns the latest generation of a path, which is the zero File for a new one.
 func (s *syncer) stored(ctx context.Context, path string) (facts.File, error) {
-	if id := s.stamp(path).ID; id != 0 {
+	if id := s.stamps[path].ID; id != 0 {
 		return s.store.File(ctx, id)
 	}
 	return facts.File{}, nil

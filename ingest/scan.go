@@ -19,6 +19,10 @@ const (
 	batchBytes = 32 << 20  // of a large file, read between two batches
 )
 
+// partlyRead is stored as the size of a file that has not been read to its end.
+// No file has this size, so the next sync goes on with it.
+const partlyRead = -1
+
 var buffers = sync.Pool{New: func() any { return new(make([]byte, 2*readSize)) }}
 
 // reading is one pass over one file.
@@ -79,7 +83,7 @@ func (rd reading) scan(ctx context.Context, r io.Reader, emit func(*facts.Batch)
 			return readErr
 		case rd.cursor.Offset-flushed >= batchBytes && !skipping:
 			b := flush()
-			b.File.Size = -1 // no file has this size, so an interrupted sync goes on from here
+			b.File.Size = partlyRead
 			if err := emit(b); err != nil {
 				return err
 			}

@@ -9,13 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"bro-audit/ingest/internal/claudecode"
-	"bro-audit/internal/cores"
 	"bro-audit/internal/facts"
 	"bro-audit/queries"
 )
@@ -29,25 +32,29 @@ type Summary struct {
 	Problems []Problem
 }
 
-// Sync brings the store up to date with the listed files. It takes the store's
-// write lock only if one of them has changed. A file that cannot be read is a
+// Sync brings the store up to date with the listed files, and saves it. It takes the
+// store's write lock only if one of them has changed. A file that cannot be read is a
 // Problem, or an error if it was given by name. progress, which may be nil, is
 // told how many bytes have been read.
 func Sync(ctx context.Context, store *queries.Store, list *Listing, progress func(done, total int64)) (*Summary, error) {
-	s := newSyncer(store, list, progress)
+	s := &syncer{
+		store: store, progress: progress, once: list.Once,
+		summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)},
+	}
 	stale, err := s.plan(ctx, list)
-	if err == nil && len(stale) > 0 && !store.Writable() {
-		if err = store.Acquire(ctx); err == nil {
-			stale, err = s.plan(ctx, list) // another process may have done the work meanwhile
-		}
-	}
-	if err == nil && len(stale) > 0 {
-		if s.forgotten, err = store.Forgotten(ctx); err == nil {
-			err = s.load(ctx, stale, func() error { return nil })
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	if len(stale) > 0 && !store.Writable() {
+		if err := store.Acquire(ctx); err != nil {
+			return nil, err
+		}
+		return Sync(ctx, store, list, progress) // Another process may have done the work meanwhile.
+	}
+	if len(stale) > 0 {
+		if err := s.load(ctx, stale); err != nil {
+			return nil, err
+		}
 	}
 	return &s.summary, s.tally(list)
 }
@@ -59,84 +66,91 @@ func Pending(ctx context.Context, store *queries.Store, list *Listing) ([]Source
 
 type syncer struct {
 	store     *queries.Store
-	progress  func(done, total int64)
-	once      bool // see Listing.Once
-	unsaved   bool // see Listing.Unsaved
+	stamps    map[string]facts.Stamp // by path; they do not change while files are read
 	forgotten facts.Forgotten
-	lastID    atomic.Int64
-	tap       func(facts.Invocation) // see EachCall
-	emit      func(*facts.Batch) error
+	lastID    atomic.Int64 // the highest id that a file has
 
-	mu      sync.Mutex
-	stamps  map[string]facts.Stamp
-	summary Summary
+	once     bool                     // see Listing.Once
+	tap      func(facts.Invocation)   // see EachCall
+	emit     func(*facts.Batch) error // takes each batch that is decoded
+	progress func(done, total int64)
+
+	summary    Summary
+	problemsMu sync.Mutex // guards summary.Problems
 }
 
-func newSyncer(store *queries.Store, list *Listing, progress func(done, total int64)) *syncer {
-	return &syncer{
-		store: store, progress: progress, once: list.Once, unsaved: list.Unsaved, stamps: map[string]facts.Stamp{},
-		summary: Summary{Files: []int64{}, Skipped: list.Others, Problems: slices.Clone(list.Problems)},
-	}
-}
-
-// plan asks the store which files to read.
-func (s *syncer) plan(ctx context.Context, list *Listing) (_ []Source, err error) {
-	if s.stamps, err = s.store.Stamps(ctx); err != nil {
+// plan returns the files to read, largest first so that the decoders finish together.
+func (s *syncer) plan(ctx context.Context, list *Listing) (stale []Source, err error) {
+	s.stamps, err = s.store.Stamps(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return s.stale(list), nil
-}
-
-// stale returns the files to read, largest first so that the workers finish together.
-func (s *syncer) stale(list *Listing) (stale []Source) {
 	for _, src := range list.Sources {
 		old, known := s.stamps[src.key()]
-		if !known || src.pipe || old.Size != src.Size || old.Modified != src.Modified || old.Extractor < claudecode.Extractor {
+		changed := src.pipe || old.Size != src.Size || old.Modified != src.Modified
+		if !known || changed || old.Extractor < claudecode.Extractor {
 			stale = append(stale, src)
 		}
 	}
 	slices.SortStableFunc(stale, func(a, b Source) int { return cmp.Compare(b.Size, a.Size) })
-	return stale
+	return stale, nil
 }
 
-// load decodes files on every core while it saves their batches. The store need not be there until prepare has returned.
-func (s *syncer) load(ctx context.Context, stale []Source, prepare func() error) error {
+// waitingBatches is enough for the decoders to go on while the store compresses its rows.
+const waitingBatches = 64
+
+// load decodes files on every core, while one goroutine saves their batches in the order that they come.
+func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
+	s.forgotten, err = s.store.Forgotten(ctx)
+	if err != nil {
+		return err
+	}
 	for _, stamp := range s.stamps {
 		s.lastID.Store(max(s.lastID.Load(), stamp.ID))
 	}
 
+	writer := s.store.NewWriter()
+	saved := map[string]facts.Stamp{}
 	total := s.bytesToRead(stale)
-	writer := sync.OnceValues(func() (*queries.Writer, error) {
-		if err := prepare(); err != nil {
-			return nil, err
-		}
-		return s.store.NewWriter(), nil
+	batches := make(chan *facts.Batch, waitingBatches)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(batches)
+		return s.decode(running, stale, batches)
 	})
-	batches := &queue{save: func(b *facts.Batch) error {
-		w, err := writer()
-		if err != nil {
-			return err
-		}
-		return s.save(ctx, w, b, total)
-	}}
-	s.emit = batches.put
-	err := cores.Each(ctx, len(stale), func(ctx context.Context, i int) error {
-		if err := s.read(ctx, stale[i]); err != nil {
-			return cmp.Or(batches.drain(), s.tolerate(stale[i], err)) // the store's failure is not the file's
+	group.Go(func() error {
+		for b := range batches {
+			if err := writer.Add(ctx, b); err != nil {
+				return err
+			}
+			saved[b.File.Path] = b.File.Stamp
+			s.count(b, total)
+			claudecode.Recycle(b)
 		}
 		return nil
 	})
-	if err = cmp.Or(err, batches.drain()); err != nil {
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	switch w, err := writer(); {
-	case err != nil:
-		return err
-	case s.unsaved:
-		return w.Commit(ctx)
-	default:
-		return w.Close(ctx)
+	maps.Copy(s.stamps, saved)
+	return writer.Close(ctx)
+}
+
+func (s *syncer) decode(ctx context.Context, files []Source, batches chan<- *facts.Batch) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	s.emit = func(b *facts.Batch) error {
+		select {
+		case batches <- b:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
+	for _, src := range files {
+		group.Go(func() error { return s.tolerate(src, s.read(ctx, src)) })
+	}
+	return group.Wait()
 }
 
 // tolerate turns the failure to read a file that was found in a folder into a Problem.
@@ -147,8 +161,8 @@ func (s *syncer) tolerate(src Source, err error) error {
 	if src.named {
 		return plain(src.Path, err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.problemsMu.Lock()
+	defer s.problemsMu.Unlock()
 	if !errors.Is(err, fs.ErrNotExist) {
 		s.summary.Problems = append(s.summary.Problems, Problem{src.Path, err})
 	}
@@ -157,7 +171,7 @@ func (s *syncer) tolerate(src Source, err error) error {
 
 func (s *syncer) bytesToRead(stale []Source) (total int64) {
 	for _, src := range stale {
-		if old := s.stamp(src.key()); old.Extractor < claudecode.Extractor {
+		if old := s.stamps[src.key()]; old.Extractor < claudecode.Extractor {
 			total += src.Size
 		} else {
 			total += max(0, src.Size-old.Size)
@@ -166,37 +180,21 @@ func (s *syncer) bytesToRead(stale []Source) (total int64) {
 	return total
 }
 
-func (s *syncer) save(ctx context.Context, w *queries.Writer, b *facts.Batch, total int64) error {
-	if err := w.Add(ctx, b); err != nil {
-		return err
+// count adds a saved batch to the summary, and shows the progress.
+func (s *syncer) count(b *facts.Batch, total int64) {
+	s.summary.Bytes += b.Bytes
+	if b.File.Size != partlyRead {
+		s.summary.Read++
 	}
-	s.note(b)
-	claudecode.Recycle(b)
 	if s.progress != nil {
 		s.progress(min(s.summary.Bytes, total), total)
-	}
-	return nil
-}
-
-func (s *syncer) stamp(key string) facts.Stamp {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.stamps[key]
-}
-
-func (s *syncer) note(b *facts.Batch) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stamps[b.File.Path] = b.File.Stamp
-	s.summary.Bytes += b.Bytes
-	if b.File.Size >= 0 {
-		s.summary.Read++
 	}
 }
 
 // tally sorts the listed files into transcripts and others.
 func (s *syncer) tally(list *Listing) error {
 	slices.SortFunc(s.summary.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
+	members := s.membersByArchive()
 	for _, src := range list.Sources {
 		stamp, read := s.stamps[src.key()]
 		if !read {
@@ -205,9 +203,9 @@ func (s *syncer) tally(list *Listing) error {
 		s.summary.Files = append(s.summary.Files, stamp.ID)
 		switch {
 		case stamp.Format == facts.FormatArchive:
-			s.summary.Files = append(s.summary.Files, s.members(src.key(), stamp)...)
+			s.summary.Files = append(s.summary.Files, members[src.key()]...)
 		case stamp.Format != facts.FormatOther:
-		case stamp.Size == 0: // 2.0.77 leaves an empty file on each resume
+		case stamp.Size == 0: // CLI 2.0.77 leaves an empty file on each resume.
 		case src.named:
 			return fmt.Errorf("%s is no Claude Code transcript: none of its lines is a transcript record; "+
 				"name a session's .jsonl file, or the output of claude -p --output-format stream-json --verbose", src.key())
@@ -218,12 +216,16 @@ func (s *syncer) tally(list *Listing) error {
 	return nil
 }
 
-// members returns the files that an archive had when it was last read.
-func (s *syncer) members(path string, archive facts.Stamp) (files []int64) {
-	for member, stamp := range s.stamps {
-		if stamp.Modified == archive.Modified && strings.HasPrefix(member, path+memberMark) {
-			files = append(files, stamp.ID)
+// membersByArchive returns the files that each archive had when it was last read.
+func (s *syncer) membersByArchive() map[string][]int64 {
+	members := map[string][]int64{}
+	for path, member := range s.stamps {
+		// A folder's name can end in "!" too, so the archive's path may end at any mark.
+		for end := strings.LastIndex(path, memberMark); end >= 0; end = strings.LastIndex(path[:end], memberMark) {
+			if archive := path[:end]; s.stamps[archive].Modified == member.Modified {
+				members[archive] = append(members[archive], member.ID)
+			}
 		}
 	}
-	return files
+	return members
 }

@@ -3,6 +3,7 @@ package queries
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"bro-audit/internal/facts"
 	"bro-audit/queries/internal/duck"
@@ -14,7 +15,7 @@ type appenders []appender
 type appender struct {
 	table interface {
 		Pending() int
-		Flush(context.Context) error
+		Flush() error
 		Close()
 	}
 	add func(*facts.Batch)
@@ -40,7 +41,7 @@ func (s *Store) openAppenders(ctx context.Context) (to appenders, err error) {
 }
 
 func openAppender[T any](ctx context.Context, s *Store, to *appenders, table string, rows func(*facts.Batch) []T) error {
-	a, err := duck.NewAppender[T](ctx, s.conn, "store."+table)
+	a, err := duck.NewAppender[T](ctx, s.conn, "store", table)
 	if err == nil {
 		*to = append(*to, appender{a, func(b *facts.Batch) { a.Append(rows(b)...) }})
 	}
@@ -53,11 +54,16 @@ func (to appenders) add(b *facts.Batch) {
 	}
 }
 
-// flush flushes those that have so many rows pending.
-func (to appenders) flush(ctx context.Context, atLeast int) (err error) {
+// anyHas reports whether some table has so many rows pending.
+func (to appenders) anyHas(rows int) bool {
+	return slices.ContainsFunc(to, func(a appender) bool { return a.table.Pending() >= rows })
+}
+
+// flush flushes the tables that have at least so many rows pending.
+func (to appenders) flush(atLeast int) (err error) {
 	for _, a := range to {
 		if a.table.Pending() >= atLeast {
-			err = errors.Join(err, a.table.Flush(ctx))
+			err = errors.Join(err, a.table.Flush())
 		}
 	}
 	return err

@@ -23,7 +23,10 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 		if err := s.appendAuditRows(ctx, log); err != nil {
 			return err
 		}
-		return s.exec(ctx, sql("merge_audit_rows")+"; DELETE FROM audit_logs WHERE path = $path; INSERT INTO audit_logs VALUES ($path, $size, $modified)",
+		if err := s.exec(ctx, sql("merge_audit_rows")); err != nil {
+			return err
+		}
+		return s.exec(ctx, "DELETE FROM audit_logs WHERE path = $path; INSERT INTO audit_logs VALUES ($path, $size, $modified)",
 			duck.Text("path", log.Path), duck.Int("size", log.Size), duck.Time("modified", log.Modified))
 	})
 	if err != nil {
@@ -37,7 +40,7 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 		facts.AuditRow
 		Modified time.Time `db:"source_modified"`
 	}
-	to, err := duck.NewAppender[stored](ctx, s.conn, "store.audit_rows")
+	to, err := duck.NewAppender[stored](ctx, s.conn, "store", "audit_rows")
 	if err != nil {
 		return err
 	}
@@ -46,7 +49,7 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 		row.Source = log.Path
 		to.Append(stored{row, log.Modified})
 	}
-	return to.Flush(ctx)
+	return to.Flush()
 }
 
 // AuditRows lists, in time order, the rows of the given event types, those that

@@ -8,34 +8,44 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
+
+// This file recognises, creates and rewrites a store's file.
+
+var errNoStore = errors.New("it is no DuckDB file")
 
 // IsStoreFile reports whether path is a DuckDB file, as a store is. It must not be asked of
 // a store that is open: closing any descriptor of a file drops the process's locks on it.
-func IsStoreFile(path string) bool { return checkMagic(path) == nil }
+func IsStoreFile(path string) bool {
+	_, err := checkHeader(path, false)
+	return err == nil
+}
 
-// checkMagic keeps DuckDB away from other files, some of which it would import.
-func checkMagic(path string) error {
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no store at %s yet; `bro-audit ingest` makes one (%w)", path, fs.ErrNotExist)
-	} else if err != nil {
-		return err
+// checkHeader keeps DuckDB away from other files, some of which it would import. It opens the file
+// as DuckDB will, so that a missing permission is not taken for a lock.
+func checkHeader(path string, write bool) (fs.FileInfo, error) {
+	access := os.O_RDONLY
+	if write {
+		access = os.O_RDWR
+	}
+	f, err := os.OpenFile(path, access, 0)
+	if err != nil {
+		return nil, err
 	}
 	defer f.Close()
 	var header [12]byte
 	if _, err := io.ReadFull(f, header[:]); err != nil || string(header[8:]) != "DUCK" {
-		return notOurs(path)
+		return nil, errNoStore
 	}
-	return nil
+	return f.Stat()
 }
 
 func notOurs(path string) error {
-	return fmt.Errorf("%s is not a bro-audit store, and was left as it is; give --db a store, or a path that does not exist yet", path)
+	return fmt.Errorf("%s is not a bro-audit store, and was left as it is; "+
+		"give --db a store, or a path that does not exist yet", path)
 }
 
-// create builds an empty store aside and links it into place, so that the path
+// create builds an empty store aside and then puts it in place, so that the path
 // never holds half of one, whoever is killed or gets there first.
 func (s *Store) create(ctx context.Context, steps []string) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
@@ -45,75 +55,35 @@ func (s *Store) create(ctx context.Context, steps []string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.exec(ctx, fmt.Sprintf("ATTACH %s AS store (%s); USE store", quote(fresh), createOptions)); err != nil {
+	if err := s.execAll(ctx, attachSQL(fresh, "store", createOptions), "USE store"); err != nil {
 		return err
 	}
-	if err := errors.Join(s.migrate(ctx, 0, steps), s.detach(ctx), os.Chmod(fresh, 0o600)); err != nil {
+	if err := errors.Join(s.migrate(ctx, 0, steps), s.detach(ctx), makePrivate(fresh)); err != nil {
 		return err
 	}
-	if err := os.Link(fresh, s.path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := placeUnlessTaken(fresh, s.path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	err = os.RemoveAll(s.scratch)
-	s.scratch = ""
-	return err
+	return s.removeScratch()
 }
 
-// attachPath returns a path of the store that DuckDB can use. DuckDB names its
-// log by putting ".wal" before the first "?" of the path, which fails if that is
-// in a folder's name; such a store is reached through a hard link.
-func (s *Store) attachPath() (string, error) {
-	if !strings.Contains(filepath.Dir(s.path), "?") {
-		return s.path, nil
+// rewrite saves what was committed by copying it to a new file, which takes the old one's place.
+// Nothing else gets rid of deleted rows, which linger in a DuckDB file. Afterwards s can only be closed.
+func (s *Store) rewrite(ctx context.Context) error {
+	if err := s.removeLeftCopies(); err != nil {
+		return err
 	}
-	alias, err := s.scratchFile("alias")
-	if err == nil {
-		err = os.Link(s.path, alias)
-	}
+	fresh, err := s.scratchFile(copyName)
 	if err != nil {
-		return "", fmt.Errorf("DuckDB cannot work in a folder with ? in its name, and there is no room for a link above it: %w", err)
+		return err
 	}
-	return alias, nil
-}
-
-const scratchPrefix = ".bro-audit-"
-
-func (s *Store) scratchName() string {
-	name, _, _ := strings.Cut(filepath.Base(s.path), "?")
-	return scratchPrefix + name + "-"
-}
-
-func (s *Store) scratchParent() string {
-	near, _, _ := strings.Cut(s.path, "?")
-	return filepath.Dir(near)
-}
-
-// scratchFile returns a free path in a private folder on the store's file system.
-func (s *Store) scratchFile(name string) (_ string, err error) {
-	if s.scratch == "" {
-		if s.scratch, err = os.MkdirTemp(s.scratchParent(), s.scratchName()+"*"); err != nil {
-			return "", err
-		}
+	err = s.execAll(ctx, "PRAGMA disable_checkpoint_on_shutdown", // The old file stays whole if this fails.
+		attachSQL(fresh, "rest", createOptions), "COPY FROM DATABASE store TO rest", "CHECKPOINT rest", "DETACH rest")
+	if err != nil {
+		return err
 	}
-	path := filepath.Join(s.scratch, name)
-	return path, os.RemoveAll(path)
-}
-
-// removeLeftCopies removes the copy of the store that a Forget which was cut off
-// may have left. It holds all that the next one is to remove.
-func (s *Store) removeLeftCopies() error {
-	entries, err := os.ReadDir(s.scratchParent())
-	for _, entry := range entries {
-		// The first release did not put the store's name into the folder's.
-		id, ok := strings.CutPrefix(entry.Name(), s.scratchName())
-		if !ok {
-			id, ok = strings.CutPrefix(entry.Name(), scratchPrefix)
-		}
-		folder := filepath.Join(s.scratchParent(), entry.Name())
-		if ok && folder != s.scratch && strings.Trim(id, "0123456789") == "" {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, "rest")))
-			_ = os.Remove(folder) // unless it is in use
-		}
+	if err := makePrivate(fresh); err != nil {
+		return err
 	}
-	return err
+	return s.replaceFile(ctx, fresh)
 }

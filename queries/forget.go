@@ -2,9 +2,7 @@ package queries
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"bro-audit/internal/facts"
@@ -37,9 +35,6 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, er
 	if now := time.Now(); what.Before.After(now) { // or no later session would ever be kept
 		what.Before = now
 	}
-	if err := s.removeLeftCopies(); err != nil {
-		return 0, err
-	}
 	const count = "SELECT count(*) FROM turns"
 	before, err := one[int](ctx, s, count)
 	if err != nil {
@@ -56,14 +51,5 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, er
 		return 0, err
 	}
 
-	fresh, err := s.scratchFile("rest")
-	if err != nil {
-		return 0, err
-	}
-	err = s.exec(ctx, fmt.Sprintf("ATTACH %s AS rest (%s); COPY FROM DATABASE store TO rest; CHECKPOINT rest; DETACH rest; "+
-		"PRAGMA disable_checkpoint_on_shutdown", quote(fresh), createOptions))
-	if err = errors.Join(err, os.Chmod(fresh, 0o600)); err != nil {
-		return 0, fmt.Errorf("rewriting the store %s: %w", s.path, err)
-	}
-	return before - after, os.Rename(fresh, s.path)
+	return before - after, s.rewrite(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"strings"
 	"time"
 
 	"bro-audit/queries/internal/duck"
@@ -27,6 +28,11 @@ func (s *Store) exec(ctx context.Context, statements string, params ...duck.Para
 	return s.conn.Exec(ctx, statements, params...)
 }
 
+// execAll runs statements that have no parameters, up to the first that fails.
+func (s *Store) execAll(ctx context.Context, statements ...string) error {
+	return s.exec(ctx, strings.Join(statements, ";\n"))
+}
+
 func (s *Store) transaction(ctx context.Context, work func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -36,42 +42,26 @@ func (s *Store) transaction(ctx context.Context, work func() error) error {
 	if err := work(); err != nil {
 		return errors.Join(err, s.exec(context.WithoutCancel(ctx), "ROLLBACK"))
 	}
-	s.unsaved.Store(true)
 	return s.exec(ctx, "COMMIT")
 }
 
-// ask lends a connection to a question. Questions can run side by side. They go through the
-// store in order, so what DuckDB has cached of a large one is seldom needed again, and is dropped now and then.
+// ask lends a connection to a question. Questions can run side by side.
 func (s *Store) ask(ctx context.Context, question func(*duck.Conn) error) error {
-	const between = 50 * time.Millisecond
 	start := time.Now()
-	if err := s.lend(ctx, question); err != nil || !s.large.Load() || s.asking.Add(int64(time.Since(start))) < int64(between) {
+	if err := s.lend(ctx, question); err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.asking.Swap(0) < int64(between) { // another question has just done it
-		return nil
-	}
-	return s.dropCache(ctx)
+	return s.noteQuestion(ctx, time.Since(start))
 }
 
-func (s *Store) lend(ctx context.Context, question func(*duck.Conn) error) (err error) {
+func (s *Store) lend(ctx context.Context, question func(*duck.Conn) error) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var conn *duck.Conn
-	select {
-	case conn = <-s.readers:
-	default:
-		if conn, err = s.db.Connect(); err != nil {
-			return err
-		}
-		err = conn.Exec(ctx, useStore)
-	}
-	if err == nil {
-		err = question(conn)
-	}
+	conn, err := s.idleReader(ctx)
 	if err != nil {
+		return err
+	}
+	if err := question(conn); err != nil {
 		conn.Close()
 		return err
 	}
@@ -81,6 +71,24 @@ func (s *Store) lend(ctx context.Context, question func(*duck.Conn) error) (err 
 		conn.Close()
 	}
 	return nil
+}
+
+// idleReader returns a connection that no question is using, which may be a new one.
+func (s *Store) idleReader(ctx context.Context) (*duck.Conn, error) {
+	select {
+	case conn := <-s.readers:
+		return conn, nil
+	default:
+	}
+	conn, err := s.db.Connect()
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.Exec(ctx, useStore); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
 
 func (s *Store) closeReaders() {

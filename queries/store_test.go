@@ -79,7 +79,7 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 
 func TestEveryColumnIsDocumented(t *testing.T) {
 	doc := string(must(os.ReadFile("../docs/store.md"))(t))
-	s := must(OpenMemory(t.Context()))(t)
+	s := must(Open(t.Context(), "", Options{}))(t)
 	defer s.Close()
 	check(t, each(t.Context(), s, "SELECT table_name || '.' || column_name FROM duckdb_columns() WHERE database_name = 'store'", func(name *string) {
 		table, column, _ := strings.Cut(*name, ".")
@@ -94,7 +94,7 @@ func TestEveryColumnIsDocumented(t *testing.T) {
 func TestALongIngestKeepsEveryRow(t *testing.T) {
 	const files, turns = 5, commitRows / 4
 	ctx := t.Context()
-	for _, s := range []*Store{must(OpenMemory(ctx))(t), must(Open(ctx, filepath.Join(t.TempDir(), "s.duckdb"), Options{Create: true}))(t)} {
+	for _, s := range []*Store{must(Open(ctx, "", Options{}))(t), must(Open(ctx, filepath.Join(t.TempDir(), "s.duckdb"), Options{Create: true}))(t)} {
 		check(t, s.Acquire(ctx))
 		const limit = "SELECT current_setting('memory_limit')"
 		before, w := must(one[string](ctx, s, limit))(t), s.NewWriter()

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	flushRows  = 8 << 10   // that a table gathers for a flush, which has a price of its own: half a row group
-	commitRows = 384 << 10 // in one transaction, not yet durable: from about 1.2 GB of transcripts
+	flushRows  = 8 << 10   // a table gathers so many rows, half a row group, before they go to DuckDB
+	commitRows = 384 << 10 // a transaction has so many rows, from about 1.2 GB of transcripts
 )
 
 // Writer saves batches. The rows of a batch and its cursor are saved together
@@ -20,36 +20,38 @@ const (
 // it commits, while it adopts whole row groups as they are.
 type Writer struct {
 	store     *Store
-	continued []int64        // files whose provisional rows must go before the next flush
-	replaced  []int64        // files all of whose rows must
-	files     map[int64]bool // that may have rows which are not flushed
-	rows      int            // in the open transaction
-	long      bool           // it has had more than one
+	continued []int64        // files whose provisional rows must be deleted before the next flush
+	replaced  []int64        // files all of whose rows must be deleted before it
+	unflushed map[int64]bool // files that may have rows which DuckDB has not got yet
+	rows      int            // how many the open transaction has
 }
 
 // NewWriter returns a Writer for a store that is Writable.
-func (s *Store) NewWriter() *Writer { return &Writer{store: s, files: map[int64]bool{}} }
+func (s *Store) NewWriter() *Writer { return &Writer{store: s, unflushed: map[int64]bool{}} }
 
 // Add appends a batch.
-func (w *Writer) Add(ctx context.Context, b *facts.Batch) (err error) {
+func (w *Writer) Add(ctx context.Context, b *facts.Batch) error {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	return w.store.saveError(w.add(ctx, b))
 }
 
-func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
-	switch {
-	case w.rows >= commitRows:
-		if err = w.commit(ctx); err == nil {
-			err, w.long = w.store.shrink(ctx), true
-		}
-	case w.files[b.File.ID]: // b takes the place of some of those rows
-		err = w.flushAll(ctx)
+// Close makes every batch durable, and shows it to questions.
+func (w *Writer) Close(ctx context.Context) error {
+	w.store.mu.Lock()
+	defer w.store.mu.Unlock()
+	if w.store.tables == nil {
+		return nil
 	}
-	if err == nil && w.store.tables == nil {
-		if err = w.store.exec(ctx, "BEGIN"); err == nil {
-			w.store.tables, err = w.store.openAppenders(ctx)
-		}
+	if w.store.path == "" { // To compress the last rows would only take time.
+		return w.commit(ctx)
+	}
+	return w.store.saveError(w.save(ctx))
+}
+
+func (w *Writer) add(ctx context.Context, b *facts.Batch) error {
+	if err := w.prepareFor(ctx, b); err != nil {
+		return err
 	}
 	switch b.Mode {
 	case facts.Continue:
@@ -58,70 +60,74 @@ func (w *Writer) add(ctx context.Context, b *facts.Batch) (err error) {
 		w.replaced = append(w.replaced, b.File.ID)
 	case facts.Create:
 	}
-	if err == nil && slices.ContainsFunc(w.store.tables, func(a appender) bool { return a.table.Pending()+b.Rows() >= flushRows }) {
-		err = w.makeRoom(ctx)
-	}
-	if err != nil {
-		return err
-	}
 	w.store.tables.add(b)
-	w.files[b.File.ID], w.rows = true, w.rows+b.Rows()
-	return w.store.tables.flush(ctx, flushRows)
-}
-
-// Close makes every batch durable.
-func (w *Writer) Close(ctx context.Context) error {
-	if err := w.Commit(ctx); err != nil {
-		return err
-	}
-	return w.store.Save(ctx)
-}
-
-// Commit shows the batches so far to questions. They are durable once the store is saved.
-func (w *Writer) Commit(ctx context.Context) error {
-	w.store.mu.Lock()
-	defer w.store.mu.Unlock()
-	if w.store.tables == nil {
+	w.unflushed[b.File.ID] = true
+	w.rows += b.Rows()
+	if !w.store.tables.anyHas(flushRows) {
 		return nil
 	}
-	err := w.commit(ctx)
-	if err == nil && w.long { // to judge so much takes room too
-		w.store.large.Store(true)
-		err = w.store.shrink(ctx)
-	}
-	return w.store.saveError(err)
+	return w.flush(ctx, flushRows)
 }
 
-func (w *Writer) flushAll(ctx context.Context) error {
-	if err := w.makeRoom(ctx); err != nil {
+// prepareFor leaves a transaction open that can take b.
+func (w *Writer) prepareFor(ctx context.Context, b *facts.Batch) error {
+	switch {
+	case w.store.tables == nil:
+		return w.begin(ctx)
+	case w.rows >= commitRows:
+		if err := w.save(ctx); err != nil {
+			return err
+		}
+		return w.begin(ctx)
+	case w.unflushed[b.File.ID]: // The batch replaces some of those rows, which only DuckDB can delete.
+		return w.flushAll(ctx)
+	}
+	return nil
+}
+
+func (w *Writer) begin(ctx context.Context) (err error) {
+	if err := w.store.exec(ctx, "BEGIN"); err != nil {
 		return err
 	}
-	clear(w.files)
-	return w.store.tables.flush(ctx, 0)
+	w.store.tables, err = w.store.openAppenders(ctx)
+	return err
+}
+
+func (w *Writer) save(ctx context.Context) error {
+	if err := w.commit(ctx); err != nil {
+		return err
+	}
+	return w.store.checkpoint(ctx)
 }
 
 func (w *Writer) commit(ctx context.Context) error {
-	err := w.flushAll(ctx)
-	w.store.tables.close()
-	if w.store.tables, w.rows = nil, 0; err != nil {
+	if err := w.flushAll(ctx); err != nil {
 		return err
 	}
-	w.store.unsaved.Store(true)
-	// All wait for a commit, so it leaves the last rows for the checkpoint to compress.
-	return w.store.exec(ctx, "SET enable_optimistic_write = false; COMMIT; RESET enable_optimistic_write")
+	w.store.tables.close()
+	w.store.tables = nil
+	w.rows = 0
+	return w.store.exec(ctx, "COMMIT")
 }
 
-// makeRoom deletes the rows that the appended batches have again.
-func (w *Writer) makeRoom(ctx context.Context) error {
-	replaced, both := w.replaced, slices.Concat(w.replaced, w.continued)
-	w.replaced, w.continued = nil, nil
-	if len(replaced) > 0 {
-		if err := w.store.exec(ctx, sql("drop_facts"), duck.Ints("files", replaced)); err != nil {
+func (w *Writer) flushAll(ctx context.Context) error {
+	clear(w.unflushed)
+	return w.flush(ctx, 0)
+}
+
+// flush deletes the stored rows that the appended batches have again. Then it flushes
+// the tables that have at least so many rows pending.
+func (w *Writer) flush(ctx context.Context, atLeast int) error {
+	if len(w.replaced) > 0 {
+		if err := w.store.exec(ctx, sql("drop_facts"), duck.Ints("files", w.replaced)); err != nil {
 			return err
 		}
 	}
-	if len(both) == 0 {
-		return nil
+	if files := slices.Concat(w.replaced, w.continued); len(files) > 0 {
+		if err := w.store.exec(ctx, sql("drop_provisional"), duck.Ints("files", files)); err != nil {
+			return err
+		}
 	}
-	return w.store.exec(ctx, sql("drop_provisional"), duck.Ints("files", both))
+	w.replaced, w.continued = nil, nil
+	return w.store.tables.flush(atLeast)
 }

@@ -2,7 +2,7 @@ package jsonscan
 
 import "golang.org/x/sys/cpu"
 
-var hasAVX2, hasAVX512 = cpu.X86.HasAVX2, cpu.X86.HasAVX512BW && cpu.X86.HasBMI1
+var hasAVX2 = cpu.X86.HasAVX2
 
 // skipText returns an index from i on, before which there is no control character, and each quote follows
 // exactly one backslash. plain is only true if it stopped at a quote, and there was no backslash on the way.

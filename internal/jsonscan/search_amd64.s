@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// Each function takes 32 bytes at a time. It may leave the last 63 to its caller, and without AVX2 all of them.
+// Each function takes 32 bytes at a time. It may leave the last 31 to its caller, and without AVX2 all of them.
 
 // START loads the data into SI, the index into AX, and the last index that has 32 bytes into DX.
 #define START(lookBack) \
@@ -22,8 +22,8 @@
 	JLE  next
 
 DATA  marks<>+0(SB)/8, $"\"\"\"\"\\\\\\\\"
-DATA  marks<>+8(SB)/8, $"\x9f\x9f\x9f\x9f    "
-GLOBL marks<>(SB), RODATA, $16
+DATA  marks<>+8(SB)/4, $"\x9f\x9f\x9f\x9f"
+GLOBL marks<>(SB), RODATA, $12
 
 // func skipText(data []byte, i int) (end int, plain bool)
 TEXT ·skipText(SB), NOSPLIT, $0-41
@@ -33,7 +33,6 @@ TEXT ·skipText(SB), NOSPLIT, $0-41
 	VPBROADCASTD marks<>+4(SB), Y1
 	VPBROADCASTD marks<>+8(SB), Y2
 	VPXOR        Y7, Y7, Y7
-	LEAQ         128(AX), R8 // where a text counts as long
 
 next:
 	VMOVDQU   (SI)(AX*1), Y3
@@ -48,50 +47,8 @@ next:
 	TESTL     BX, BX
 	JNZ       hit
 	VPOR      Y4, Y7, Y7
-	CMPQ      AX, R8
-	JEQ       long
-
-more:
 	MORE
 	JMP leave
-
-	// With AVX-512, a long text goes on by whole cache lines. It is never reported as plain.
-long:
-	CMPB         ·hasAVX512(SB), $0
-	JEQ          more
-	VPBROADCASTD marks<>+0(SB), Z16
-	VPBROADCASTD marks<>+4(SB), Z17
-	VPBROADCASTD marks<>+12(SB), Z18
-	LEAQ         (SI)(AX*1), CX
-	ANDQ         $63, CX
-	SUBQ         CX, AX
-	VPCMPEQB     -64(SI)(AX*1), Z17, K2
-	KMOVQ        K2, R9                 // the backslashes of the line before
-	SUBQ         $32, DX
-
-line:
-	CMPQ      AX, DX
-	JGT       leave
-	VMOVDQU64 (SI)(AX*1), Z19
-	VPCMPEQB  Z19, Z16, K1
-	VPCMPEQB  Z19, Z17, K2
-	VPCMPUB   $1, Z18, Z19, K3 // less than a space
-	KMOVQ     K2, R10
-	MOVQ      R10, BX
-	MOVQ      R10, CX
-	SHLQ      $1, R9, BX       // after a backslash
-	SHLQ      $2, R9, CX       // after another
-	MOVQ      R10, R9
-	ANDNQ     BX, CX, CX       // after exactly one
-	KMOVQ     K1, BX
-	ANDNQ     BX, CX, BX
-	KMOVQ     K3, CX
-	ADDQ      $64, AX
-	ORQ       CX, BX
-	JZ        line
-	BSFQ      BX, BX
-	LEAQ      -64(AX)(BX*1), AX
-	JMP       leave
 
 hit:
 	BSFL      BX, CX

@@ -8,9 +8,3 @@ func TestTheSearchesWithoutAVX2(t *testing.T) {
 	hasAVX2 = false
 	TestTheSearchesAgreeWithPlainLoops(t)
 }
-
-func TestTheSearchesWithoutAVX512(t *testing.T) {
-	defer func(has bool) { hasAVX512 = has }(hasAVX512)
-	hasAVX512 = false
-	TestTheSearchesAgreeWithPlainLoops(t)
-}

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
 
 	"bro-audit/fixtures"
 	"bro-audit/ingest"
@@ -59,53 +58,13 @@ func (in *input) arguments() string {
 	return shellLine(args)
 }
 
+// shellLine returns the words of a command as a shell would need them.
 func shellLine(args []string) string {
-	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@"
 	quoted := make([]string, len(args))
 	for i, arg := range args {
-		if quoted[i] = arg; arg == "" || strings.Trim(arg, bare) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
+		quoted[i], _ = syntax.Quote(arg, syntax.LangBash) // Only a NUL cannot be quoted, and no argument has one.
 	}
 	return strings.Join(quoted, " ")
-}
-
-// userDir returns the folder that a variable names, or one under HOME.
-func (a *app) userDir(variable, underHome string) (string, error) {
-	if dir := a.getenv(variable); dir != "" {
-		return dir, nil
-	}
-	if home := a.getenv("HOME"); home != "" {
-		return filepath.Join(home, underHome), nil
-	}
-	return "", errors.New("neither " + variable + " nor HOME is set; set one, or give a PATH and --db")
-}
-
-// transcriptDir returns the folder in which Claude Code keeps its transcripts.
-func (a *app) transcriptDir() (string, error) {
-	config, err := a.userDir("CLAUDE_CONFIG_DIR", ".claude")
-	return filepath.Join(config, "projects"), err
-}
-
-// defaultPaths returns that folder, and then the transcripts of Claude's desktop app. Whoever
-// names a configuration folder means that one alone.
-func (a *app) defaultPaths() ([]string, error) {
-	dir, err := a.transcriptDir()
-	paths := []string{dir}
-	if home := a.getenv("HOME"); home != "" && filepath.Dir(dir) == filepath.Join(home, ".claude") {
-		config, _ := a.userDir("XDG_CONFIG_HOME", ".config")
-		paths = slices.Concat(paths, ingest.CoworkPaths(config), ingest.CoworkPaths(filepath.Join(home, "Library", "Application Support")))
-	}
-	return paths, err
-}
-
-// storePath returns the store that --db names, or the default one.
-func (a *app) storePath(db string) (string, error) {
-	if db != "" {
-		return db, nil
-	}
-	data, err := a.userDir("XDG_DATA_HOME", ".local/share")
-	return filepath.Join(data, "bro-audit", "audit.duckdb"), err
 }
 
 // storeFor returns the path of the store that in uses, or "" for one in memory.
@@ -150,12 +109,14 @@ func (a *app) discover(in *input, store string) (list *ingest.Listing, sources [
 	if _, err := os.Stat(paths[0]); errors.Is(err, fs.ErrNotExist) {
 		paths = paths[1:]
 	}
-	if list, err = ingest.Discover(paths, nil); err == nil {
-		for i := range list.Sources {
-			list.Sources[i] = list.Sources[i].Lenient()
-		}
+	list, err = ingest.Discover(paths, nil)
+	if err != nil {
+		return nil, nil, err
 	}
-	return list, sources, err
+	for i := range list.Sources {
+		list.Sources[i] = list.Sources[i].Lenient()
+	}
+	return list, sources, nil
 }
 
 func demoListing() *ingest.Listing {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"bro-audit/metrics"
 	"bro-audit/metrics/policy"
@@ -50,14 +49,16 @@ func (f *policyFlags) policyIn(dir string) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Window, p.MinBlocks = cmp.Or(f.window.value, p.Window), cmp.Or(f.minBlocks.value, p.MinBlocks)
+	p.Window = cmp.Or(f.window.value, p.Window)
+	p.MinBlocks = cmp.Or(f.minBlocks.value, p.MinBlocks)
 	p.MaxBlocks = cmp.Or(f.maxBlocks.value, p.MaxBlocks)
+	p.RequireRules = append(p.RequireRules, f.requireRules...)
+	var names []string
+	for _, r := range p.Rules {
+		names = append(names, r.Name)
+	}
 	for _, id := range f.requireRules {
-		var names []string
-		for _, r := range p.Rules {
-			names = append(names, r.Name)
-		}
-		if p.RequireRules = append(p.RequireRules, id); !slices.Contains(names, id) {
+		if !slices.Contains(names, id) {
 			return nil, fmt.Errorf("--require-rule: unknown rule %q; accepted: %s", id, strings.Join(names, ", "))
 		}
 	}
@@ -82,7 +83,9 @@ func (f *filters) blockFlags(cmd *cobra.Command) {
 }
 
 func (f *filters) flags(a *app, cmd *cobra.Command) {
-	f.since, f.until, f.last = date{zone: a.zone}, date{zone: a.zone, wholeDay: true}, number{low: 1}
+	f.since = date{zone: a.zone}
+	f.until = date{zone: a.zone, wholeDay: true}
+	f.last = number{low: 1}
 	f.blockFlags(cmd)
 	cmd.Flags().BoolVar(&f.all, "all", false, "cover every project in the store, not only the current one")
 	cmd.Flags().StringSliceVar(&f.sessions, "session", nil, "only the session with this `ID`, or start of one (repeatable)")
@@ -90,19 +93,6 @@ func (f *filters) flags(a *app, cmd *cobra.Command) {
 	cmd.Flags().Var(&f.since, "since", "only from this day or time on, in your time zone; also 7d or 12h")
 	cmd.Flags().Var(&f.until, "until", "only up to the end of this day, or up to this time")
 	cmd.Flags().Var(&f.last, "last", "only the N latest sessions")
-}
-
-// spellings returns the ways in which a transcript may have a folder.
-func spellings(dir string) []string {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return []string{dir}
-	}
-	names := []string{abs}
-	if target, err := filepath.EvalSymlinks(abs); err == nil {
-		names = append(names, target)
-	}
-	return names
 }
 
 // job is a command's input, policy and filters.
@@ -130,15 +120,20 @@ func (a *app) prepare(j *job) (*policy.Policy, error) {
 		return nil, errors.New("--since is not before --until, so nothing could fit")
 	}
 	o := &j.options
-	o.Input.Dir, o.Zone, o.Filter.Guards, o.Filter.Causes = a.dir, a.zone, j.guards, j.causes
-	o.Filter.Scope = queries.Scope{Sessions: j.sessions, Origins: j.origins, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0)}
+	o.Input.Dir = a.dir
+	o.Zone = a.zone
+	o.Filter.Guards = j.guards
+	o.Filter.Causes = j.causes
+	o.Filter.Scope = queries.Scope{
+		Sessions: j.sessions, Origins: j.origins, Since: j.since.Time, Until: j.until.Time, Last: policy.Value(j.last.value, 0),
+	}
 	switch {
-	case j.project != "" && !strings.ContainsAny(j.project, "/."):
+	case j.project != "" && !strings.ContainsAny(j.project, `/\.`):
 		o.Filter.Scope.Projects = append([]string{j.project}, spellings(j.project)...)
 	case j.project != "":
 		o.Filter.Scope.Projects = append(spellings(j.project), j.project)
 	case !j.all && len(j.sessions)+len(j.paths)+len(j.origins) == 0 && !j.demo && a.dir != "":
-		project, _, _ := strings.Cut(a.dir, "/.claude/worktrees/")
+		project, _, _ := strings.Cut(a.dir, filepath.FromSlash("/.claude/worktrees/"))
 		o.Filter.Here = spellings(project)
 	}
 	for _, guard := range j.guards {
@@ -172,21 +167,22 @@ func parseRequirement(s string, p *policy.Policy) (metrics.Requirement, error) {
 // judge loads the job's input and judges it. then, which may be nil, can ask the
 // store more before it is released.
 func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *report.Report) error) (_ *report.Report, err error) {
-	l, err := a.loadUnsaved(ctx, &j.input)
+	l, err := a.load(ctx, &j.input)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	o := j.options
-	o.Input.Sources, o.Input.Store, o.Filter.Scope.Files, o.Input.Unreadable = l.sources, l.path, l.files, unreadable(l.summary.Problems)
+	o.Input.Sources = l.sources
+	o.Input.Store = l.path
+	o.Input.Unreadable = unreadable(l.summary.Problems)
+	o.Filter.Scope.Files = l.files
 	o.Input.Skipped = l.list.Others
-	var saving errgroup.Group
-	saving.Go(func() error { return l.Save(ctx) })
 	r, err := metrics.Judge(ctx, l.Store, p, o)
-	if err = cmp.Or(saving.Wait(), err); err == nil && then != nil {
-		err = then(l, r)
+	if err != nil || then == nil {
+		return r, err
 	}
-	return r, err
+	return r, then(l, r)
 }
 
 // run is prepare and judge, for the commands that need nothing in between.

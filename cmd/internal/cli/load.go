@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"bro-audit/ingest"
 	"bro-audit/ingest/auditlog"
@@ -17,16 +14,16 @@ import (
 	"bro-audit/queries"
 )
 
+// openStore opens the store at path, or one in memory, and tells the person what it has to wait for.
 func (a *app) openStore(ctx context.Context, path string, opts queries.Options) (*queries.Store, error) {
-	if path == "" {
-		return queries.OpenMemory(ctx)
-	}
 	opts.Waiting = func(holder string) { a.warn("waiting for %s, which holds the store", holder) }
 	opts.Upgrading = func() {
 		a.upgraded = true
 		a.warn("upgrading the store %s; transcripts that still exist will be read again, once", path)
 	}
-	a.removeOldCache(path)
+	if path != "" {
+		a.removeOldCache(path)
+	}
 	return queries.Open(ctx, path, opts)
 }
 
@@ -53,33 +50,37 @@ type loaded struct {
 	files   []int64 // what the report covers; nil for all that the store has
 }
 
-// fill lists the transcripts of in, and reads them while it makes their store.
-func (a *app) fill(ctx context.Context, in *input, l *loaded) (err error) {
-	if l.list, l.sources, err = a.discover(in, l.path); err != nil {
-		return err
+// load opens the store of in, and reads what is new in its transcripts and audit logs. The caller closes the store.
+func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
+	path, err := a.storeFor(in)
+	if err != nil {
+		return nil, err
 	}
-	if in.db == "" && len(l.list.Sources)+len(in.auditLogs) == 0 {
-		l.path = "" // there is nothing to keep yet
+	list, sources, err := a.discover(in, path)
+	if err != nil {
+		return nil, err
 	}
-	create := func() (*queries.Store, error) {
-		err := a.open(ctx, in, l)
-		return l.Store, err
+	nothingToKeep := !in.noSync && len(list.Sources)+len(in.auditLogs) == 0
+	if _, err := os.Stat(path); nothingToKeep && in.db == "" && errors.Is(err, fs.ErrNotExist) {
+		path = "" // The default store is made only once there is something to put in it.
 	}
-	return a.ingest(l, func(show func(done, total int64)) (*ingest.Summary, error) {
-		return ingest.Fill(ctx, create, l.list, show)
-	})
+	store, err := a.openStore(ctx, path, queries.Options{Create: !in.noSync, Wait: in.lockWait, NoUpgrade: in.hurried})
+	if err != nil {
+		return nil, err
+	}
+	l := &loaded{Store: store, path: path, sources: sources, list: list}
+	if err := a.syncTranscripts(ctx, in, l); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	if err := auditlog.Sync(ctx, store, in.auditLogs); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return l, nil
 }
 
-// update lists the transcripts of in while it opens their store, and reads what is new in them.
-func (a *app) update(ctx context.Context, in *input, l *loaded) error {
-	var listing errgroup.Group
-	listing.Go(func() (err error) {
-		l.list, l.sources, err = a.discover(in, l.path)
-		return err
-	})
-	opening := a.open(ctx, in, l)
-	if err := cmp.Or(listing.Wait(), opening); err != nil || in.noSync {
-		return err
+func (a *app) syncTranscripts(ctx context.Context, in *input, l *loaded) error {
+	if in.noSync {
+		return nil
 	}
 	if in.ownOnly && len(in.paths) == 0 {
 		if foreign, err := l.isForeign(ctx); foreign || err != nil {
@@ -87,77 +88,34 @@ func (a *app) update(ctx context.Context, in *input, l *loaded) error {
 			return err
 		}
 	}
-	return a.ingest(l, func(show func(done, total int64)) (*ingest.Summary, error) {
-		return ingest.Sync(ctx, l.Store, l.list, show)
-	})
-}
-
-func (a *app) open(ctx context.Context, in *input, l *loaded) error {
-	store, err := a.openStore(ctx, l.path, queries.Options{Create: !in.noSync, Wait: in.lockWait, NoUpgrade: in.hurried})
-	if err == nil {
-		l.Store = store
-	}
-	return err
-}
-
-// ingest shows the progress of a sync, which leaves the store unsaved.
-func (a *app) ingest(l *loaded, sync func(show func(done, total int64)) (*ingest.Summary, error)) error {
-	l.list.Once, l.list.Unsaved = l.path == "", true
 	show, finish := a.progress()
 	defer finish()
-	summary, err := sync(show)
-	if err == nil {
-		l.summary = *summary
+	l.list.Once = l.path == ""
+	summary, err := ingest.Sync(ctx, l.Store, l.list, show)
+	if err != nil {
+		return err
 	}
-	return err
+	l.summary = *summary
+	if len(in.paths) > 0 && l.path != "" {
+		l.files = summary.Files
+	}
+	return nil
 }
 
-// isForeign reports whether the store has files, and none from where l would sync.
+// isForeign reports whether the store has files, and none from the folder that l would sync.
 func (l *loaded) isForeign(ctx context.Context) (bool, error) {
 	stamps, err := l.Stamps(ctx)
-	folders := spellings(l.sources[0])
-	for path := range stamps {
-		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder+"/") }) {
-			return false, err
+	if err != nil {
+		return false, err
+	}
+	for _, folder := range spellings(l.sources[0]) {
+		for path := range stamps {
+			if strings.HasPrefix(path, folder+string(filepath.Separator)) {
+				return false, nil
+			}
 		}
 	}
-	return len(stamps) > 0, err
-}
-
-// load syncs in. The caller closes the store.
-func (a *app) load(ctx context.Context, in *input) (*loaded, error) {
-	l, err := a.loadUnsaved(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.Save(ctx); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	return l, nil
-}
-
-// loadUnsaved is load for a caller that saves the store too.
-func (a *app) loadUnsaved(ctx context.Context, in *input) (*loaded, error) {
-	path, err := a.storeFor(in)
-	if err != nil {
-		return nil, err
-	}
-	l, sync := &loaded{path: path}, a.update
-	if _, err := os.Stat(path); !in.noSync && (path == "" || errors.Is(err, fs.ErrNotExist)) {
-		sync = a.fill
-	}
-	if err = sync(ctx, in, l); err == nil {
-		err = auditlog.Sync(ctx, l.Store, in.auditLogs)
-	}
-	if l.Store == nil {
-		return nil, err
-	} else if err != nil {
-		return nil, errors.Join(err, l.Save(ctx), l.Close())
-	}
-	if len(in.paths) > 0 && l.path != "" {
-		l.files = l.summary.Files
-	}
-	return l, nil
+	return len(stamps) > 0, nil
 }
 
 // appendTranscripts appends the path of each transcript that the store has read.

@@ -6,14 +6,17 @@ import (
 )
 
 // meter returns a function that shows how a job is going once it has taken a second, and
-// one that clears the line. Off a terminal it shows nothing, unless a line now and then is wanted.
+// one that clears the line. Off a terminal it shows nothing, unless inLogs asks for a line now and then.
 func (a *app) meter(inLogs bool) (show func(text func() string), finish func()) {
-	terminal, next, shown := isTerminal(a.Err), time.Now().Add(time.Second), false
+	terminal := isTerminal(a.Err)
+	next := time.Now().Add(time.Second)
+	shown := false
 	show = func(text func() string) {
 		switch {
 		case time.Now().Before(next):
 		case terminal:
-			next, shown = time.Now().Add(100*time.Millisecond), true
+			next = time.Now().Add(100 * time.Millisecond)
+			shown = true
 			fmt.Fprintf(a.Err, "\r%s", text())
 		case inLogs:
 			next = time.Now().Add(5 * time.Second)

@@ -3,14 +3,11 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"bro-audit/ingest"
 	"bro-audit/ingest/auditlog"
@@ -55,7 +52,8 @@ type watching struct {
 func (config *Watch) Run(ctx context.Context, files *watch.Watcher) (err error) {
 	w := &watching{Watch: config, pending: map[string]ingest.Source{}, flagged: map[string]bool{}, warned: map[string]bool{}}
 	if w.Options.Input.Store == "" {
-		if w.memory, err = w.Open(ctx); err != nil {
+		w.memory, err = w.Open(ctx)
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, w.memory.Close()) }()
@@ -123,33 +121,32 @@ func (w *watching) statLogs() (logs []facts.AuditLog) {
 func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *report.Report, err error) {
 	store := w.memory
 	if store == nil {
-		if store, err = w.Open(ctx); err != nil {
+		store, err = w.Open(ctx)
+		if err != nil {
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, store.Close()) }()
 	}
 
-	list := &ingest.Listing{Unsaved: true}
+	list := &ingest.Listing{}
 	for _, src := range w.pending {
 		list.Sources = append(list.Sources, src.Lenient())
 	}
 	show, finish := w.Progress()
 	summary, err := ingest.Sync(ctx, store, list, show)
-	if finish(); err != nil {
+	finish()
+	if err != nil {
 		return nil, err
 	}
 	w.complain(summary.Problems)
 	for _, log := range logs {
 		err := auditlog.Sync(ctx, store, []string{log.Path})
 		if err != nil && (w.told == nil || errors.Is(err, queries.ErrLocked)) {
-			return nil, errors.Join(err, store.Save(ctx))
+			return nil, err
 		} else if err != nil {
 			w.warnOnce("%v", err)
 		}
 	}
-	var saving errgroup.Group
-	saving.Go(func() error { return store.Save(ctx) })
-	defer func() { err = cmp.Or(saving.Wait(), err) }()
 
 	o := w.Options
 	if w.told == nil {
@@ -159,7 +156,8 @@ func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *report.
 		return metrics.Judge(ctx, store, w.Policy, o)
 	}
 	// The store says which sessions changed, since another process may have ingested them first.
-	if o.Filter.Scope.Sessions, err = store.SessionsOf(ctx, summary.Files); err != nil {
+	o.Filter.Scope.Sessions, err = store.SessionsOf(ctx, summary.Files)
+	if err != nil {
 		return nil, err
 	}
 	return w.judgeSessions(ctx, store, o)

@@ -2,6 +2,7 @@ package duck
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"unsafe"
 
@@ -10,19 +11,19 @@ import (
 
 // Appender loads one table, within its connection's transaction. Its texts must be valid UTF-8.
 type Appender[T any] struct {
-	conn    *Conn
-	table   string
-	columns []column
-	types   []mapping.LogicalType
-	chunks  []mapping.DataChunk // used again after each Flush
-	pending int                 // the rows in them
-	texts   arena
+	conn           *Conn
+	catalog, table string
+	columns        []column
+	types          []mapping.LogicalType
+	chunks         []mapping.DataChunk // used again after each Flush
+	pending        int                 // the rows in them
+	texts          arena
 }
 
 // NewAppender returns an Appender for a table, each column of which needs a field in T. It must be closed.
-func NewAppender[T any](ctx context.Context, c *Conn, table string) (*Appender[T], error) {
-	a := &Appender[T]{conn: c, table: table}
-	err := c.run(ctx, "FROM "+table+" LIMIT 0", nil, func(result *mapping.Result) (err error) {
+func NewAppender[T any](ctx context.Context, c *Conn, catalog, table string) (*Appender[T], error) {
+	a := &Appender[T]{conn: c, catalog: catalog, table: table}
+	err := c.run(ctx, "FROM "+catalog+"."+table+" LIMIT 0", nil, func(result *mapping.Result) (err error) {
 		a.columns, err = columnsOf[T](result)
 		return err
 	})
@@ -48,7 +49,8 @@ func (a *Appender[T]) Append(rows ...T) {
 		for i := range a.columns {
 			a.columns[i].store(at, n, records{unsafe.Pointer(&rows[0]), unsafe.Sizeof(rows[0])}, &a.texts)
 		}
-		rows, a.pending = rows[n:], a.pending+n
+		rows = rows[n:]
+		a.pending += n
 	}
 }
 
@@ -67,15 +69,29 @@ func (a *Appender[T]) startChunk(n int) {
 func (a *Appender[T]) Pending() int { return a.pending }
 
 // Flush moves the rows into the table.
-func (a *Appender[T]) Flush(ctx context.Context) error {
+func (a *Appender[T]) Flush() error {
 	if a.pending == 0 {
 		return nil
 	}
 	last := (a.pending - 1) / chunkRows
 	mapping.DataChunkSetSize(a.chunks[last], mapping.IdxT(a.pending-last*chunkRows))
-	err := a.conn.insert(ctx, a.table, a.types, a.chunks[:last+1])
-	a.pending, a.texts.block = 0, a.texts.block[:0]
+	err := a.insert(a.chunks[:last+1])
+	a.pending = 0
+	a.texts.block = a.texts.block[:0]
 	return err
+}
+
+func (a *Appender[T]) insert(chunks []mapping.DataChunk) error {
+	var to mapping.Appender
+	defer mapping.AppenderDestroy(&to)
+	state := mapping.AppenderCreateExt(a.conn.handle, a.catalog, "main", a.table, &to)
+	for i := 0; i < len(chunks) && state == mapping.StateSuccess; i++ {
+		state = mapping.AppendDataChunk(to, chunks[i])
+	}
+	if state == mapping.StateError || mapping.AppenderFlush(to) == mapping.StateError {
+		return errors.New(mapping.AppenderError(to))
+	}
+	return nil
 }
 
 // Close drops the pending rows.
@@ -97,11 +113,12 @@ type arena struct {
 
 // put gives a cell a copy of s.
 func (a *arena) put(v *varchar, s string) {
-	if *v = (varchar{length: uint32(len(s))}); len(s) <= len(v.inline()) {
+	*v = varchar{length: uint32(len(s))}
+	if len(s) <= len(v.inline()) {
 		copy(v.inline()[:], s)
 		return
 	}
-	if len(s) > cap(a.block)-len(a.block) { // the old block stays pinned for the cells that point into it
+	if len(s) > cap(a.block)-len(a.block) { // The old block stays pinned for the cells that point into it.
 		a.block = make([]byte, 0, max(len(s), 2*cap(a.block), 16<<10))
 		a.pinner.Pin(unsafe.SliceData(a.block))
 	}

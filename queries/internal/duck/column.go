@@ -76,7 +76,9 @@ func newColumn(fields map[string]field, name string, sqlType mapping.Type) (colu
 }
 
 func (c *column) bind(vector mapping.Vector) {
-	c.vector, c.cells, c.valid = vector, mapping.VectorGetData(vector), mapping.VectorGetValidity(vector)
+	c.vector = vector
+	c.cells = mapping.VectorGetData(vector)
+	c.valid = mapping.VectorGetValidity(vector)
 }
 
 func cell[T any](c *column, row int) *T {
@@ -108,7 +110,8 @@ func (v *varchar) view() string {
 // load copies a cell into its field of the struct at record. A text that is the
 // same as the one in the field, which is that of the row before, is not copied again.
 func (c *column) load(row int, record unsafe.Pointer) {
-	to, null := unsafe.Add(record, c.offset), false
+	to := unsafe.Add(record, c.offset)
+	null := false
 	if c.valid != nil {
 		word, bit := c.validity(row)
 		null = *word&bit == 0
@@ -127,11 +130,13 @@ func (c *column) load(row int, record unsafe.Pointer) {
 	case reflect.Float64:
 		*(*float64)(to) = valueOf[float64](c, row, null)
 	case reflect.Struct:
-		if *(*time.Time)(to) = (time.Time{}); !null {
+		*(*time.Time)(to) = time.Time{}
+		if !null {
 			*(*time.Time)(to) = time.UnixMicro(*cell[int64](c, row)).UTC()
 		}
 	case reflect.Pointer:
-		if *(**int64)(to) = nil; !null {
+		*(**int64)(to) = nil
+		if !null {
 			*(**int64)(to) = new(c.integer(row, null))
 		}
 	default:
@@ -175,7 +180,8 @@ func (c *column) store(row, n int, from records, texts *arena) {
 	case c.kind == reflect.Struct:
 		for i := range n {
 			t := fieldOf[time.Time](c, from, i)
-			if *cell[int64](c, row+i) = t.UnixMicro(); t.IsZero() {
+			*cell[int64](c, row+i) = t.UnixMicro()
+			if t.IsZero() {
 				c.setNull(row + i)
 			}
 		}
@@ -211,7 +217,8 @@ func storeAs[T comparable](c *column, row, n int, from records) {
 }
 
 func (c *column) storeTexts(row, n int, from records, texts *arena) {
-	before, cells := "", unsafe.Slice(cell[varchar](c, row), n)
+	cells := unsafe.Slice(cell[varchar](c, row), n)
+	before := ""
 	for i := range cells {
 		s := fieldOf[string](c, from, i)
 		switch {

@@ -28,13 +28,10 @@ func Open(settings map[string]string) (*DB, error) {
 			return nil, fmt.Errorf("the setting %s cannot be %q", name, value)
 		}
 	}
-	db, message := &DB{}, ""
+	db := &DB{}
+	var message string
 	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
 		return nil, errors.New(message)
-	}
-	if err := db.registerFeed(); err != nil {
-		db.Close()
-		return nil, err
 	}
 	return db, nil
 }
@@ -90,7 +87,8 @@ func (c *Conn) run(ctx context.Context, statements string, params []Param, use f
 		if err == nil && i == count-1 {
 			err = use(&result)
 		}
-		if mapping.DestroyResult(&result); err != nil {
+		mapping.DestroyResult(&result)
+		if err != nil {
 			return errors.Join(ctx.Err(), err)
 		}
 	}

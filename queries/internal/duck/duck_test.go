@@ -45,13 +45,15 @@ type row struct {
 // twelve bytes that a cell holds itself. DuckDB works each value out again.
 func TestEveryValueArrivesAndComesBack(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (text VARCHAR, n INTEGER, big BIGINT, crc UINTEGER, half DOUBLE, third BIGINT, odd BOOLEAN, time TIMESTAMP, maybe VARCHAR)")
-	to, err := duck.NewAppender[row](t.Context(), conn, "t")
+	to, err := duck.NewAppender[row](t.Context(), conn, "memory", "t")
 	Check(t, err)
 	rows := make([]row, 5000)
 	for n := range rows {
 		r := row{numbers: numbers{N: n, Big: int64(-n) << 33, CRC: math.MaxUint32 - uint32(n), Half: float64(n) / 2}, Odd: n%2 == 1}
-		if r.Text = strings.Repeat("x", n%30) + strings.Repeat("é", n%3); n%7 > 0 {
-			r.Time, r.Third = time.UnixMicro(int64(n)*1001).UTC(), new(n/3)
+		r.Text = strings.Repeat("x", n%30) + strings.Repeat("é", n%3)
+		if n%7 > 0 {
+			r.Time = time.UnixMicro(int64(n) * 1001).UTC()
+			r.Third = new(n / 3)
 		}
 		if n%1000 == 999 {
 			r.Text = strings.Repeat(r.Text, 5000)
@@ -59,11 +61,12 @@ func TestEveryValueArrivesAndComesBack(t *testing.T) {
 		}
 		r.Maybe = r.Text
 		rows[n] = r
-		if to.Append(r); n == 2500 {
-			Check(t, to.Flush(t.Context()))
+		to.Append(r)
+		if n == 2500 {
+			Check(t, to.Flush())
 		}
 	}
-	Check(t, to.Flush(t.Context()))
+	Check(t, to.Flush())
 	to.Close()
 
 	right, err := duck.All[int](t.Context(), conn, `SELECT count(DISTINCT n) FROM t
@@ -90,14 +93,13 @@ func TestParameters(t *testing.T) {
 
 func TestMistakesAreErrors(t *testing.T) {
 	conn := connect(t, "CREATE TABLE t (maybe VARCHAR NOT NULL)")
-	to, err := duck.NewAppender[row](t.Context(), conn, "t")
+	to, err := duck.NewAppender[row](t.Context(), conn, "memory", "t")
 	Check(t, err)
 	defer to.Close()
 	to.Append(row{})
 	_, unfit := duck.All[row](t.Context(), conn, "SELECT 'x' AS n")
 	for want, err := range map[string]error{
-		"NOT NULL": to.Flush(t.Context()), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
-		"own use":      conn.Exec(t.Context(), "FROM feed()"),
+		"NOT NULL": to.Flush(), "the column n": unfit, "$a has no value": conn.Exec(t.Context(), "SELECT $a"),
 		"syntax error": conn.Exec(t.Context(), "SELEC 1"), "Conversion": conn.Exec(t.Context(), "SELECT 'x'::INTEGER"),
 	} {
 		Equal(t, want, err != nil && strings.Contains(err.Error(), want), true)

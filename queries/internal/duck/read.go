@@ -19,7 +19,8 @@ func Each[T any](ctx context.Context, c *Conn, query string, visit func(*T), par
 // All runs a query and returns its rows.
 func All[T any](ctx context.Context, c *Conn, query string, params ...Param) (rows []T, err error) {
 	err = c.run(ctx, query, params, func(result *mapping.Result) error {
-		all, count := slices.Collect(chunks(result)), 0
+		all := slices.Collect(chunks(result))
+		count := 0
 		for _, chunk := range all {
 			count += int(mapping.DataChunkGetSize(chunk))
 		}
