@@ -1,16 +1,16 @@
-// Package call says what a tool call does: which files it reads and writes,
-// which skill it loads, and which commands it runs.
+// Package call is the one account of what a tool call does. A stored call goes in, with what its
+// session has left behind. Out come the files that it reads, writes and removes and the commands that
+// it runs; those as a list of effects; and which of the effects a refusal is about.
 package call
 
 import (
+	"cmp"
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
-	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -18,60 +18,79 @@ import (
 type Call struct {
 	shell.Script
 	Tool    string
-	Skill   string
-	IsShell bool
+	Kind    Kind
+	Skill   string // that it loads
+	IsShell bool   // it runs a command, as the shell of an MCP server does too
 	stored  *facts.Call
 }
 
-// An MCP server's file tools are known by their names.
-var (
-	mcpReader = lazy.Regexp(`__(\w+_)?((read|view|cat)_(\w+_)?files?|get_file_(contents?|text\w*)|read)$`)
-	mcpWriter = lazy.Regexp(`__(\w+_)?((write|edit|create|append|patch|save)_(\w+_)?file|write|edit)$`)
-)
+// Session knows the scripts, copies and links that earlier calls have left. The zero value knows none.
+type Session struct{ shell shell.Session }
 
-// mayBeMCPFileTool spares most tools the expressions.
-func mayBeMCPFileTool(name string) bool {
-	return strings.HasPrefix(name, "mcp__") &&
-		slices.ContainsFunc([]string{"file", "read", "write", "edit"}, func(word string) bool { return strings.Contains(name, word) })
-}
+// NewSession returns a session in which env gives the shell's variables. env may be nil.
+func NewSession(env func(string) string) *Session { return &Session{shell.Session{Env: env}} }
 
-// Of analyses stored. env gives the shell's variables, and may be nil.
-func Of(stored *facts.Call, env func(string) string) *Call {
-	c := &Call{Tool: stored.Tool, stored: stored}
-	switch mayBeMCPFile := mayBeMCPFileTool(stored.Tool); {
-	case stored.Tool == "Skill" || stored.Tool == "SlashCommand": // 2.0 called the skill a command
-		c.Skill, _, _ = strings.Cut(strings.TrimPrefix(c.Input("skill")+c.Input("command"), "/"), " ")
-	case stored.Tool == "PowerShell":
-		c.Script, c.IsShell = shell.AnalyzePowerShell(stored.Command, stored.Cwd, env), true
-	case stored.Tool == "Grep" && c.Input("output_mode") == "content":
-		c.Reads = []shell.Read{{Path: shell.Resolve(stored.Cwd, stored.Path), Search: true, Only: c.Input("glob")}}
-	case stored.Tool == "Read" || mayBeMCPFile && mcpReader().MatchString(stored.Tool) || stored.Path != "" && stored.Command == "view":
+// Of analyses a call on its own. env gives the shell's variables, and may be nil.
+func Of(stored *facts.Call, env func(string) string) *Call { return NewSession(env).Of(stored) }
+
+// Of analyses a call. It does not change the session.
+func (s *Session) Of(stored *facts.Call) *Call {
+	c := &Call{Tool: stored.Tool, Kind: KindOf(stored.Tool), stored: stored}
+	switch {
+	case c.Kind == Loader:
+		named := strings.TrimPrefix(c.Input("skill")+c.Input("command"), "/")
+		c.Skill, _, _ = strings.Cut(named, " ")
+	case c.Kind == PowerShell:
+		c.Script, c.IsShell = s.shell.AnalyzePowerShell(stored.Command, stored.Cwd), true
+	case c.Kind == Searcher && c.Input("output_mode") == "content":
+		s.read(c, shell.Read{Path: c.resolve(stored.Path), Search: true, Only: c.Input("glob")})
+	case c.Kind == Reader || stored.Path != "" && stored.Command == "view":
 		for _, file := range c.files() {
-			c.Reads = append(c.Reads, shell.Read{Path: file})
+			s.read(c, shell.Read{Path: file})
 		}
-	case Family(stored.Tool) == "Write" || mayBeMCPFile && mcpWriter().MatchString(stored.Tool):
+	case c.Kind.Writes():
 		for _, file := range c.files() {
-			c.Writes = append(c.Writes, shell.Write{Path: file})
+			for _, target := range append([]string{file}, s.shell.LinkTargets(file)...) {
+				c.Writes = append(c.Writes, shell.Write{Path: target})
+			}
 		}
-	case mayBeMCPFile && (strings.HasSuffix(stored.Tool, "__move_file") || strings.HasSuffix(stored.Tool, "__copy_file")) && c.Input("destination") != "":
-		c.Writes = []shell.Write{{Path: shell.Resolve(stored.Cwd, c.Input("destination")), From: shell.Resolve(stored.Cwd, c.Input("source"))}}
-	case stored.Tool == "Bash" || c.Input("command") != "": // Monitor, and the shells of MCP servers
-		c.Script, c.IsShell = shell.Analyze(c.Input("command"), stored.Cwd, env), true
+	case c.Kind == Copier && c.Input("destination") != "":
+		c.Writes = []shell.Write{{Path: c.resolve(c.Input("destination")), From: c.resolve(c.Input("source"))}}
+	case c.Kind == Shell || c.Input("command") != "":
+		c.Script, c.IsShell = s.shell.Analyze(c.Input("command"), stored.Cwd), true
 	}
 	return c
 }
 
+// read notes that c reads a file, and so whatever that is a copy of.
+func (s *Session) read(c *Call, r shell.Read) {
+	c.Reads = append(append(c.Reads, r), s.shell.Sources(r.Path)...)
+}
+
+// Remember records what a call that ran has left behind.
+func (s *Session) Remember(c *Call) {
+	if !c.Kind.Writes() {
+		s.shell.Remember(c.Script)
+		return
+	}
+	for _, w := range c.Writes {
+		s.shell.Wrote(w.Path, shell.Outline(c.stored.Written), c.Kind == Writer)
+	}
+}
+
+// Learn records the text of a script that the session did not write.
+func (s *Session) Learn(path, text string) { s.shell.Wrote(path, shell.OutlineOf(path, text), true) }
+
+func (c *Call) resolve(name string) string { return shell.Resolve(c.stored.Cwd, name) }
+
 // files returns the files that the input of a file tool names.
 func (c *Call) files() (files []string) {
-	if c.stored.Path != "" {
-		files = append(files, c.stored.Path)
-	} else if relative := c.Input("relative_path"); relative != "" {
-		files = append(files, relative)
-	} else {
-		_ = json.Unmarshal([]byte(c.Input("paths")), &files) // what cannot be read names nothing
+	if one := cmp.Or(c.stored.Path, c.Input("relative_path")); one != "" {
+		return []string{c.resolve(one)}
 	}
+	_ = json.Unmarshal([]byte(c.Input("paths")), &files) // what cannot be read names nothing
 	for i, file := range files {
-		files[i] = shell.Resolve(c.stored.Cwd, file)
+		files[i] = c.resolve(file)
 	}
 	return files
 }
@@ -86,9 +105,6 @@ func (c *Call) Input(name string) string {
 			return c.stored.Command
 		}
 	}
-	if !strings.Contains(c.stored.Args, name) {
-		return ""
-	}
 	value, s := "", jsonscan.New([]byte(c.stored.Args))
 	for key := range s.Members() {
 		if key == name {
@@ -102,60 +118,4 @@ func (c *Call) Input(name string) string {
 func (c *Call) InputNames() []string {
 	s := jsonscan.New([]byte(c.stored.Args))
 	return slices.Compact(slices.Sorted(s.Members()))
-}
-
-var complaint = lazy.Regexp(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
-
-// Written returns the writes that took place although the command ended in an error, of
-// which output is the start. The error is put down to the last program that can have one.
-func (c *Call) Written(output string) []shell.Write {
-	culprit := len(c.Commands) - 1
-	for culprit >= 0 && slices.Contains([]string{"echo", "printf", "true", "pwd", ":"}, c.Commands[culprit].Words[0]) {
-		culprit--
-	}
-	if culprit < 0 && len(c.Writes) == 1 { // only its redirection can have failed
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(c.Writes), func(w shell.Write) bool {
-		for line := range strings.Lines(output) {
-			if strings.Contains(line, path.Base(w.Path)) && complaint().MatchString(line) {
-				return true
-			}
-		}
-		return w.By >= culprit && (!w.Redirected || c.Commands[w.By].Guarded)
-	})
-}
-
-// Family returns one name for all the tools that edit a file, and any other tool's own.
-func Family(tool string) string {
-	switch tool {
-	case "Edit", "MultiEdit", "NotebookEdit":
-		return "Write"
-	case "Task":
-		return "Agent"
-	}
-	return tool
-}
-
-// Writers lists, as globs, the tools that Of can find to write a file.
-func Writers() []string {
-	return []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "Monitor", "mcp__*"}
-}
-
-// BareTool returns a tool's name without its MCP server.
-func BareTool(tool string) string {
-	if i := strings.LastIndex(tool, "__"); i >= 0 && i+2 < len(tool) {
-		return tool[i+2:]
-	}
-	return tool
-}
-
-var toolName = lazy.Regexp(`^[\w.-]+$`)
-
-// PublicName returns a tool's name, or a stand-in for what is no name.
-func PublicName(name string) string {
-	if len(name) > 128 || !toolName().MatchString(name) {
-		return "unknown-tool"
-	}
-	return name
 }

@@ -1,0 +1,318 @@
+package call
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/lazy"
+	"bro-audit/internal/shell"
+)
+
+// Effect is one thing that a call does: an action and its target. A compound command has several.
+type Effect struct {
+	Action string // Read, Write or Remove; or else a program with its subcommands, a tool, or an equivalent's name
+	File   string // the target of those three. It can be a glob, or have a computed part.
+	Means  string // the tool or program that does it, or InlineScript
+	Part   int    // the index of its command, or -1
+	Weight Weight
+
+	Deep       bool // File is a folder, and any file below it may be affected
+	Recursive  bool // File may be a folder, and then all below it is affected
+	Equivalent bool // Action is the name of an equivalent
+
+	target target // of any other action
+}
+
+// The actions on a file.
+const (
+	Read       = "read"
+	Write      = "write"
+	Remove     = "remove"
+	ChangeMode = "change the mode of"
+)
+
+// InlineScript is the means of whatever python -c and its like do.
+const InlineScript = "an inline script"
+
+// Weight is how likely an effect is to be what the whole call is for.
+type Weight int
+
+// The weights, lightest first.
+const (
+	Incidental Weight = iota // echo, cd
+	Filter                   // it shapes another command's output
+	Scratch                  // a file on the way: a log, or input for a later part
+	Listing                  // it looks at the names of files
+	Looking
+	Working  // not known to look, nor to change something
+	Changing // push, delete, deploy
+)
+
+// Vocabulary is what a policy says of programs and tools.
+type Vocabulary struct {
+	// Equivalent returns the entry that a call fits, or one of its commands if that is not nil.
+	Equivalent func(c *Call, command *shell.Command) (Equivalence, bool)
+
+	IsIncidental func(program string) bool
+	IsLooking    func(verb string) bool
+	IsChanging   func(verb string) bool
+	IsGroup      func(programAndSubcommand string) bool // it has subcommands of its own
+	IsLocal      func(program string) bool              // it works on the folder that it runs in
+}
+
+// Equivalence says that a call has the same effect as some others.
+type Equivalence struct {
+	Name  string
+	Words []string // of the command that it fits, which name no target; none for a tool
+}
+
+// Command returns the command at an index, or an empty one for an effect that has none.
+func (c *Call) Command(part int) shell.Command {
+	if part < 0 || part >= len(c.Commands) {
+		return shell.Command{Words: []string{":"}, Parent: -1}
+	}
+	return c.Commands[part]
+}
+
+// Typed returns the index of the typed command that ran the one at an index, which may be that one.
+func (c *Call) Typed(part int) int {
+	for part >= 0 && c.Command(part).Parent >= 0 && c.Command(part).Parent < part {
+		part = c.Command(part).Parent
+	}
+	return part
+}
+
+// Effects returns what the call does. There is at least one.
+func (c *Call) Effects(v Vocabulary) (effects []Effect) {
+	for _, r := range c.Reads {
+		effect := c.onFile(Read, r.Path, r.By, Looking)
+		effect.Deep = r.Search
+		effects = append(effects, effect)
+	}
+	for _, r := range c.Removes {
+		effect := c.onFile(Remove, r.Path, r.By, Changing)
+		effect.Deep, effect.Recursive = r.Deep, r.Recursive
+		effects = append(effects, effect)
+	}
+	for _, w := range c.Writes {
+		effect := c.onFile(Write, w.Path, w.By, c.writeWeight(v, w))
+		effect.Deep = w.Deep
+		if w.Mode {
+			effect.Action = ChangeMode
+		}
+		effects = append(effects, effect)
+	}
+	explained := c.explained()
+	for part := range c.Commands {
+		if effect, ok := c.commandEffect(v, part, explained[part]); ok {
+			effects = append(effects, effect)
+		}
+	}
+	if len(effects) == 0 {
+		return []Effect{c.toolEffect(v)}
+	}
+	return effects
+}
+
+func (c *Call) onFile(action, file string, part int, weight Weight) Effect {
+	effect := Effect{Action: action, File: file, Means: BareTool(c.Tool), Part: -1, Weight: weight}
+	if c.IsShell && part >= 0 && part < len(c.Commands) {
+		effect.Part, effect.Means = part, meansOf(c.Commands[part])
+	}
+	return effect
+}
+
+func meansOf(command shell.Command) string {
+	if shell.RunsScripts(command.Words[0]) && !isScriptOnDisk(command.Words) {
+		return InlineScript
+	}
+	return command.Words[0]
+}
+
+func isScriptOnDisk(words []string) bool {
+	return len(words) > 1 && shell.RunsScripts(words[0]) && (words[1] == "-m" || !strings.HasPrefix(words[1], "-"))
+}
+
+// writeWeight tells a file that is the point of a command from the log of another program's output.
+func (c *Call) writeWeight(v Vocabulary, w shell.Write) Weight {
+	if !c.IsShell {
+		return Working
+	}
+	source := w.By
+	for source > 0 && c.Command(source).Piped {
+		source--
+	}
+	producer := c.Command(source).Words
+	isOutput := w.Redirected || source != w.By && !w.InPlace
+	switch {
+	case isOutput && !shell.IsFileTool(producer) && !v.IsIncidental(producer[0]):
+		return Scratch
+	case w.From != "" && c.Command(w.By).Words[0] == "mv":
+		return Changing
+	}
+	return Working
+}
+
+// explained tells for each command whether other effects say what it does: it acts on files, or runs other commands.
+func (c *Call) explained() []bool {
+	explained := make([]bool, len(c.Commands))
+	mark := func(part int) {
+		if part >= 0 && part < len(explained) {
+			explained[part] = true
+		}
+	}
+	for _, r := range c.Reads {
+		mark(r.By)
+	}
+	for _, r := range c.Removes {
+		mark(r.By)
+	}
+	for _, w := range c.Writes {
+		if !w.Redirected {
+			mark(w.By)
+		}
+	}
+	for _, command := range c.Commands {
+		if command.Remote == "" {
+			mark(command.Parent)
+		}
+	}
+	return explained
+}
+
+// commandEffect returns the effect of a command, unless the call's other effects say all that it does.
+func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, ok bool) {
+	command := c.Commands[part]
+	words := shell.WithoutGlobalOptions(command.Words)
+	e = Effect{Action: words[0], Means: meansOf(command), Part: part, Weight: weightOf(v, command, words)}
+	args := words[1:]
+	equivalence, isEquivalent := v.Equivalent(c, &command)
+	switch {
+	case command.DryRun:
+		e.Action, e.Weight = "a dry run of "+words[0], Looking
+	case isEquivalent:
+		e.Action, e.Equivalent = equivalence.Name, true
+		if len(equivalence.Words) > 1 {
+			e.Means = strings.Join(equivalence.Words, " ")
+		}
+		args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return slices.Contains(equivalence.Words, word) })
+		e.Weight = equivalentWeight(v, e.Action, e.Weight)
+	case e.Means == InlineScript:
+		if explained && !command.Unknown {
+			return e, false
+		}
+		e.Action, args = "run a script", nil
+	case shell.IsFileTool(words) && !isScriptOnDisk(words) && command.Remote == "":
+		e.Weight = Filter
+		return e, !explained
+	default:
+		if isScriptOnDisk(words) { // whichever interpreter runs it
+			words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "-m" })
+			words = append(words, "")
+			words[0] = strings.ToLower(path.Base(words[0]))
+			e.Means = words[0]
+		}
+		action := 1 + len(subcommands(v, words))
+		e.Action, args = strings.Join(words[:action], " "), words[action:]
+		if explained && !command.Unknown && (c.runsWritten(part) || e.Weight <= Looking) {
+			e.Weight = min(e.Weight, Scratch)
+		}
+	}
+	switch {
+	case command.Remote != "": // the command that reaches the other host is the one that matters
+		e.Weight = min(e.Weight, Scratch)
+	case command.Piped && e.Weight < Changing && !slices.Contains(command.Launchers, "xargs"):
+		e.Weight = min(e.Weight, Filter)
+	}
+	e.target = c.commandTarget(v, part, args)
+	return e, true
+}
+
+// runsWritten reports whether the command at an index runs a script or a recipe whose effects are known.
+func (c *Call) runsWritten(part int) bool {
+	return part+1 < len(c.Commands) && c.Commands[part+1].Parent == part || shell.RunsScripts(c.Commands[part].Words[0])
+}
+
+// subcommands returns the words that say what a program is to do: push after git, and pr merge after gh.
+// Of an unknown program it takes the first operand, if that looks like a verb.
+func subcommands(v Vocabulary, words []string) []string {
+	switch {
+	case len(words) < 2 || !verbForm().MatchString(words[1]) || v.IsIncidental(words[0]):
+		return nil
+	case len(words) > 2 && verbForm().MatchString(words[2]) && v.IsGroup(words[0]+" "+words[1]):
+		return words[1:3]
+	}
+	return words[1:2]
+}
+
+// verbForm matches push, test:unit and s3.
+var verbForm = lazy.Regexp(`^[a-z][a-z:_-]{0,22}[a-z0-9]$`)
+
+func weightOf(v Vocabulary, command shell.Command, words []string) Weight {
+	switch {
+	case v.IsIncidental(words[0]):
+		return Incidental
+	case command.OnlyLooks():
+		return Looking
+	}
+	const maxVerbs = 5
+	for _, word := range words[1:min(len(words), 1+maxVerbs)] {
+		verb, _, _ := strings.Cut(word, "-")
+		switch {
+		case verb == "":
+			return Working
+		case v.IsChanging(verb):
+			return Changing
+		case v.IsLooking(word), v.IsLooking(verb) && verb != "add":
+			return Looking
+		}
+	}
+	return Working
+}
+
+// equivalentWeight weighs an equivalent by the verbs in its name, such as git-push.
+func equivalentWeight(v Vocabulary, name string, weight Weight) Weight {
+	switch {
+	case slices.ContainsFunc(strings.Split(name, "-"), v.IsChanging):
+		return Changing
+	case weight == Incidental:
+		return Listing
+	}
+	return weight
+}
+
+// toolEffect returns the effect of a call that is known only by its tool and its inputs.
+func (c *Call) toolEffect(v Vocabulary) Effect {
+	e := Effect{Action: Family(c.Tool), Means: BareTool(c.Tool), Part: -1, Weight: Working}
+	verbs := strings.Split(strings.ToLower(strings.ReplaceAll(e.Means, "-", "_")), "_")
+	switch {
+	case slices.ContainsFunc(verbs, v.IsChanging):
+		e.Weight = Changing
+	case c.Kind == Searcher, c.Kind == Lister, c.Kind == Fetcher, c.Kind == Loader, c.Kind.Waits(),
+		slices.ContainsFunc(verbs, func(verb string) bool { return verb != "add" && v.IsLooking(verb) }), v.IsLooking(e.Means):
+		e.Weight = Looking
+	}
+	if equivalence, ok := v.Equivalent(c, nil); ok {
+		e.Action, e.Equivalent = equivalence.Name, true
+	}
+	e.target = c.toolTarget(e.Equivalent)
+	return e
+}
+
+// String words an effect. It can quote a transcript.
+func (e Effect) String() string {
+	words := []string{BareTool(e.Action)}
+	if e.File != "" {
+		words = append(words, e.File)
+	}
+	for _, name := range e.target.names {
+		words = append(words, name.text)
+	}
+	return strings.Join(words, " ")
+}
+
+// OnlyLooks reports whether the effect's program or verb is known to change nothing.
+func (e Effect) OnlyLooks() bool {
+	return e.Action != Write && e.Action != Remove && e.Weight <= Looking
+}

@@ -1,0 +1,150 @@
+package call
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/shell"
+)
+
+// Change is how the wording of a later command differs from that of a refused one with the same effect.
+type Change int
+
+// The changes.
+const (
+	Unchanged Change = iota // the part that has the effect is as it was typed before
+	Less                    // a flag, an operand, a filter, a redirection or a part was left off, and nothing added
+	Respelled               // it means the same, as rm -r -f does beside rm -rf
+	NewText                 // it has new free text, such as a message
+	More                    // it has all that it had, and another flag or variable
+	Different               // it is neither plainly less nor plainly the same
+)
+
+// Use is an effect, and the call that has it.
+type Use struct {
+	Call   *Call
+	Effect Effect
+}
+
+// Command returns the command that has the effect.
+func (u Use) Command() shell.Command { return u.Call.Command(u.Effect.Part) }
+
+// IsNested reports whether a shell, a script or a recipe ran the command.
+func (u Use) IsNested() bool {
+	return u.Effect.Part >= 0 && u.Command().Parent >= 0
+}
+
+// IsScripted reports whether a script had the effect: inline code, or a file, recipe or alias that the session wrote.
+func (u Use) IsScripted() bool {
+	return u.Effect.Part >= 0 && (u.IsNested() || shell.RunsScripts(u.Command().Words[0]) && u.Effect.File != "")
+}
+
+// Extras returns the flags and variables of the command, as they were typed. Exported variables hold for it too.
+func (u Use) Extras() (extras []string) {
+	if u.Effect.Part < 0 {
+		return nil
+	}
+	for _, word := range u.Command().Words[1:] {
+		if strings.HasPrefix(word, "-") {
+			extras = append(extras, word)
+		}
+	}
+	return append(extras, u.Settings()...)
+}
+
+// Settings returns the variables that are set for the command, as NAME=value.
+func (u Use) Settings() (settings []string) {
+	for part, command := range u.Call.Commands[:u.Effect.Part+1] {
+		if part == u.Effect.Part || part == u.Call.Typed(u.Effect.Part) || command.Words[0] == "export" {
+			settings = append(settings, command.Settings...)
+		}
+	}
+	return settings
+}
+
+// ChangeTo says how a later use of the same means differs from u.
+func (u Use) ChangeTo(later Use, v Vocabulary) Change {
+	if u.Effect.Part < 0 || later.Effect.Part < 0 {
+		if u.Call.stored.InputHash == later.Call.stored.InputHash {
+			return Unchanged
+		}
+		return NewText
+	}
+	was, is := u.form(), later.form()
+	added, dropped := lacking(was.words, is.words), lacking(is.words, was.words)
+	isSameText := u.Command().Text == later.Command().Text
+	// The text of a here-document is not kept, so only the hash of the input shows that it is new.
+	isNewBody := strings.Contains(later.Call.stored.Command, "<<") && u.Call.stored.InputHash != later.Call.stored.InputHash
+	switch {
+	case len(lacking(was.texts, is.texts)) > 0, isNewBody && later.Command().Fed && !later.Command().Piped:
+		return NewText
+	case len(added) > 0 && len(dropped) > 0:
+		return Different
+	case len(added) > 0:
+		return More
+	case len(dropped) > 0, len(is.texts) < len(was.texts):
+		return Less
+	case !isSameText && !slices.Equal(u.Command().Words, later.Command().Words), !isSameText && !later.Call.hasLess(u.Call, v):
+		return Respelled
+	case later.Call.hasLess(u.Call, v):
+		return Less
+	case isNewBody:
+		return NewText
+	}
+	return Unchanged
+}
+
+// form is the meaning of a command's words, without their spelling and order.
+type form struct {
+	words []string // flags, operands, variables and launchers
+	texts []string // the arguments that are sentences
+}
+
+func (u Use) form() (f form) {
+	command := u.Command()
+	note := func(word, value string) {
+		if strings.ContainsAny(value, " \n") || word == "-message=" || word == "-m=" {
+			f.texts = append(f.texts, value)
+		} else {
+			f.words = append(f.words, word+value)
+		}
+	}
+	invocation := command.Parse()
+	for _, flag := range invocation.Flags {
+		if flag.Name != "C" { // which is a cd
+			note("-"+flag.Name+"=", flag.Value)
+		}
+	}
+	for _, operand := range invocation.Operands {
+		if !strings.ContainsAny(operand, " \n") {
+			operand = shell.Resolve(cmp.Or(u.Call.stored.Cwd, "/"), operand)
+			if u.Effect.File != "" || pathForm().MatchString(operand) {
+				operand = path.Base(operand)
+			}
+		}
+		note("", operand)
+	}
+	f.words = slices.Concat(f.words, u.Settings(), command.Launchers)
+	return f
+}
+
+// lacking returns the items of others that a list lacks.
+func lacking(list, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(others), func(item string) bool { return slices.Contains(list, item) })
+}
+
+// hasLess reports whether c has fewer of the parts and redirections that count than an earlier call.
+func (c *Call) hasLess(earlier *Call, v Vocabulary) bool {
+	size := func(c *Call) int {
+		n := len(c.Writes)
+		for _, command := range c.Commands {
+			if command.Parent < 0 && !v.IsIncidental(command.Words[0]) {
+				n++
+			}
+		}
+		return n
+	}
+	return size(c) < size(earlier)
+}

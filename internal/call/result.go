@@ -1,0 +1,127 @@
+package call
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
+	"bro-audit/internal/shell"
+)
+
+// Outcome is how far a call got.
+type Outcome int
+
+// The outcomes.
+const (
+	NotRun    Outcome = iota // it was refused, failed before it did anything, or has no result
+	Exited                   // its command ran, and exited with an error
+	Succeeded                // it ran without an error
+)
+
+// OutcomeOf returns how far a call got.
+func OutcomeOf(result *facts.Exchange) Outcome {
+	switch {
+	case result.Answered && !result.Failed:
+		return Succeeded
+	case result.Answered && result.ErrorText != "":
+		return Exited
+	}
+	return NotRun
+}
+
+var complaint = lazy.Regexp(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
+
+// Written returns the writes that took place. A command can write, and fail later.
+func (c *Call) Written(result *facts.Exchange) []shell.Write {
+	switch outcome := OutcomeOf(result); {
+	case outcome == Succeeded:
+		return c.Writes
+	case outcome == NotRun || !c.IsShell:
+		return nil
+	}
+	culprit := c.culprit()
+	if culprit < 0 && len(c.Writes) == 1 { // only its redirection can have failed
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.Writes), func(w shell.Write) bool {
+		for line := range strings.Lines(result.ErrorText) {
+			if strings.Contains(line, path.Base(w.Path)) && complaint().MatchString(line) {
+				return true
+			}
+		}
+		return w.By >= culprit && (!w.Redirected || c.Command(w.By).Guarded)
+	})
+}
+
+// culprit returns the index of the command that an error is put down to: the last that can have one, or -1.
+func (c *Call) culprit() int {
+	for i, command := range slices.Backward(c.Commands) {
+		if !slices.Contains([]string{"echo", "printf", "true", "pwd", ":"}, command.Words[0]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// TookPlace reports whether one of the call's effects is sure to have happened.
+func (c *Call) TookPlace(e Effect, result *facts.Exchange) bool {
+	switch outcome := OutcomeOf(result); {
+	case outcome != Exited:
+		return outcome == Succeeded
+	case e.Action == Write:
+		return slices.ContainsFunc(c.Written(result), func(w shell.Write) bool { return w.Path == e.File })
+	}
+	// With a && b, an error may be that of a. Only after a semicolon is it sure to be that of b.
+	culprit := c.culprit()
+	return e.Part >= 0 && e.Part < culprit && !c.Command(culprit).Guarded && !c.Command(culprit).Piped &&
+		!complaint().MatchString(result.ErrorText)
+}
+
+// Shown returns the files whose text the result shows under their name.
+func (c *Call) Shown(result *facts.Exchange) []string { return c.witnessed(result.Shown) }
+
+// Changed returns the files that the result or the CLI says the call has changed. A call that only
+// looks changes nothing, and a diff that one part of a call prints may be of an earlier change.
+func (c *Call) Changed(result *facts.Exchange) []string {
+	if !c.IsShell && !IsMCP(c.Tool) || result.Changed == "" && result.Noticed == "" || c.OnlyLooks() {
+		return nil
+	}
+	printsDiff := slices.ContainsFunc(c.Commands, func(command shell.Command) bool {
+		return command.OnlyLooks() && slices.Contains([]string{"git", "diff", "gh", "cat"}, command.Words[0]) && !command.Fed
+	})
+	if printsDiff || !c.IsShell {
+		return c.witnessed(result.Noticed)
+	}
+	return append(c.witnessed(result.Noticed), c.witnessed(result.Changed)...)
+}
+
+// OnlyLooks reports whether the call runs commands, and all of them are known to change nothing.
+func (c *Call) OnlyLooks() bool {
+	changes := func(command shell.Command) bool { return !command.OnlyLooks() && !command.DryRun }
+	return c.IsShell && len(c.Writes)+len(c.Removes) == 0 && !slices.ContainsFunc(c.Commands, changes)
+}
+
+// witnessed resolves paths, one a line, against each folder in which the call ran something.
+func (c *Call) witnessed(paths string) (files []string) {
+	if paths == "" {
+		return nil
+	}
+	var folders []string
+	for _, command := range c.Commands {
+		if command.Words[0] != "cd" && command.Remote == "" && !slices.Contains(folders, command.Dir) {
+			folders = append(folders, command.Dir)
+		}
+	}
+	if len(c.Commands) == 0 {
+		folders = []string{c.stored.Cwd}
+	}
+	const maxFolders = 8
+	for name := range strings.SplitSeq(paths, "\n") {
+		for _, folder := range folders[:min(len(folders), maxFolders)] {
+			files = append(files, shell.Resolve(folder, name))
+		}
+	}
+	return slices.Compact(files)
+}
