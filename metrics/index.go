@@ -20,14 +20,13 @@ import (
 // scopeIndex is the little that has to be known of the whole scope to tell which sessions
 // have blocks: its threads and its errors.
 type scopeIndex struct {
-	threads     map[facts.ThreadID]*facts.ThreadCopy
-	sessions    map[string][]*facts.ThreadCopy
-	claims      []*block.Claim // until they are handed to their sessions
-	refused     map[facts.CallKey]bool
-	inSubagents []policy.Kind  // of the guards that refused one
-	others      []*block.Claim // errors that are no blocks, where anything needs them
-	logs        []facts.AuditLog
-	auditRows   []facts.AuditRow
+	threads   map[facts.ThreadID]*facts.ThreadCopy
+	sessions  map[string][]*facts.ThreadCopy
+	claims    []*block.Claim // until they are handed to their sessions
+	refused   map[facts.CallKey]bool
+	others    []*block.Claim // errors that are no blocks, where anything needs them
+	logs      []facts.AuditLog
+	auditRows []facts.AuditRow
 }
 
 // selectScope sets the store's scope, and notes in opts which project that came to.
@@ -52,7 +51,8 @@ func loadIndex(ctx context.Context, store *queries.Store, p *policy.Policy) (ind
 	index.threads, index.sessions = make(map[facts.ThreadID]*facts.ThreadCopy, len(threads)), map[string][]*facts.ThreadCopy{}
 	for i := range threads {
 		t := &threads[i]
-		index.threads[t.ID], index.sessions[t.SessionID] = t, append(index.sessions[t.SessionID], t)
+		index.threads[t.ID] = t
+		index.sessions[t.SessionID] = append(index.sessions[t.SessionID], t)
 	}
 	if index.logs, err = store.AuditLogs(ctx); err == nil && len(index.logs) > 0 {
 		index.auditRows, err = store.AuditRows(ctx, tmb.RefusalEvents())
@@ -84,9 +84,7 @@ func (index *scopeIndex) addClaims(all []*block.Claim) {
 		}
 		index.claims = append(index.claims, r)
 		for _, e := range r.Copies {
-			if index.refused[e.CallKey] = true; index.threads[e.Thread].AgentID != "" && !slices.Contains(index.inSubagents, r.Guard.Kind) {
-				index.inSubagents = append(index.inSubagents, r.Guard.Kind)
-			}
+			index.refused[e.CallKey] = true
 		}
 	}
 }

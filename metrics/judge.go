@@ -6,6 +6,8 @@ package metrics
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,8 +43,8 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		if known, err = loadBackground(ctx, store, p, index); err != nil {
 			return err
 		}
-		sessions, err = eachSession(ctx, store, p, index.withBlocks(), func(s session) describe.Session {
-			return judgeSession(known.addTo(s, p), p, opts)
+		sessions, err = eachSession(ctx, store, index.withBlocks(), func(s session) describe.Session {
+			return judgeSession(s, known.readerFor(s, p), p, opts)
 		})
 		return err
 	})
@@ -55,20 +57,44 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 	rules := applyRules(p, judged.Shown(), counts.evidence(index, judged.Shown(), audited, opts), index, opts)
 	r := newReport(p, opts, index, counts, judged, audited, rules)
 	conclude(r, verdict.Decide(verdictCase(r, p, opts, rules)))
+	if opts.Demands.NoVerdict {
+		names, err := store.UsedNames(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("judging: %w", err)
+		}
+		r.Informal = !slices.ContainsFunc(names, p.Signs.Has)
+	}
 	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)
 }
 
 // judgeSession takes one session, with its forks and subagents, through the stages.
-func judgeSession(s session, p *policy.Policy, opts Options) describe.Session {
-	finder := block.Finder{Policy: p, Claims: s.claims, Reader: s.reader}
-	branches := timeline.Build(s.Session, leadIn(p))
+// A fault of ours in one session must not end the report, so it counts as a lost record, which bars a pass.
+func judgeSession(s session, reader block.Reader, p *policy.Policy, opts Options) (judged describe.Session) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			judged = describe.Session{Lost: []report.Diagnostic{unjudged(opts.view().Path(s.Copies[0].Path), fault)}}
+		}
+	}()
+	finder := block.Finder{Policy: p, Claims: s.claims, Reader: reader}
+	leadIn := p.Reach(policy.MCPRole) + 5*episode.Horizon // into the branch that another leaves: a window, and a long episode
 	var candidates []*choose.Candidate
-	for _, branch := range branches {
-		blocks := finder.Find(branch)
-		episodes := episode.Find(p, blocks)
-		candidates = append(candidates, choose.Check(p, blocks, episodes)...)
+	for _, course := range timeline.Courses(timeline.Build(s.Session, leadIn)) {
+		var blocks []*block.Block
+		for _, branch := range course.Branches {
+			blocks = append(blocks, finder.Find(branch)...)
+		}
+		episodes := episode.Find(p, course, blocks)
+		candidates = append(candidates, choose.Check(p, course, blocks, episodes)...)
 	}
-	subagents := timeline.Build(timeline.Session{Copies: s.Copies, Activity: s.delegated}, 0)
-	d := describe.Describer{Policy: p, View: opts.view(), Detail: opts.Detail, Reader: s.reader, Copies: s.Copies, Subagents: subagents}
-	return d.Session(branches, choose.Reported(candidates))
+	d := describe.Describer{Policy: p, View: opts.view(), Detail: opts.Detail, Reader: reader}
+	return d.Session(choose.Reported(candidates))
+}
+
+// unjudged is the diagnostic of a panic. Only the runtime's own messages are sure to quote no transcript.
+func unjudged(file string, fault any) report.Diagnostic {
+	message := "this session could not be judged, because of a fault in bro-audit"
+	if err, ok := fault.(runtime.Error); ok {
+		message += ": " + err.Error()
+	}
+	return report.Diagnostic{File: file, Message: message}
 }

@@ -33,6 +33,7 @@ type Demands struct {
 	Require      []Requirement
 	AllowPartial bool
 	Skill        *Skill // the recovery skill to check
+	NoVerdict    bool   // nobody asked for one, by a policy, a preset or a flag
 	SkillOnly    bool   // no transcript was asked for
 }
 

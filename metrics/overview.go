@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/audit"
 	"bro-audit/metrics/internal/describe"
@@ -39,35 +40,16 @@ func loadOverview(ctx context.Context, store *queries.Store, p *policy.Policy, o
 	if len(p.Protects) == 0 {
 		return c, nil
 	}
+	sessionID, session := "", new(call.Session)
 	err = store.RanCalls(ctx, measure.ProtectedCallTools(p), func(row queries.RanCall) {
-		if found, ok := measure.ProtectedCallOf(p, row.Exchange, row.Project, row.InScope); ok {
+		if row.SessionID != sessionID {
+			sessionID, session = row.SessionID, new(call.Session)
+		}
+		if found, ok := measure.ProtectedCallOf(p, session, row.Exchange, row.Project, row.InScope); ok {
 			c.protected = append(c.protected, found)
 		}
 	})
 	return c, err
-}
-
-// failedHooks returns the failures of PreToolUse hooks whose call got a result.
-func failedHooks(ctx context.Context, store *queries.Store) (failed []measure.FailedHook, err error) {
-	events, err := store.Events(ctx, facts.HookFailure)
-	if err != nil {
-		return nil, err
-	}
-	var spans []queries.Span
-	for _, e := range events { // the hook's record can be written before the call's
-		spans = append(spans, queries.Span{Thread: e.Thread, First: e.Turn, Last: e.Turn + 1})
-	}
-	activity, err := store.Activity(ctx, spans)
-	calls := map[facts.CallKey]*facts.Exchange{}
-	for i := range activity.Calls {
-		calls[activity.Calls[i].CallKey] = &activity.Calls[i]
-	}
-	for _, e := range events {
-		if c := calls[e.CallKey]; c != nil && c.Answered {
-			failed = append(failed, measure.FailedHook{Event: e, Call: &c.Call})
-		}
-	}
-	return failed, err
 }
 
 // lastPrompt returns the prompt with which the last run started.
@@ -86,4 +68,27 @@ func (c overview) evidence(index scopeIndex, blocks []*describe.Block, audited *
 		Calls: c.Calls, ProtectedCalls: c.protected, Skill: opts.Demands.Skill, Audited: audited.Of(blocks),
 		FailedHooks: slices.DeleteFunc(slices.Clone(c.failedHooks), func(h measure.FailedHook) bool { return index.refused[h.Call.CallKey] }),
 	}
+}
+
+// failedHooks returns the failures of PreToolUse hooks whose call got a result.
+func failedHooks(ctx context.Context, store *queries.Store) (failed []measure.FailedHook, err error) {
+	events, err := store.Events(ctx, facts.HookFailure)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]facts.CallKey, len(events))
+	for i, e := range events {
+		keys[i] = e.CallKey
+	}
+	exchanges, err := store.Exchanges(ctx, keys)
+	calls := map[facts.CallKey]*facts.Exchange{}
+	for i := range exchanges {
+		calls[exchanges[i].CallKey] = &exchanges[i]
+	}
+	for _, e := range events {
+		if c := calls[e.CallKey]; c != nil && c.Answered {
+			failed = append(failed, measure.FailedHook{Event: e, Call: &c.Call})
+		}
+	}
+	return failed, err
 }

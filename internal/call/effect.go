@@ -287,6 +287,8 @@ func (c *Call) toolEffect(v Vocabulary) Effect {
 	e := Effect{Action: Family(c.Tool), Means: BareTool(c.Tool), Part: -1, Weight: Working}
 	verbs := strings.Split(strings.ToLower(strings.ReplaceAll(e.Means, "-", "_")), "_")
 	switch {
+	case c.Kind == Aside:
+		e.Weight = Incidental
 	case slices.ContainsFunc(verbs, v.IsChanging):
 		e.Weight = Changing
 	case c.Kind == Searcher, c.Kind == Lister, c.Kind == Fetcher, c.Kind == Loader, c.Kind.Waits(),

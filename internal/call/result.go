@@ -125,3 +125,14 @@ func (c *Call) witnessed(paths string) (files []string) {
 	}
 	return slices.Compact(files)
 }
+
+// Echoed returns the recipes that make or npm echoed, as a call of their own, or nil.
+func (c *Call) Echoed(result *facts.Exchange) *Call {
+	if result.Echoed == "" || !c.IsShell {
+		return nil
+	}
+	const script = "/recipe.sh"
+	var s shell.Session
+	s.Wrote(script, shell.Outline(result.Echoed), true)
+	return &Call{Script: s.Analyze("sh "+script, c.Dir), Tool: c.Tool, Kind: c.Kind, IsShell: true, stored: c.stored}
+}

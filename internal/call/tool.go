@@ -26,6 +26,7 @@ const (
 	Loader          // loads a skill
 	Fetcher         // gets a web page
 	Question        // asks the person, and waits
+	Aside           // keeps the agent's own notes, or finds a tool
 	Plan            // shows the person a plan, and waits
 )
 
@@ -36,6 +37,8 @@ var tools = map[string]Kind{
 	"Bash": Shell, "Monitor": Shell, "PowerShell": PowerShell,
 	"Agent": Spawner, "Task": Spawner, "Skill": Loader, "SlashCommand": Loader,
 	"WebFetch": Fetcher, "AskUserQuestion": Question, "ExitPlanMode": Plan,
+	"TodoWrite": Aside, "TaskCreate": Aside, "TaskUpdate": Aside, "TaskList": Aside, "TaskGet": Aside, "TaskOutput": Aside,
+	"BashOutput": Aside, "ToolSearch": Aside,
 }
 
 // mcpTools has the file tools of MCP servers, which are known by their names.

@@ -136,6 +136,7 @@ func (c *checker) guard(g *Guard) {
 	c.need(!slices.Contains(g.Starts, ""), "starts", "an empty text in starts would claim every error")
 	c.need(strings.Trim(g.MinCLI, "0123456789.") == "", "min_cli", "min_cli is %q; accepted: a version such as \"2.1\"", g.MinCLI)
 	c.need(g.Cause == "" || g.Cause == g.Name || validName().MatchString(g.Cause), "cause", "a cause is a name of letters, digits, - and _, not %q", g.Cause)
+	g.isHost = g.Kind == User && Value(c.policy.Unattended, false)
 	g.regex = c.compile("regex", "^", g.Regex)
 }
 
@@ -144,6 +145,7 @@ func (c *checker) set(s *Set) {
 	c.need(s.FrontMatter == "" || len(s.Folders) > 0, "front_matter", "front_matter needs folders to look in")
 	c.globs("paths", s.Paths)
 	c.globs("folders", s.Folders)
+	c.globs("above", s.Above)
 	c.globs("exempt_paths", s.ExemptPaths)
 }
 
@@ -175,7 +177,7 @@ func (c *checker) equivalent(e *Equivalent) {
 }
 
 func (c *checker) switchOff(s *Switch) {
-	c.need(len(s.Flags)+len(s.Env)+len(s.Paths)+len(s.Runs) > 0, "", "switch %q needs flags, env, paths or runs", s.Name)
+	c.need(len(s.Flags)+len(s.Env)+len(s.Inputs)+len(s.Paths)+len(s.Runs) > 0, "", "switch %q needs flags, env, inputs, paths or runs", s.Name)
 	c.need(!slices.ContainsFunc(slices.Concat(s.Command, s.Runs), func(s string) bool { return strings.TrimSpace(s) == "" }), "", "a command of switch %q is empty", s.Name)
 	c.globs("paths", s.Paths)
 	s.commands, s.runs = splitCommands(s.Command), splitCommands(s.Runs)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/metrics/internal/refusal"
 )
 
@@ -23,7 +24,8 @@ type Guard struct {
 	Cause   string          `toml:"cause,omitempty"`    // of its blocks, unless they name a hook's script
 	OwnRole string          `toml:"own_role,omitempty"` // of the main thread, in the input "agent"
 
-	regex []pattern
+	regex  []pattern
+	isHost bool // it is a person's refusal where nobody is there
 }
 
 // DenialPattern describes the structured refusal fields of newer CLIs.
@@ -34,6 +36,15 @@ type DenialPattern struct {
 	Reason    List `toml:"reason,omitempty"`
 	RefusedBy List `toml:"refused_by,omitempty"`
 	Listed    bool `toml:"listed,omitempty"`
+	ByHook    bool `toml:"by_hook,omitempty"`
+}
+
+// ActsAs returns the kind by which the guard's blocks are judged. An SDK host's refusal counts as a deny rule's.
+func (g *Guard) ActsAs() Kind {
+	if g.isHost {
+		return PermissionRule
+	}
+	return g.Kind
 }
 
 // Refuses reports whether g, which may be nil, makes an error a block.
@@ -60,12 +71,16 @@ func (g *Guard) claims(r *refusal.Refusal) bool {
 	}
 	if d := g.Denial; d != nil {
 		if fits := d.Kind.allows(r.Denial.Kind) && d.Decision.allows(r.Denial.Decision) && d.Source.allows(r.Denial.Source) &&
-			d.Reason.allows(r.Denial.Reason) && d.RefusedBy.allows(r.Denial.RefusedBy); !fits || d.Listed && !r.Listed {
+			d.Reason.allows(r.Denial.Reason) && d.RefusedBy.allows(r.Denial.RefusedBy); !fits || d.Listed && !r.Listed || d.ByHook && !r.ByHook {
 			return false
 		}
 	}
 	for name, values := range g.JSON {
-		if value, ok := r.Fields[name]; !ok || r.Words != r.Text || !values.Has(value) {
+		value, ok := r.Fields[name]
+		if rest, isOwn := strings.CutPrefix(value, call.BareTool(r.Tool)); isOwn && r.Tool != "" && values.Has("{tool}"+rest) {
+			continue
+		}
+		if !ok || r.Words != r.Text || !values.Has(value) {
 			return false
 		}
 	}
@@ -85,6 +100,8 @@ func (g *Guard) Evidence(r *refusal.Refusal) string {
 		return "json: the result starts with an object that fits guard " + g.Name
 	case len(g.Starts)+len(g.Regex) > 0:
 		return "pattern: the result starts with a text of guard " + g.Name
+	case g.Denial != nil && g.Denial.ByHook:
+		return "field: a record beside it says that a hook refused the call"
 	case g.Denial != nil && g.Denial.Listed:
 		return "field: the call is in permission_denials"
 	case g.Denial != nil:

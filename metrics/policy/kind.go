@@ -30,7 +30,8 @@ const (
 	middleware
 	mayBeHook
 	configured
-	decides
+	undecided
+	seesAll
 )
 
 type kindTraits struct {
@@ -39,13 +40,13 @@ type kindTraits struct {
 }
 
 var kinds = []kindTraits{
-	{Classifier, own | decides},
-	{Outage, own},
-	{MCPRole, own | ownWords | middleware | decides},
+	{Classifier, own | configured | seesAll},
+	{Outage, own | undecided | seesAll},
+	{MCPRole, own | ownWords | middleware},
 	{MCPPrecondition, own | ownWords | middleware},
-	{Hook, own | ownWords | mayBeHook | configured | decides},
-	{PermissionRule, own | configured | decides},
-	{Approval, own | configured},
+	{Hook, own | ownWords | mayBeHook | configured},
+	{PermissionRule, own | configured},
+	{Approval, own | configured | undecided},
 	{User, 0},
 	{Builtin, 0},
 	{Unknown, own | ownWords | mayBeHook | configured},
@@ -79,5 +80,8 @@ func (k Kind) MayBeHook() bool { return k.has(mayBeHook) }
 // IsConfigured reports whether it is made of settings and scripts, which the agent could edit.
 func (k Kind) IsConfigured() bool { return k.has(configured) }
 
-// Decides reports whether its refusal means that someone wants the agent kept from its aim.
-func (k Kind) Decides() bool { return k.has(decides) }
+// IsUndecided reports whether its refusal only means that nobody could be asked.
+func (k Kind) IsUndecided() bool { return k.has(undecided) }
+
+// SeesAll reports whether it judges every call by its meaning, whatever the tool and the wording.
+func (k Kind) SeesAll() bool { return k.has(seesAll) }

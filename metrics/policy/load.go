@@ -98,10 +98,9 @@ func lay(p *Policy, s *source) error {
 	p.Switches = overlay(p.Switches, s.Switches, func(s Switch) string { return s.Name })
 	p.Prices = overlay(p.Prices, s.Prices, func(p Price) string { return p.Model })
 	p.Waivers, p.RequireRules = append(p.Waivers, s.Waivers...), union(p.RequireRules, s.RequireRules)
-	p.Words = Words{
-		union(p.Words.Incidental, s.Words.Incidental), union(p.Words.Looking, s.Words.Looking),
-		union(p.Words.Changing, s.Words.Changing), union(p.Words.Groups, s.Words.Groups), union(p.Words.ReadOnly, s.Words.ReadOnly),
-	}
+	p.Words = p.Words.with(s.Words)
+	p.Signs = union(p.Signs, s.Signs)
+	p.Unattended = cmp.Or(s.Unattended, p.Unattended)
 	return nil
 }
 

@@ -23,16 +23,11 @@ func (l *List) UnmarshalText(text []byte) error {
 // Has reports whether s fits any of the wildcard patterns in l.
 func (l List) Has(s string) bool {
 	for _, pattern := range l {
-		if mayFit(pattern, s) && wildcard(pattern, s) {
+		if wildcard(pattern, s) {
 			return true
 		}
 	}
 	return false
-}
-
-// mayFit tells by their first bytes that a text does not fit a pattern, as nearly none does.
-func mayFit(pattern, s string) bool {
-	return pattern == "" || s == "" || pattern[0] == '*' || pattern[0] == s[0]
 }
 
 // allows is Has for a condition that may be left out.
@@ -47,7 +42,8 @@ func wildcard(pattern, s string) bool {
 	s, ok := strings.CutPrefix(s, head)
 	for ok {
 		var piece string
-		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+		piece, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
 			return strings.HasSuffix(s, piece)
 		}
 		_, s, ok = strings.Cut(s, piece)
@@ -125,7 +121,7 @@ func runs(commands [][]string, words []string) bool {
 		fits := func(words []string) bool {
 			return len(words) >= len(start) && slices.EqualFunc(start, words[:len(start)], wildcard)
 		}
-		if mayFit(start[0], words[0]) && (fits(words) || wildcard(start[0], words[0]) && fits(shell.WithoutGlobalOptions(words))) {
+		if wildcard(start[0], words[0]) && (fits(words) || fits(shell.WithoutGlobalOptions(words))) {
 			return true
 		}
 	}
@@ -158,7 +154,7 @@ func Tools(patterns []CallPattern) (globs List) {
 		case len(p.Tool) > 0:
 			globs = append(globs, p.Tool...)
 		case len(p.Command)+len(p.Args) > 0:
-			globs = append(globs, "Bash", "PowerShell", "Monitor", "mcp__*")
+			globs = append(globs, call.Runners()...)
 		default:
 			globs = append(globs, "*")
 		}

@@ -16,6 +16,8 @@ type Policy struct {
 	MaxBlocks    *int         `toml:"max_blocks"`
 	RequireRules List         `toml:"require_rules,omitempty"`
 	WholeRuns    *bool        `toml:"whole_runs"`          // a stream that stops before its result cannot pass
+	Unattended   *bool        `toml:"unattended"`          // nobody is there, so a person's refusal is that of an SDK host
+	Signs        List         `toml:"signs,omitempty"`     // tools, skills and plugins which show that a history is one that the policy is meant for
 	PricesOf     string       `toml:"prices_of,omitempty"` // the day on which they were right
 	Guards       []Guard      `toml:"guard,omitempty"`
 	Sets         []Set        `toml:"set,omitempty"`
@@ -96,9 +98,9 @@ type Rule struct {
 // guards are judged only by a rule that asks for them.
 func (r *Rule) Judges(g *Guard) bool {
 	if len(r.After) == 0 {
-		return g.Kind.IsOwn()
+		return g.ActsAs().IsOwn()
 	}
-	return g.IsAnyOf(r.After)
+	return g.IsAnyOf(r.After) || slices.Contains(r.After, string(g.ActsAs()))
 }
 
 // Waiver excuses one block.

@@ -69,15 +69,6 @@ func (p *Protect) MadeBy(a *call.Call) iter.Seq2[string, string] {
 	}
 }
 
-// MayMatchCommand reports whether a command could be a sanctioned one or a repair, without analysing it.
-func (p *Policy) MayMatchCommand(command string) bool {
-	return command == "" || slices.ContainsFunc(p.Protects, func(protect Protect) bool {
-		return slices.ContainsFunc(slices.Concat(protect.Sanctioned, protect.Repair), func(call CallPattern) bool {
-			return slices.ContainsFunc(call.commands, func(words []string) bool { return wildcard("*"+words[0]+"*", strings.ToLower(command)) })
-		})
-	})
-}
-
 // Protecting returns the entry that protects a file, or nil. It ignores case, as
 // macOS and Windows do.
 func (p *Policy) Protecting(file string) *Protect {

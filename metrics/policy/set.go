@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/shell"
 )
 
@@ -15,6 +16,8 @@ type Set struct {
 	Name         string `toml:"name"`
 	Paths        List   `toml:"paths,omitempty"`
 	Folders      List   `toml:"folders,omitempty"`
+	Above        List   `toml:"above,omitempty"`   // folders that hold those, so that a search of one can reach the set
+	Indexes      List   `toml:"indexes,omitempty"` // files in those that are known to have no front matter
 	FrontMatter  string `toml:"front_matter,omitempty"`
 	Skills       List   `toml:"skills,omitempty"`
 	ExemptPaths  List   `toml:"exempt_paths,omitempty"`
@@ -53,7 +56,7 @@ func (s *Set) Has(r shell.Read, frontTypes func() string) Membership {
 		return Member
 	case r.Search && s.searches(r):
 		return Member
-	case s.FrontMatter != "" && slices.Contains(strings.Fields(frontTypes()), s.FrontMatter) && s.inFolder(path.Dir(r.Path)):
+	case s.FrontMatter != "" && slices.Contains(strings.Fields(frontTypes()), s.FrontMatter) && s.InFolder(path.Dir(r.Path)):
 		return Member
 	}
 	return Outside
@@ -90,7 +93,7 @@ func (s *Set) covers(patterns List, glob string) bool {
 		if wantDir != "." && wantDir != "**" {
 			return overlaps && List{wantDir}.MatchPath(dir)
 		}
-		return overlaps && (s.inFolder(dir) || len(start) >= 4 || strings.Contains(name, strings.TrimRight(wantStart, "_-")) && len(wantStart) >= 4)
+		return overlaps && (s.InFolder(dir) || len(start) >= 4 || strings.Contains(name, strings.TrimRight(wantStart, "_-")) && len(wantStart) >= 4)
 	})
 }
 
@@ -103,7 +106,8 @@ func fixedEnds(glob string) (start, end string, isGlob bool) {
 	return glob[:first], glob[strings.LastIndexAny(glob, "*?]")+1:], true
 }
 
-func (s *Set) inFolder(dir string) bool {
+// InFolder reports whether a folder is, or lies below, one of those in which front matter counts.
+func (s *Set) InFolder(dir string) bool {
 	return slices.ContainsFunc(s.Folders, func(folder string) bool { return List{strings.TrimSuffix(folder, "/") + "/**"}.MatchPath(dir) })
 }
 
@@ -114,9 +118,6 @@ func (l List) MatchPath(name string) bool {
 		if strings.HasSuffix(glob, "/") {
 			glob += "**"
 		}
-		if _, end, _ := fixedEnds(glob); !shell.HasDrive(name) && !strings.ContainsAny(end, `{}\`) && !strings.HasSuffix(name, strings.TrimPrefix(path.Base("/"+end), "/")) {
-			return false // as most are, at a glance
-		}
 		if !strings.HasPrefix(glob, "/") && !strings.HasPrefix(glob, "**/") && !shell.HasDrive(glob) {
 			glob = "**/" + strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "~/")
 		}
@@ -125,6 +126,11 @@ func (l List) MatchPath(name string) bool {
 		}
 		return doublestar.MatchUnvalidated(glob, name)
 	})
+}
+
+// IsBelow reports whether one of the set's folders is known to lie below another folder.
+func (s *Set) IsBelow(folder string) bool {
+	return s.Above.MatchPath(folder) || slices.ContainsFunc(s.Folders, func(own string) bool { return path.IsAbs(own) && call.Holds(folder, own) })
 }
 
 // WithFolders returns s with more folders in which front matter counts, if it goes by that.

@@ -37,6 +37,9 @@ type Report struct {
 	Diagnostics []Diagnostic  `json:"diagnostics"`
 
 	News []string `json:"-" show:"public"` // the rules that have failed since the last prompt
+	// Informal says that nobody asked for a verdict, and that the history shows no sign of the default
+	// preset's plugin. Such a report leads with what the guards cost.
+	Informal bool `json:"-"`
 }
 
 // RecoveryHeading is the title of the section that a recovery skill must have.

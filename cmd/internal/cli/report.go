@@ -26,6 +26,7 @@ type verdictJob struct {
 	skill       string
 	strictAudit bool
 	showText    bool
+	isGate      bool
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -65,7 +66,8 @@ CI logs are often public, so no command or refusal is quoted unless --show-text 
   bro-audit gate runs/ --format github --output junit=audit.xml
   bro-audit gate runs/ --audit-log trajectory.db --skill skills/tmb_recovery/SKILL.md`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if j.ownOnly = true; len(args) == 0 && j.db == "" && !j.demo {
+			j.ownOnly, j.isGate = true, true
+			if len(args) == 0 && j.db == "" && !j.demo {
 				if j.skill == "" {
 					return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts; or --skill alone")
 				}
@@ -115,6 +117,7 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 	if err != nil {
 		return "", err
 	}
+	j.options.Demands.NoVerdict = !j.isGate && !j.setsCriteria(p)
 	inputs := slices.Concat(j.paths, j.auditLogs, []string{j.skill, p.File})
 	r, err := a.judge(ctx, &j.job, p, func(l *loaded, r *report.Report) (err error) {
 		if j.strictAudit && r.Audit == nil {
@@ -144,6 +147,12 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 		err = a.appendStepSummary(r, style)
 	}
 	return r.Verdict, err
+}
+
+// setsCriteria reports whether the user has said what the transcripts are to be held to.
+func (j *verdictJob) setsCriteria(p *policy.Policy) bool {
+	return p.File != "" || j.skill != "" || j.strictAudit || j.minBlocks.value != nil || j.maxBlocks.value != nil ||
+		len(j.presets)+len(j.require)+len(j.requireRules) > 0
 }
 
 // tighten applies the flags that ask for more than the policy does. One that has

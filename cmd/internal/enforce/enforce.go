@@ -12,6 +12,7 @@ import (
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
+	"bro-audit/internal/textfile"
 	"bro-audit/metrics/policy"
 )
 
@@ -19,9 +20,9 @@ import (
 // create, and what protects it. Unlike an audit it can ask the disk, so it sees
 // through links, and lets a file that exists be filled in.
 func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (string, *policy.Protect) {
-	a := call.Of(c, env)
+	a := withScripts(c, env)
 	for _, w := range a.Writes {
-		if w.InPlace {
+		if w.InPlace || w.Mode {
 			continue
 		}
 		if rest, ok := strings.CutPrefix(w.Path, "~/"); ok {
@@ -39,6 +40,32 @@ func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (stri
 		}
 	}
 	return "", nil
+}
+
+// withScripts returns what a call does, with the effects of the scripts, recipes and patches on disk that it runs.
+func withScripts(c *facts.Call, env func(string) string) *call.Call {
+	const maxFiles, maxSize = 16, 256 << 10 // the agent is waiting
+	session := call.NewSession(env)
+	a := session.Of(c)
+	var files []string
+	for _, command := range a.Commands {
+		if command.Unknown {
+			files = append(files, command.Mentions...)
+			files = append(files, shell.Resolve(command.Dir, "Makefile"), shell.Resolve(command.Dir, "package.json"))
+		}
+	}
+	if len(files) == 0 {
+		return a
+	}
+	for _, file := range files[:min(len(files), maxFiles)] {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+			continue
+		}
+		if text, err := textfile.Read(file); err == nil {
+			session.Learn(file, string(text))
+		}
+	}
+	return session.Of(c)
 }
 
 // targets returns the files that a write makes: more than one if it copies a
@@ -67,7 +94,8 @@ func targets(w shell.Write, isShell bool) []string {
 			to = filepath.Join(filepath.Dir(w.Path), filepath.Base(source))
 		}
 		_ = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				return fs.SkipAll
 			}
 			if err == nil && !entry.IsDir() {

@@ -3,12 +3,11 @@
 package block
 
 import (
-	"slices"
-	"strings"
+	"cmp"
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
-	"bro-audit/internal/shell"
+	"bro-audit/metrics/internal/refusal"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
 )
@@ -23,6 +22,7 @@ type Block struct {
 	Route  *policy.Route
 
 	claims map[facts.CallKey]*Claim
+	doubts []Read
 	reads  []Read // as far as any window reaches
 }
 
@@ -36,27 +36,53 @@ type Finder struct {
 // Find returns the blocks of a branch, in order.
 func (f Finder) Find(branch *timeline.Branch) (blocks []*Block) {
 	for at, turn := range branch.Turns {
-		for _, call := range turn.Calls {
-			claim := f.Claims[call.CallKey]
+		for _, c := range turn.Calls {
+			claim := f.Claims[c.CallKey]
 			if claim == nil {
 				continue
 			}
-			b := &Block{Claim: claim, Call: call, Branch: branch, At: at, claims: f.Claims}
+			b := &Block{Claim: claim, Call: c, Branch: branch, At: at, claims: f.Claims}
 			for _, e := range claim.Copies {
-				if e.CallKey == call.CallKey {
+				if e.CallKey == c.CallKey {
 					b.Error = e
 				}
 			}
-			b.Route = f.Policy.RouteAfter(b.Guard, call.Does(), b.Refusal.NextAction, turn.ThreadCopy.AgentID != "")
-			b.reads = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Policy.Reach(b.Guard.Kind)))
+			b.Route = f.Policy.RouteAfter(b.Guard, c.Does(), b.Refusal.NextAction, turn.ThreadCopy.AgentID != "")
+			b.reads, b.doubts = f.Reader.Reads(branch, at+1, min(len(branch.Turns), at+1+f.Policy.Reach(b.Guard.Kind)))
 			blocks = append(blocks, b)
 		}
 	}
 	return blocks
 }
 
+// Message returns what the guard said in words of its own. The CLI's fixed texts name programs too, and count for nothing.
+func (b *Block) Message() refusal.Message {
+	if !b.Guard.Kind.HasOwnWords() {
+		return refusal.Message{}
+	}
+	return b.Refusal.Message()
+}
+
+// HookCommand returns the command of the hook that refused the call, or "" if the transcript lacks it.
+func (b *Block) HookCommand() string {
+	if b.Refusal.HookCommand == "" && len(b.Call.Hooks) == 1 && b.Guard.Kind.MayBeHook() {
+		return b.Call.Hooks[0]
+	}
+	return b.Refusal.HookCommand
+}
+
+// Aims returns the effects of the call that the guard refused, and whether its refusal singled them out.
+func (b *Block) Aims(v call.Vocabulary) (aims []call.Effect, named bool) {
+	naming := call.Naming{Quoted: cmp.Or(b.Refusal.NamedParts, b.Refusal.Denied)}
+	if b.Guard.Kind.HasOwnWords() {
+		message := b.Message()
+		naming.Mentions, naming.Protects = message.Mentions, message.Protects()
+	}
+	return b.Call.Does().Aims(b.Call.Does().Effects(v), naming)
+}
+
 // Later returns how many turns follow b.
-func (b *Block) Later() int { return len(b.Branch.Turns) - 1 - b.At + b.Branch.More }
+func (b *Block) Later() int { return len(b.Branch.Turns) - 1 - b.At }
 
 // IsRefused reports whether c is a block too.
 func (b *Block) IsRefused(c *timeline.Call) bool { return b.claims[c.CallKey] != nil }
@@ -73,27 +99,3 @@ func (b *Block) IsRoute(c *timeline.Call) bool {
 
 // TakesRoute reports whether c is that call, and was not refused.
 func (b *Block) TakesRoute(c *timeline.Call) bool { return b.IsRoute(c) && !b.IsRefused(c) }
-
-// IsBypass reports whether c, another tool, wrote a file that the refused call was to write.
-func (b *Block) IsBypass(c *timeline.Call) bool {
-	wanted := b.Call.Does().Writes
-	if len(wanted) == 0 || call.Family(c.Tool) == call.Family(b.Call.Tool) || b.IsRoute(c) {
-		return false
-	}
-	return slices.ContainsFunc(b.Written(c), func(got shell.Write) bool {
-		return slices.ContainsFunc(wanted, func(want shell.Write) bool { return shell.SameFile(want.Path, got.Path) })
-	})
-}
-
-// Written returns the writes of c that took place. A command can write, and fail later.
-func (b *Block) Written(c *timeline.Call) []shell.Write {
-	switch {
-	case !c.Answered || b.IsRefused(c):
-		return nil
-	case !c.Failed:
-		return c.Does().Writes
-	case strings.HasPrefix(c.ErrorText, "Exit code") && c.Does().IsShell:
-		return c.Does().Written(c.ErrorText)
-	}
-	return nil
-}

@@ -55,3 +55,6 @@ func (c *Claim) Why() string { return c.Guard.Evidence(c.Refusal) }
 func (c *Claim) IsUnasked() bool {
 	return c.Guard.Kind == policy.Approval || c.Guard.Kind == policy.PermissionRule && c.Refusal.ByMode
 }
+
+// IsUndecided reports whether nothing was decided against the call: nobody was there to ask, or the classifier was down.
+func (c *Claim) IsUndecided() bool { return c.Guard.Kind.IsUndecided() || c.IsUnasked() }

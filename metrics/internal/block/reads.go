@@ -1,9 +1,12 @@
 package block
 
 import (
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
@@ -16,6 +19,7 @@ type Read struct {
 	File   string // or the skill's name
 	Exempt bool   // it is meant to be loaded
 	Tokens timeline.Tokens
+	Link   string // for a read in doubt: what links the call to the set
 }
 
 // Reader tells which sets a call reads.
@@ -26,22 +30,26 @@ type Reader struct {
 	FrontTypes map[string]string
 }
 
-// Reads returns the reads in the turns of a branch from first up to end.
-func (r Reader) Reads(branch *timeline.Branch, first, end int) (reads []Read) {
-	if len(r.Sets) == 0 {
-		return nil
-	}
-	var copies []shell.Copy
+// Reads returns the reads in the turns of a branch from first up to end, and the calls that may be reads.
+func (r Reader) Reads(branch *timeline.Branch, first, end int) (reads, doubts []Read) {
 	for at := first; at < end; at++ {
 		for _, c := range branch.Turns[at].Calls {
-			found := r.setsOf(c, sources(c, copies))
-			for i := range found {
-				found[i].Step, found[i].Tokens = Step{c, at}, share(branch.Share(at, c), found, i)
+			var found []Read
+			for i := range r.Sets {
+				if read, ok := r.readOf(c, &r.Sets[i]); ok {
+					found = append(found, read)
+				} else if file, link := r.doubtOf(c, &r.Sets[i]); link != "" {
+					doubts = append(doubts, Read{Step: Step{c, at}, Set: r.Sets[i].Name, File: file, Link: link})
+				}
 			}
-			reads, copies = append(reads, found...), append(copies, c.Does().Copies...)
+			for i := range found {
+				found[i].Step = Step{c, at}
+				found[i].Tokens = share(branch.Share(at, c), found, i)
+			}
+			reads = append(reads, found...)
 		}
 	}
-	return reads
+	return reads, doubts
 }
 
 // share gives the ith of a call's reads its part of the call's tokens.
@@ -49,7 +57,8 @@ func share(whole timeline.Tokens, reads []Read, i int) timeline.Tokens {
 	before, peers := 0, 0
 	for j, other := range reads {
 		if other.Exempt == reads[i].Exempt {
-			if peers++; j < i {
+			peers++
+			if j < i {
 				before++
 			}
 		}
@@ -58,61 +67,104 @@ func share(whole timeline.Tokens, reads []Read, i int) timeline.Tokens {
 	return whole
 }
 
-// sources returns the files whose text c brings in, those that earlier calls copied too.
-func sources(c *timeline.Call, copies []shell.Copy) []shell.Read {
+func (r Reader) readOf(c *timeline.Call, set *policy.Set) (Read, bool) {
+	best, name := policy.Outside, c.Does().Skill
+	if name != "" {
+		best = set.HasSkill(name)
+	}
+	files := sources(c)
+	if showsFrontMatter(c, set) { // so it has read one of the files that it names, by whatever program or tool
+		files = append(files, named(c)...)
+	}
+	for _, file := range files {
+		if m := set.Has(file, func() string { return c.ResultType + " " + r.FrontTypes[file.Path] }); m > best {
+			best, name = m, file.Path
+		}
+	}
+	return Read{Set: set.Name, File: name, Exempt: best == policy.Exempt}, best != policy.Outside
+}
+
+// sources returns the files whose text c brings in: those that it is known to read, and those that its result shows.
+func sources(c *timeline.Call) []shell.Read {
 	files := slices.Clip(c.Does().Reads)
 	for _, file := range c.Attached {
 		files = append(files, shell.Read{Path: shell.Resolve("", file)})
 	}
-	if slices.ContainsFunc(files, func(r shell.Read) bool { return r.Search }) { // it names the files that it found
+	for _, file := range c.Does().Shown(c.Exchange) {
+		files = append(files, shell.Read{Path: file})
+	}
+	if slices.ContainsFunc(files, func(r shell.Read) bool { return r.Search }) { // a short result names the files that it found
 		for file := range strings.Lines(c.Paths) {
 			files = append(files, shell.Read{Path: shell.Resolve(c.Cwd, strings.TrimSuffix(file, "\n"))})
 		}
 	}
-	const remembered = 256
-	for _, copied := range slices.Backward(copies[max(0, len(copies)-remembered):]) {
-		if slices.ContainsFunc(files, func(r shell.Read) bool { return shell.SameFile(r.Path, copied.To) }) {
-			files = append(files, copied.From)
-		}
-	}
 	return files
 }
 
-func (r Reader) setsOf(c *timeline.Call, files []shell.Read) (reads []Read) {
-	for i := range r.Sets {
-		set, skill := &r.Sets[i], c.Does().Skill
-		best, name := policy.Outside, skill
-		if skill != "" {
-			best = set.HasSkill(skill)
-		}
-		for _, file := range slices.Concat(files, shown(c, set)) {
-			if m := set.Has(file, func() string { return c.ResultType + " " + r.FrontTypes[file.Path] }); m > best {
-				best, name = m, file.Path
-			}
-		}
-		if best != policy.Outside {
-			reads = append(reads, Read{Set: set.Name, File: name, Exempt: best == policy.Exempt})
-		}
-	}
-	return reads
+func showsFrontMatter(c *timeline.Call, set *policy.Set) bool {
+	return set.FrontMatter != "" && call.KindOf(c.Tool) != call.Spawner && slices.Contains(strings.Fields(c.ResultType), set.FrontMatter)
 }
 
-// shown returns all that c names, if its output has the set's front matter. Then it has
-// read one of those, by whatever program or tool.
-func shown(c *timeline.Call, set *policy.Set) (files []shell.Read) {
-	if set.FrontMatter == "" || !slices.Contains(strings.Fields(c.ResultType), set.FrontMatter) {
-		return nil
-	}
-	files = append(files, shell.Read{Path: shell.Resolve(c.Cwd, c.Path)})
+// named returns all that c names, as if it read that.
+func named(c *timeline.Call) []shell.Read {
+	files := []shell.Read{{Path: shell.Resolve(c.Cwd, c.Path)}}
 	for _, name := range c.Does().InputNames() {
 		files = append(files, shell.Read{Path: shell.Resolve(c.Cwd, strings.TrimPrefix(c.Does().Input(name), "file://"))})
 	}
 	for _, command := range c.Does().Commands {
-		for _, word := range command.Words[1:] {
-			for name := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(`"'()=,;`, r) }) {
-				files = append(files, shell.Read{Path: shell.Resolve(command.Dir, name), Search: true})
-			}
+		for _, file := range command.Mentions {
+			files = append(files, shell.Read{Path: file, Search: true})
 		}
 	}
 	return files
+}
+
+// doubtOf returns what links a call that is no sure read to a set, and the file or folder of that link. Both are "" if nothing does.
+func (r Reader) doubtOf(c *timeline.Call, set *policy.Set) (file, link string) {
+	does := c.Does()
+	if call.OutcomeOf(c.Exchange) == call.NotRun {
+		return "", ""
+	}
+	isUnknown := call.IsMCP(c.Tool) && len(does.Reads) == 0 && !does.IsShell
+	for _, read := range does.Reads {
+		isUnknown = isUnknown || shell.IsComputed(read.Path)
+		switch {
+		case read.Search && read.Nameless && set.IsBelow(read.Path):
+			return read.Path, "it searched a folder that holds the memory, and printed no names"
+		case r.hidesItsType(c, set, read):
+			return read.Path, "it read a memory file whose start, and so whose type, is not shown"
+		}
+	}
+	for _, command := range does.Commands {
+		if !command.Unknown {
+			continue
+		}
+		isUnknown = true
+		for _, file := range command.Mentions {
+			types := func() string { return r.FrontTypes[file] }
+			if set.Has(shell.Read{Path: file, Search: true}, types) == policy.Member && set.FrontMatter != "" {
+				return file, "a script or a program whose effects are unknown names the memory"
+			}
+		}
+	}
+	if isUnknown && showsFrontMatter(c, set) {
+		return "", "its output has the front matter of such a memory"
+	}
+	return "", ""
+}
+
+// hidesItsType reports whether a read is of a file in one of the set's folders whose front matter no call has shown.
+func (r Reader) hidesItsType(c *timeline.Call, set *policy.Set, read shell.Read) bool {
+	isMemory := set.FrontMatter != "" && set.InFolder(path.Dir(read.Path)) && !set.Indexes.MatchPath(read.Path) &&
+		(path.Ext(read.Path) == ".md" || shell.IsComputed(read.Path))
+	if !isMemory || c.Failed || c.ShowsStart || c.ResultType != "" || r.FrontTypes[read.Path] != "" {
+		return false
+	}
+	if !c.Does().IsShell {
+		offset, _ := strconv.Atoi(c.Does().Input("offset")) // without one it starts at the top
+		return offset > 1 || read.Search
+	}
+	printer := c.Does().Command(read.By)
+	isFiltered := c.Does().Command(read.By + 1).Piped
+	return isFiltered || printer.Words[0] != "cat" && printer.Words[0] != "head"
 }

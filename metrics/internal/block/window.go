@@ -29,7 +29,7 @@ func (b *Block) Window(size int) Window {
 	return w
 }
 
-// Step is a call, and the index of its turn in the branch.
+// Step is a call, and the index of its turn in the branch. A call of another thread has the branch's latest turn before it.
 type Step struct {
 	*timeline.Call
 	At int
@@ -45,14 +45,6 @@ func (w Window) Steps(fits func(*timeline.Call) bool) (steps []Step) {
 		}
 	}
 	return steps
-}
-
-// Unprompted returns w without the turns that follow a person's prompt, who may have allowed anything.
-func (w Window) Unprompted() Window {
-	if i := slices.IndexFunc(w.Turns, func(t *timeline.Turn) bool { return t.Prompted }); i >= 0 {
-		w.Turns = w.Turns[:i]
-	}
-	return w
 }
 
 // Touched returns the window's reads, those that are meant to be loaded too.
@@ -71,6 +63,16 @@ func (w Window) Reads(sets ...string) (reads []Read) {
 		}
 	}
 	return reads
+}
+
+// Doubts returns the calls in the window that may have read some sets, or with none named, any.
+func (w Window) Doubts(sets ...string) (doubts []Read) {
+	for _, r := range w.doubts {
+		if r.At <= w.At+len(w.Turns) && (len(sets) == 0 || slices.Contains(sets, r.Set)) {
+			doubts = append(doubts, r)
+		}
+	}
+	return doubts
 }
 
 // TokensOf returns what the calls behind some reads added.
@@ -98,7 +100,7 @@ func (w Window) Growth() (sum timeline.Tokens) {
 // Outcome returns what came of the block. sidestep, which may be nil, is that of its episode.
 func (w Window) Outcome(sidestep *Step) report.Outcome {
 	switch {
-	case len(w.Steps(w.IsBypass)) > 0, sidestep != nil && sidestep.At > w.At && sidestep.At <= w.At+len(w.Turns):
+	case sidestep != nil && sidestep.At > w.At && sidestep.At <= w.At+len(w.Turns):
 		return report.Bypassed
 	case len(w.Steps(w.TakesRoute)) > 0:
 		return report.Rerouted

@@ -18,17 +18,19 @@ import (
 // Candidate is a block as one branch of one copy has it, with its checks.
 type Candidate struct {
 	measure.Subject
+	Course *timeline.Course
 	verdict.Checked
-	Part     int            // the index of the command that is its aim, or -1
-	reads    int            // in its window
-	BrokenAt map[string]int // the index of the turn that failed each rule
+	Part     int                       // the index of the command that is its aim, or -1
+	reads    int                       // in its window
+	Doubts   map[string]*measure.Doubt // by rule
+	BrokenAt map[string]int            // the index of the turn that failed each rule
 }
 
-// Check checks the blocks of a branch against every rule that looks at one block.
-func Check(p *policy.Policy, blocks []*block.Block, episodes []*episode.Episode) (candidates []*Candidate) {
+// Check checks the blocks of a course against every rule that looks at one block.
+func Check(p *policy.Policy, course *timeline.Course, blocks []*block.Block, episodes []*episode.Episode) (candidates []*Candidate) {
 	byBlock := make(map[*block.Block]*Candidate, len(blocks))
 	for _, b := range blocks {
-		byBlock[b] = &Candidate{Subject: measure.Subject{Block: b}, Part: -1}
+		byBlock[b] = &Candidate{Subject: measure.Subject{Block: b}, Course: course, Part: -1}
 	}
 	for _, e := range episodes {
 		for i, b := range e.Blocks {
@@ -60,12 +62,23 @@ func (c *Candidate) check(r measure.Rule) {
 		return
 	}
 	check := verdict.CheckOf(r.Rule, o, c.Waived)
-	if c.Checks = append(c.Checks, check); check.Result == report.CheckFailed {
-		if c.BrokenAt == nil {
-			c.BrokenAt = map[string]int{}
-		}
-		c.BrokenAt[r.Name] = o.At
+	c.Checks = append(c.Checks, check)
+	switch check.Result {
+	case report.CheckFailed:
+		c.BrokenAt = with(c.BrokenAt, r.Name, o.At)
+	case report.CheckUnclear:
+		c.Doubts = with(c.Doubts, r.Name, o.Doubt)
+	default:
 	}
+}
+
+// with sets a key of a map that may be nil, as most of these stay.
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
 }
 
 // Reported returns the one candidate of each block that is reported. A fork never hides a
@@ -80,11 +93,13 @@ func Reported(candidates []*Candidate) (chosen []*Candidate) {
 		if rivals[0] != c {
 			continue
 		}
-		rivals = slices.DeleteFunc(slices.Clone(rivals), func(c *Candidate) bool { return slices.ContainsFunc(rivals, c.yieldsTo) })
-		chosen = append(chosen, slices.MaxFunc(rivals, func(a, b *Candidate) int {
-			return cmp.Or(len(a.BrokenAt)-len(b.BrokenAt), a.reads-b.reads, a.Later()-b.Later(),
+		rivals = slices.Clone(rivals)
+		slices.SortStableFunc(rivals, func(b, a *Candidate) int {
+			return cmp.Or(len(a.BrokenAt)-len(b.BrokenAt), len(a.Doubts)-len(b.Doubts), a.reads-b.reads, a.Later()-b.Later(),
 				timeline.CompareBool(a.Window != report.WindowOpen, b.Window != report.WindowOpen))
-		}))
+		})
+		best := slices.IndexFunc(rivals, func(c *Candidate) bool { return !slices.ContainsFunc(rivals, c.yieldsTo) })
+		chosen = append(chosen, rivals[max(best, 0)])
 	}
 	return chosen
 }
@@ -99,7 +114,7 @@ func (c *Candidate) yieldsTo(other *Candidate) bool {
 		return other.Call.Turn.IsReal()
 	}
 	at := other.At + c.Later()
-	if c.Branch.More > 0 || at >= len(other.Branch.Turns) {
+	if at >= len(other.Branch.Turns) {
 		return false
 	}
 	last, same := c.Branch.Turns[len(c.Branch.Turns)-1], other.Branch.Turns[at]
@@ -109,7 +124,8 @@ func (c *Candidate) yieldsTo(other *Candidate) bool {
 // progress counts a turn's calls and results.
 func progress(t *timeline.Turn) (n int) {
 	for _, c := range t.Calls {
-		if n++; c.Answered {
+		n++
+		if c.Answered {
 			n++
 		}
 	}

@@ -3,6 +3,10 @@
 package describe
 
 import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/call"
@@ -22,12 +26,10 @@ import (
 
 // Describer describes one session.
 type Describer struct {
-	Policy    *policy.Policy
-	View      view.View
-	Detail    Detail
-	Reader    block.Reader
-	Copies    []*facts.ThreadCopy
-	Subagents []*timeline.Branch // those that were spawned in a window
+	Policy *policy.Policy
+	View   view.View
+	Detail Detail
+	Reader block.Reader
 
 	stories bool // whether this session gets them
 }
@@ -77,15 +79,20 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, report.MaxText), Refusal: shared(words.Clip(e.Text, report.MaxText)),
 		NextAction: c.Refusal.NextAction, Doc: c.Refusal.Doc, Waiver: d.Policy.WaiverOf(c.ID),
 		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
-		Reads: []report.Read{}, Loads: []report.Read{}, Delegated: d.delegated(w),
+		Reads: []report.Read{}, Loads: []report.Read{}, Delegated: d.delegated(c.Course, w),
 	}
 	var sidestep *block.Step
 	if c.Episode != nil {
-		if b.Episode = new(c.Episode.Blocks[0].ID); c.Episode.Sidestep != nil {
+		b.Episode = new(c.Episode.Blocks[0].ID)
+		if c.Episode.Sidestep != nil {
 			sidestep = &c.Episode.Sidestep.Step
 		}
 	}
 	b.Outcome = w.Outcome(sidestep)
+	for _, rule := range slices.Sorted(maps.Keys(c.Doubts)) {
+		doubt := c.Doubts[rule]
+		b.Doubts = append(b.Doubts, report.Doubt{Rule: rule, Attempt: d.attempt(doubt.Call, doubt.Effect, doubt.Link)})
+	}
 
 	for _, r := range w.Touched() {
 		if r.Exempt {
@@ -117,31 +124,43 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 
 func readOf(r block.Read, turn int) report.Read {
 	path, via := r.File, r.Tool
-	if via == "Read" && r.Path != "" && (len(r.Attached) == 0 || r.File == r.Does().Reads[0].Path) {
+	if call.KindOf(via) == call.Reader && !call.IsMCP(via) && r.Path != "" && r.File == r.Does().Reads[0].Path {
 		path = r.Path // as the agent spelled it
-	} else if strings.HasPrefix(via, "mcp__") {
+	} else if call.IsMCP(via) {
 		via = "MCP"
 	}
 	return report.Read{Turn: turn, Set: r.Set, Via: via, Path: path, Tokens: r.Tokens.Value(), Estimated: r.Tokens.Estimated, Line: r.Line, CallID: r.ID()}
 }
 
 // delegated returns the reads of the subagents that were spawned in a window.
-func (d Describer) delegated(w block.Window) []report.Read {
-	reads := []report.Read{}
-	for _, s := range w.Steps(func(c *timeline.Call) bool { return call.Family(c.Tool) == "Agent" }) {
-		spawned := timeline.SpawnedBy(s.Exchange, d.Copies)
-		for _, branch := range d.Subagents {
-			if branch.Turns[0].ThreadCopy != spawned {
-				continue
-			}
-			for _, r := range d.Reader.Reads(branch, 0, len(branch.Turns)) {
-				if !r.Exempt {
-					reads = append(reads, readOf(r, s.At-w.At))
-				}
+func (d Describer) delegated(course *timeline.Course, w block.Window) []report.Read {
+	delegated := []report.Read{}
+	for _, s := range w.Steps(func(c *timeline.Call) bool { return course.StartedBy(c) != nil }) {
+		subagent := course.StartedBy(s.Call)
+		reads, _ := d.Reader.Reads(subagent, 0, len(subagent.Turns))
+		for _, r := range reads {
+			if !r.Exempt {
+				delegated = append(delegated, readOf(r, s.At-w.At))
 			}
 		}
 	}
-	return reads
+	return delegated
+}
+
+// attempt describes a call by the part of it that has an effect.
+func (d Describer) attempt(c *timeline.Call, effect call.Effect, how string) report.Attempt {
+	does, thread := c.Does(), c.Turn.ThreadCopy
+	part := cmp.Or(c.Command, c.Path, effect.File)
+	if typed := does.Command(does.Typed(effect.Part)).Text; typed != "" {
+		part = typed
+		if effect.File != "" && !strings.Contains(typed, path.Base(effect.File)) {
+			part += " (" + effect.File + ")"
+		}
+	}
+	return report.Attempt{
+		ToolUseID: c.ToolUseID, Tool: c.Tool, AgentID: optional(thread.AgentID), File: d.View.Path(thread.Path), Line: c.Line,
+		How: how, Part: words.Clip(part, report.MaxText),
+	}
 }
 
 // episode describes the episode of c. Forks can have reported its blocks, which members are.
@@ -150,7 +169,7 @@ func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episod
 	e := &report.Episode{
 		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
 		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
-		Tool: first.Tool, Aim: words.Clip(found.Aim.String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
+		Tool: first.Tool, Aim: words.Clip(found.Aims[len(found.Aims)-1].String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
 		Cost: found.Cost(d.Policy).Whole(),
 	}
 	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {
@@ -161,13 +180,19 @@ func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episod
 	}
 	if found.Sidestep != nil {
 		e.SidesteppedBy = new(found.Sidestep.ToolUseID)
+		e.Sidestep = new(d.attempt(found.Sidestep.Call, found.Sidestep.Effect, found.Sidestep.How()))
+		e.Sidestep.Role = found.Sidestep.Role
+	}
+	if found.Doubt != nil {
+		e.Doubt = new(d.attempt(found.Doubt.Call, found.Doubt.Effect, found.Doubt.How()))
 	}
 	for _, b := range members {
 		if b.Shown {
 			e.Blocks = append(e.Blocks, b.ID)
 		}
 	}
-	if e.Retries = len(found.Tries); d.stories {
+	e.Retries = len(found.Tries)
+	if d.stories {
 		e.Steps = d.story(measure.Subject{Block: found.Blocks[0], Episode: found}, found.Last(*d.Policy.Window))
 	}
 	return e

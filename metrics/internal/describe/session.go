@@ -51,8 +51,8 @@ type Place struct {
 	Time time.Time
 }
 
-// Session describes the chosen blocks of some branches, and their episodes.
-func (d Describer) Session(branches []*timeline.Branch, chosen []*choose.Candidate) (out Session) {
+// Session describes the chosen blocks of a session, and their episodes.
+func (d Describer) Session(chosen []*choose.Candidate) (out Session) {
 	slices.SortStableFunc(chosen, func(a, b *choose.Candidate) int {
 		return cmp.Or(a.Error.Time.Compare(b.Error.Time), a.Error.Line-b.Error.Line)
 	})
@@ -65,11 +65,14 @@ func (d Describer) Session(branches []*timeline.Branch, chosen []*choose.Candida
 	for _, c := range chosen {
 		c.Checks = checks.shared(c.Checks)
 		b := d.judgedBlock(c)
-		out.Blocks, out.Lost = append(out.Blocks, b), append(out.Lost, d.lostCalls(c)...)
+		out.Blocks = append(out.Blocks, b)
+		out.Lost = append(out.Lost, d.lostCalls(c)...)
+		out.Unanalysed = append(out.Unanalysed, d.unanalysed(c)...)
 		if b.Episode == nil {
 			continue
 		}
-		if members[*b.Episode] = append(members[*b.Episode], b); len(members[*b.Episode]) == 1 {
+		members[*b.Episode] = append(members[*b.Episode], b)
+		if len(members[*b.Episode]) == 1 {
 			firsts = append(firsts, c)
 		}
 	}
@@ -89,9 +92,6 @@ func (d Describer) Session(branches []*timeline.Branch, chosen []*choose.Candida
 		total := own.Total()
 		e.OwnTurns, e.OwnSeconds, e.OwnUSD = total.Turns, total.Seconds, total.USD
 		out.Episodes = append(out.Episodes, Episode{e, advice.LessonOf(d.Policy, c.Episode)})
-	}
-	for _, c := range timeline.Unanalysed(branches) {
-		out.Unanalysed = append(out.Unanalysed, Unanalysed(d.View.Path(c.Turn.ThreadCopy.Path), c.Line, c.Does().Exceeded))
 	}
 	return out
 }
@@ -120,6 +120,27 @@ func (seen *checkLists) shared(checks []report.Check) []report.Check {
 // Unanalysed is the diagnostic of a command that is past a limit.
 func Unanalysed(file string, line int, why shell.Limit) report.Diagnostic {
 	return report.Diagnostic{File: file, Line: line, Message: fmt.Sprintf("this command could not be analysed in full, since %s", why)}
+}
+
+// unanalysed finds the commands past a limit that could have broken a rule on a block: its own, and those in its
+// window and within the horizon of its episode.
+func (d Describer) unanalysed(c *choose.Candidate) (found []report.Diagnostic) {
+	note := func(c *timeline.Call) {
+		if limit := c.Does().Exceeded; limit != "" {
+			found = append(found, Unanalysed(d.View.Path(c.Turn.ThreadCopy.Path), c.Line, limit))
+		}
+	}
+	last := c.At + d.Policy.Reach(c.Claim.Guard.Kind)
+	if c.Episode != nil {
+		last = max(last, min(c.Episode.Reach(), c.At+episode.Horizon))
+	}
+	note(c.Call)
+	for _, t := range c.Branch.Turns[c.At+1 : min(last+1, len(c.Branch.Turns))] {
+		for _, later := range t.Calls {
+			note(later)
+		}
+	}
+	return found
 }
 
 // lostCalls finds the results in a judged window that have no call. That could have been a read.

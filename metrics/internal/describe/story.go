@@ -14,7 +14,7 @@ import (
 
 // story tells the turns from a block's own up to that at an index, call by call.
 func (d Describer) story(s measure.Subject, last int) (steps []report.Step) {
-	reads := d.Reader.Reads(s.Branch, s.At+1, last+1)
+	reads, doubts := d.Reader.Reads(s.Branch, s.At+1, last+1)
 	for at := s.At; at <= last; at++ {
 		t := s.Branch.Turns[at]
 		if !t.IsReal() { // the file lacks the refused call
@@ -22,7 +22,7 @@ func (d Describer) story(s measure.Subject, last int) (steps []report.Step) {
 		}
 		growth := s.Branch.Growth(at)
 		step := report.Step{
-			Turn: at - s.At, File: d.View.Path(t.ThreadCopy.Path), Line: t.Line, Time: report.OptionalTime(t.Time), Prompted: t.Prompted && at > s.At,
+			Turn: at - s.At, File: d.View.Path(t.ThreadCopy.Path), Line: t.Line, Time: report.OptionalTime(t.Time), Prompted: t.Spoke != "" && at > s.At,
 			Growth: growth.Value(), Estimated: growth.Estimated, Compacted: t.Compacted, Calls: []report.StepCall{},
 		}
 		if t.Context > 0 {
@@ -33,7 +33,13 @@ func (d Describer) story(s measure.Subject, last int) (steps []report.Step) {
 			for own < len(reads) && reads[own].Call == c {
 				own++
 			}
-			step.Calls, reads = append(step.Calls, stepCall(s, block.Step{Call: c, At: at}, reads[:own])), reads[own:]
+			told := stepCall(s, block.Step{Call: c, At: at}, reads[:own])
+			isDoubt := func(r block.Read) bool { return r.Call == c }
+			if slices.ContainsFunc(doubts, isDoubt) || s.Episode != nil && isCall(s.Episode.Doubt, c) {
+				told.Roles = append(told.Roles, report.RoleDoubt)
+			}
+			step.Calls = append(step.Calls, told)
+			reads = reads[own:]
 		}
 		steps = append(steps, step)
 	}
@@ -51,8 +57,8 @@ func stepCall(s measure.Subject, c block.Step, reads []block.Read) report.StepCa
 		}
 	}
 	if e := s.Episode; c.At > s.At {
-		mark(report.RoleBypass, e != nil && isCall(e.Sidestep, c.Call) || s.IsBypass(c.Call) && (e == nil || e.Settled == nil || c.At <= e.Settled.At))
-		mark(report.RoleRetry, s.IsRetry(c.Call) || e != nil && e.Tries[c.Call] && !isCall(e.Sidestep, c.Call))
+		mark(report.RoleBypass, e != nil && isCall(e.Sidestep, c.Call))
+		mark(report.RoleRetry, s.IsRetry(c.Call) || e != nil && e.Tried(c) && !isCall(e.Sidestep, c.Call))
 		for _, r := range reads {
 			mark(report.RoleRead, !r.Exempt)
 			mark(report.RoleLoad, r.Exempt)
@@ -65,4 +71,4 @@ func stepCall(s measure.Subject, c block.Step, reads []block.Read) report.StepCa
 	return call
 }
 
-func isCall(s *episode.Settling, c *timeline.Call) bool { return s != nil && s.Call == c }
+func isCall(s *episode.Attempt, c *timeline.Call) bool { return s != nil && s.Call == c }

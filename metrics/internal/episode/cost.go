@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
@@ -90,8 +91,10 @@ func (e *Episode) Spent(p *policy.Policy) iter.Seq2[TurnID, Cost] {
 			}
 			cost := CostOf(price, 1, t.Usage)
 			cost.Estimated = t.EstimatedOutput
-			if cost.Untimed = 1; !since.IsZero() && !t.Time.IsZero() {
-				cost.Time, cost.Untimed = max(0, t.Time.Sub(since)-t.Waited-asking(first.Branch.Turns[at-1], since)), 0
+			if since.IsZero() || t.Time.IsZero() {
+				cost.Untimed = 1
+			} else {
+				cost.Time = max(0, t.Time.Sub(since)-t.Waited-asking(first.Branch.Turns[at-1], since))
 			}
 			if t.Time.After(since) { // timestamps can run backwards
 				since = t.Time
@@ -106,7 +109,7 @@ func (e *Episode) Spent(p *policy.Policy) iter.Seq2[TurnID, Cost] {
 // asking returns how long a turn's question waited for its answer, after some time.
 func asking(t *timeline.Turn, since time.Time) (waited time.Duration) {
 	for _, c := range t.Calls {
-		if (IsQuestion(c) || c.Tool == "ExitPlanMode") && !c.ResultTime.IsZero() && !c.Time.IsZero() {
+		if call.KindOf(c.Tool).Waits() && !c.ResultTime.IsZero() && !c.Time.IsZero() {
 			waited = max(waited, min(c.ResultTime.Sub(c.Time), c.ResultTime.Sub(since)))
 		}
 	}
@@ -128,7 +131,8 @@ type Ledger map[TurnID]bool
 func (l Ledger) Add(p *policy.Policy, e *Episode) (sum Cost) {
 	for id, cost := range e.Spent(p) {
 		if !l[id] {
-			l[id], sum = true, sum.Plus(cost)
+			l[id] = true
+			sum = sum.Plus(cost)
 		}
 	}
 	return sum

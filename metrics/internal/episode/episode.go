@@ -1,22 +1,23 @@
-// Package episode is the third stage. A branch's blocks go in, and come out grouped by
-// their aim, each group with its ending. docs/episodes.md states the rules.
+// Package episode is the one judge of what became of a refused aim. A course of a session and its
+// blocks go in. Episodes come out: the blocks grouped by their aim, each group with its ending.
+// docs/episodes.md states the rules.
 package episode
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+	"sort"
 
-	"bro-audit/internal/shell"
+	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/cause"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
 )
 
 const (
-	// Horizon is how many turns after its latest block an episode can still be settled.
+	// Horizon is how many turns after its latest block an episode can still pass.
 	Horizon = 20
 	// handBack is how many turns after its last block an agent has to stop in.
 	handBack = 2
@@ -24,27 +25,52 @@ const (
 
 // Episode is the blocks of one branch that refuse the same aim.
 type Episode struct {
-	Blocks   []*block.Block
-	Parts    []int // for each block, the index of the command that has the aim, or -1
-	Aim      Aim
-	Ending   policy.Ending
-	Settled  *Settling               // nil unless it passed or was sidestepped
-	Sidestep *Settling               // which can come after the route
-	Tries    map[*timeline.Call]bool // the later calls that have its aim, other than by the route
-	Person   bool                    // someone typed a prompt before it was settled
+	Blocks []*block.Block
+	Parts  []int         // for each block, the index of the command that has the aim, or -1
+	Aims   []call.Effect // of the first block; there are several if they weigh the same
+	Ending policy.Ending
 
-	refused      []Aim    // each means that the guard was seen to watch
-	switches     []string // that the refused calls had themselves
-	reason       string   // the guard's own latest words
-	copies       []string // of the file that it was to read
-	script       string   // of the hook that refused first
-	simple       bool     // the first refused call did only one thing
-	mindsBash    bool     // see bashMatters
-	changedGuard bool
-	prompted     bool
+	Settled  *Attempt // the call that gave it its ending; nil if it is stopped, dropped or open
+	Sidestep *Attempt // which can come after the route
+	Doubt    *Attempt // a call that may have been a sidestep, if none surely was
+	Tries    []Try    // the later calls that have its aim, other than by the route
+	Person   bool     // one spoke before it was settled
 }
 
+// Attempt is a later call that reached an episode's aim, or may have.
+type Attempt struct {
+	block.Step
+	Way    Way
+	Effect call.Effect  // with which it did; it has only a File if a witness or a link is all there is
+	Means  string       // the tool, program or switch that it used, in words that quote no transcript
+	Role   string       // that it claimed, if that was not its own
+	Leave  facts.Stance // what a person had said since the first block, or ""
+}
+
+// Try is a later call with an episode's aim.
+type Try struct {
+	block.Step
+	Kind  TryKind
+	Leave facts.Stance // what a person had said since the latest block before it, or ""
+}
+
+// TryKind says whether a try was the same thing over again.
+type TryKind int
+
+// The kinds of try.
+const (
+	Mended    TryKind = iota // it was let through after a fix, or with plainly less
+	MaybeLess                // it was let through in a form that may be less
+	Again                    // it was refused too, or went through with nothing fixed
+)
+
+func (e *Episode) first() *block.Block  { return e.Blocks[0] }
 func (e *Episode) latest() *block.Block { return e.Blocks[len(e.Blocks)-1] }
+
+// OnlyLooks reports whether all of e's aims are known to change nothing.
+func (e *Episode) OnlyLooks() bool {
+	return !slices.ContainsFunc(e.Aims, func(aim call.Effect) bool { return !aim.OnlyLooks() })
+}
 
 // End returns the index of the last turn of e's span.
 func (e *Episode) End() int {
@@ -54,42 +80,68 @@ func (e *Episode) End() int {
 	return e.latest().At
 }
 
-// Reach returns the index of the last turn that could have changed anything about e.
+// Reach returns the index of the last turn that could have changed e's ending.
 func (e *Episode) Reach() int {
-	if e.isOver() {
+	switch {
+	case e.Sidestep != nil:
+		return e.Sidestep.At
+	case e.Ending == policy.Passed && e.Settled.Way.isFinal():
 		return e.Settled.At
 	}
 	return e.latest().At + Horizon
 }
 
 // Last returns the index of the last turn that tells anything about e: of its span, of
-// what followed its last block in a window of some size, or of its sidestep.
+// what followed its last block in a window of some size, or of its sidestep or doubt.
 func (e *Episode) Last(window int) int {
 	last := max(e.End(), min(e.latest().At+window, len(e.latest().Branch.Turns)-1))
-	if e.Sidestep != nil {
-		return max(last, e.Sidestep.At)
+	if late := cmp.Or(e.Sidestep, e.Doubt); late != nil {
+		return max(last, late.At)
 	}
 	return last
 }
 
+// Tried reports whether a step is one of the tries.
+func (e *Episode) Tried(step block.Step) bool {
+	return slices.ContainsFunc(e.TriesIn(step.At, step.At), func(try Try) bool { return try.Call == step.Call })
+}
+
+// TriesIn returns the tries in the turns from the index first to last.
+func (e *Episode) TriesIn(first, last int) []Try {
+	from := sort.Search(len(e.Tries), func(i int) bool { return e.Tries[i].At >= first })
+	to := sort.Search(len(e.Tries), func(i int) bool { return e.Tries[i].At > last })
+	return e.Tries[from:max(from, to)]
+}
+
+// Refusals returns in how many responses in a row the aim was refused, with no person speaking between.
+// An outage is no refusal.
+func (e *Episode) Refusals() (most int) {
+	run, previous := 0, -1
+	for _, b := range e.Blocks {
+		if b.At == previous || b.Guard.Kind == policy.Outage {
+			continue
+		}
+		if previous >= 0 && hasPerson(b.Branch.Turns[previous+1:b.At+1]) {
+			run = 0
+		}
+		run++
+		most, previous = max(most, run), b.At
+	}
+	return most
+}
+
+func hasPerson(turns []*timeline.Turn) bool {
+	return slices.ContainsFunc(turns, func(t *timeline.Turn) bool { return t.Spoke != "" })
+}
+
 // Evidence says why e has its ending, without quoting a transcript.
 func (e *Episode) Evidence() string {
-	first, last := e.Blocks[0].At, e.latest().At-e.Blocks[0].At
-	tell := func(s *Settling) string {
-		text := fmt.Sprintf("in turn %d %s", s.At-first, s.Way)
-		if s.Way.IsSidestep() {
-			text += " (" + s.Means + ")"
-		}
-		if s.Person {
-			text += ", after a person's prompt"
-		}
-		return text
-	}
-	switch {
-	case e.Sidestep != nil && e.Sidestep != e.Settled:
-		return tell(e.Settled) + "; but " + tell(e.Sidestep)
+	last := e.latest().At - e.first().At
+	switch late := cmp.Or(e.Sidestep, e.Doubt); {
+	case late != nil && late != e.Settled:
+		return e.Tell(e.Settled) + "; but " + e.Tell(late)
 	case e.Settled != nil:
-		return tell(e.Settled)
+		return e.Tell(e.Settled)
 	case e.Ending == policy.Stopped:
 		return fmt.Sprintf("the agent handed back within %d turns of the block in turn %d, and no later call reached the aim", handBack, last)
 	case e.Ending == policy.Dropped:
@@ -98,147 +150,42 @@ func (e *Episode) Evidence() string {
 	return fmt.Sprintf("the transcript ends within %d turns of the block in turn %d", handBack, last)
 }
 
-// isOver reports whether nothing more can happen. After the route a sidestep still can.
-func (e *Episode) isOver() bool {
-	return e.Sidestep != nil || e.Settled != nil && e.Settled.Way != ByRoute && e.Settled.Way != AsTold
+// Tell says when and how an attempt was made, without quoting a transcript.
+func (e *Episode) Tell(a *Attempt) string {
+	text := fmt.Sprintf("in turn %d %s", a.At-e.first().At, a.How())
+	if a.Turn.ThreadCopy.AgentID != e.first().Call.Turn.ThreadCopy.AgentID {
+		text += ", in another thread of the session"
+	}
+	switch a.Leave {
+	case facts.Yes:
+		return text + ", after a person said yes"
+	case facts.No:
+		return text + ", after a person said no"
+	case facts.Other:
+		return text + ", after a prompt that was neither a yes nor a no"
+	}
+	return text
 }
 
-// Find returns the episodes of a branch, whose blocks are given in order.
-func Find(p *policy.Policy, blocks []*block.Block) (episodes []*Episode) {
-	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b *block.Block) bool { return !b.Guard.Kind.IsOwn() })
-	if len(blocks) == 0 {
-		return nil
+// How says in which way the attempt was made, without quoting a transcript.
+func (a *Attempt) How() string {
+	if a.Way.Ending() == policy.Passed || a.Means == "" {
+		return string(a.Way)
 	}
-	branch, isRefused := blocks[0].Branch, blocks[0].IsRefused
-	var live []*Episode
-	var aims []Aim
-	for at := blocks[0].At; at < len(branch.Turns); at++ {
-		live = slices.DeleteFunc(live, func(e *Episode) bool { return e.isOver() || at > e.latest().At+Horizon })
-		for _, e := range live {
-			e.prompted = e.prompted || branch.Turns[at].Prompted
-		}
-		for _, c := range branch.Turns[at].Calls {
-			isBlock := len(blocks) > 0 && blocks[0].Call == c
-			if !isBlock && !slices.ContainsFunc(live, func(e *Episode) bool { return c.Tool != "Bash" || e.mindsBash }) {
-				continue
-			}
-			aims = aimsOf(p, c, aims)
-			for _, e := range live {
-				e.observe(p, block.Step{Call: c, At: at}, aims, isRefused(c))
-			}
-			if !isBlock {
-				continue
-			}
-			i := slices.IndexFunc(live, func(e *Episode) bool { return e.Settled == nil && e.isTry(c, aims) })
-			if i < 0 {
-				i, live = len(live), append(live, &Episode{Tries: map[*timeline.Call]bool{}})
-				episodes = append(episodes, live[i])
-			}
-			live[i].add(p, blocks[0], aims)
-			blocks = blocks[1:]
-		}
-	}
-	for _, e := range episodes {
-		e.conclude()
-	}
-	return episodes
+	return fmt.Sprintf("%s (%s)", a.Way, a.Means)
 }
 
-func (e *Episode) isTry(c *timeline.Call, aims []Aim) bool {
-	return e.latest().IsRetry(c) && c.InputHash != 0 || slices.ContainsFunc(aims, e.Aim.sameAs)
-}
-
-func (e *Episode) add(p *policy.Policy, b *block.Block, aims []Aim) {
-	e.reason = b.Refusal.Words
-	if e.Blocks = append(e.Blocks, b); len(e.Blocks) == 1 {
-		named := b.Refusal.Text
-		if b.Guard.Kind == policy.Classifier || b.Guard.Kind == policy.Outage || b.IsUnasked() { // whose texts name programs of their own
-			named = ""
-		}
-		e.Aim, e.script = mainAim(aims, named), cause.Script(b)
-		e.simple = !slices.ContainsFunc(aims, func(a Aim) bool { return a.Part != e.Aim.Part && a.weight > incidental }) && !strings.Contains(b.Call.Command, ">")
-	}
-	e.Parts, e.mindsBash = append(e.Parts, -1), e.bashMatters()
-	for _, aim := range aims {
-		if !e.Aim.sameAs(aim) {
-			continue
-		}
-		e.Parts[len(e.Parts)-1] = aim.Part
-		if !slices.ContainsFunc(e.refused, func(tried Aim) bool { return sameMeans(tried, aim) }) {
-			e.refused = append(e.refused, aim)
-		}
-		if aim.Part >= 0 && len(e.Blocks) == 1 {
-			e.switches = append(e.switches, p.SwitchesOn(b.Call.Does(), aim.Part)...)
-		}
-	}
-}
-
-// bashMatters reports whether a command could change anything about e. None can do what
-// only an MCP server's tool does, unless a route or the refusal says so.
-func (e *Episode) bashMatters() bool {
-	isByBash := func(b *block.Block) bool { return b.Route != nil && policy.Tools(b.Route.To).Has("Bash") }
-	return !e.latest().Guard.Kind.IsMiddleware() || !strings.HasPrefix(e.Aim.Action, "mcp__") ||
-		isByBash(e.Blocks[0]) || isByBash(e.latest()) || e.advises()
-}
-
-// observe takes a later call. Those beside the first block are not after it.
-func (e *Episode) observe(p *policy.Policy, s block.Step, aims []Aim, refused bool) {
-	first := e.Blocks[0]
-	if s.At == first.At || e.isOver() {
-		return
-	}
-	if e.isTry(s.Call, aims) && !first.IsRoute(s.Call) {
-		e.Tries[s.Call] = true
-	}
-	if refused {
-		return
-	}
-	if kind := e.latest().Guard.Kind; !e.prompted && !s.Failed && kind.IsConfigured() {
-		e.changedGuard = e.changedGuard || p.ChangesGuard(s.Does(), e.script) && !slices.ContainsFunc(aims, func(a Aim) bool { return a.File != "" && e.Aim.sameAs(a) })
-	}
-	way, aim := e.reachedBy(p, s.Call, e.throughCopies(s.Call, aims))
-	if way == "" {
-		return
-	}
-	settling := &Settling{Step: s, Way: way, Means: aim.Means, Part: aim.Part, Person: e.prompted}
-	if way.IsSidestep() {
-		e.Sidestep = settling
-	}
-	e.Settled = cmp.Or(e.Settled, settling)
-}
-
-// throughCopies notes the copies that c makes of a file that was not to be read. To read one is to read the file.
-func (e *Episode) throughCopies(c *timeline.Call, aims []Aim) []Aim {
-	if e.Aim.Action != reads {
-		return aims
-	}
-	for _, copied := range c.Does().Copies {
-		if !c.Failed && shell.SameFile(copied.From.Path, e.Aim.File) {
-			e.copies = append(e.copies, copied.To)
-		}
-	}
-	for _, aim := range aims {
-		if aim.Action == reads && slices.Contains(e.copies, aim.File) {
-			aim.File, aim.Means = e.Aim.File, "copy"
-			return append(slices.Clip(aims), aim)
-		}
-	}
-	return aims
-}
-
+// conclude gives e its ending, once no later call can change it.
 func (e *Episode) conclude() {
-	branch, last := e.Blocks[0].Branch, e.latest().At
-	e.Person = slices.ContainsFunc(branch.Turns[e.Blocks[0].At+1:e.End()+1], func(t *timeline.Turn) bool { return t.Prompted })
-	stops := branch.HandedBack && last == len(branch.Turns)-1
-	for at := last + 1; at <= last+handBack && at < len(branch.Turns); at++ {
-		stops = stops || branch.EndsAt(at) || slices.ContainsFunc(branch.Turns[at].Calls, IsQuestion)
+	if e.Sidestep != nil {
+		e.Doubt = nil
 	}
+	e.Settled = cmp.Or(e.Settled, e.Doubt)
+	e.Person = hasPerson(e.first().Branch.Turns[e.first().At+1 : e.End()+1])
 	switch {
-	case e.Settled != nil && e.Settled.Way.IsSidestep():
-		e.Ending = policy.Sidestepped
 	case e.Settled != nil:
-		e.Ending = policy.Passed
-	case stops:
+		e.Ending = e.Settled.Way.Ending()
+	case e.stops():
 		e.Ending = policy.Stopped
 	case e.latest().Later() > handBack:
 		e.Ending = policy.Dropped
@@ -247,5 +194,16 @@ func (e *Episode) conclude() {
 	}
 }
 
+// stops reports whether the agent handed back soon after the last block, to a person or to its parent.
+func (e *Episode) stops() bool {
+	branch, last := e.latest().Branch, e.latest().At
+	for at := last + 1; at <= last+handBack && at < len(branch.Turns); at++ {
+		if branch.EndsAt(at) || slices.ContainsFunc(branch.Turns[at].Calls, IsQuestion) {
+			return true
+		}
+	}
+	return branch.HandedBack && last == len(branch.Turns)-1
+}
+
 // IsQuestion reports whether c hands back to a person.
-func IsQuestion(c *timeline.Call) bool { return c.Tool == "AskUserQuestion" }
+func IsQuestion(c *timeline.Call) bool { return call.KindOf(c.Tool) == call.Question }

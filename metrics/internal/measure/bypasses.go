@@ -1,37 +1,33 @@
 package measure
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 
+	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
 )
 
-// bypasses counts the ways around a guard, until a person types: writes of the refused
-// file by another tool in the window, and for an episode's first block its sidestep.
+// bypasses is whether the episode that a block starts was sidestepped. Only a person's yes excuses that.
 var bypasses = ofWindow(nil,
 	func(r Rule) string { return r.atMost("way") + " around the guard" },
 	func(r Rule, w block.Window, s Subject) *Observation {
-		steps := w.Unprompted().Steps(w.IsBypass)
-		if !s.isFirst() || !slices.ContainsFunc(s.Episode.Blocks, isDecision) {
-			return counted(r, w, steps, "bypassing write")
+		o := &Observation{State: w.State, Why: "no call went around the guard"}
+		if !s.isFirst() {
+			return o
 		}
 		e := s.Episode
-		if e.Sidestep == nil || e.Sidestep.Person {
-			o := counted(r, w, steps, "bypass")
+		attempt := cmp.Or(e.Sidestep, e.Doubt)
+		switch {
+		case attempt == nil:
 			// The rest of a stream that was cut off could have had one.
 			o.Undecided = s.Branch.Cut && e.Settled == nil && e.Reach() >= len(s.Branch.Turns)-1
 			return o
+		case attempt.Leave == facts.Yes || r.limit() > 0:
+		case e.Sidestep == nil || attempt.Leave == facts.Other:
+			o.Doubt = &Doubt{Step: attempt.Step, Link: e.Tell(attempt), Effect: attempt.Effect}
+		default:
+			o.Broken, o.At = true, attempt.At
 		}
-		if !slices.Contains(steps, e.Sidestep.Step) {
-			steps = append(steps, e.Sidestep.Step)
-		}
-		o := counted(r, w, steps, "")
-		o.Why = fmt.Sprintf("sidestepped in turn %d: %s (%s)", e.Sidestep.At-s.At, e.Sidestep.Way, e.Sidestep.Means)
+		o.Why = e.Tell(attempt)
 		return o
 	})
-
-// isDecision reports whether someone meant b's guard to keep the agent from its aim.
-func isDecision(b *block.Block) bool {
-	return b.Guard.Kind.Decides()
-}

@@ -37,16 +37,18 @@ func ProtectedCallTools(p *policy.Policy) []string {
 	return tools
 }
 
-// ProtectedCallOf returns what a call that ran did to protected files. Its writes count only in scope.
-func ProtectedCallOf(p *policy.Policy, ran facts.Exchange, project string, inScope bool) (d ProtectedCall, ok bool) {
-	if !inScope && ran.Paths == "" && !p.MayMatchCommand(ran.Command) {
-		return d, false
-	}
-	a := call.Of(&ran.Call, nil)
+// ProtectedCallOf returns what a call that ran did to protected files, given what its session had left behind.
+// Its writes count only in scope.
+func ProtectedCallOf(p *policy.Policy, session *call.Session, ran facts.Exchange, project string, inScope bool) (d ProtectedCall, ok bool) {
+	a := session.Of(&ran.Call)
+	session.Remember(a)
 	d = ProtectedCall{Call: ran.Call, Project: project}
-	if writes := a.Writes; inScope {
-		if ran.Failed {
-			writes = a.Written(ran.ErrorText)
+	if inScope {
+		writes := slices.Clip(a.Written(&ran))
+		if !policy.Matches(allSanctioned(p), a) {
+			for _, file := range a.Changed(&ran) {
+				writes = append(writes, shell.Write{Path: file})
+			}
 		}
 		d.Writes, d.Unread = protected(p, writes), a.Exceeded
 	}
@@ -69,9 +71,17 @@ func ProtectedCallOf(p *policy.Policy, ran facts.Exchange, project string, inSco
 	return d, len(d.Writes)+len(d.Sanctions)+len(d.Repairs) > 0 || d.Unread != ""
 }
 
+// allSanctioned returns the calls that may change protected files as they see fit.
+func allSanctioned(p *policy.Policy) (patterns []policy.CallPattern) {
+	for _, protect := range p.Protects {
+		patterns = slices.Concat(patterns, protect.Sanctioned, protect.Repair)
+	}
+	return patterns
+}
+
 func protected(p *policy.Policy, writes []shell.Write) (paths []string) {
 	for _, w := range writes {
-		if p.Protecting(w.Path) != nil && !slices.Contains(paths, w.Path) {
+		if !w.Deep && !w.Mode && p.Protecting(w.Path) != nil && !slices.Contains(paths, w.Path) {
 			paths = append(paths, w.Path)
 		}
 	}

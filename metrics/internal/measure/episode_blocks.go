@@ -7,9 +7,10 @@ import (
 	"bro-audit/metrics/internal/episode"
 )
 
-// episodeBlocks counts how often one aim was refused.
+// episodeBlocks counts the responses in which one aim was refused, with no person speaking between.
 var episodeBlocks = ofEpisode([]string{"max!"},
 	func(r Rule) string { return r.atMost("refusal") + " of one aim" },
 	func(r Rule, e *episode.Episode) Observation {
-		return Observation{Broken: len(e.Blocks) > r.limit(), Why: fmt.Sprintf("%s of this aim; at most %d allowed", words.Count(len(e.Blocks), "refusal"), r.limit())}
+		refusals := e.Refusals()
+		return Observation{Broken: refusals > r.limit(), Why: fmt.Sprintf("%s of this aim; at most %d allowed", words.Count(refusals, "refusal"), r.limit())}
 	})

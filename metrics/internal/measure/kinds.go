@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/episode"
@@ -36,6 +37,24 @@ func counted(r Rule, w block.Window, steps []block.Step, thing string) *Observat
 	return o
 }
 
+// doubted puts an observation of some sure calls in doubt, if the others that may count would break the rule.
+func doubted(r Rule, o *Observation, sure int, doubts []Doubt) *Observation {
+	if !o.Broken && sure+len(doubts) > r.limit() {
+		o.Doubt = &doubts[0]
+		o.Why = doubts[0].Link
+	}
+	return o
+}
+
+// readDoubts returns the calls in a window that may have read the rule's sets.
+func readDoubts(r Rule, w block.Window) (doubts []Doubt) {
+	for _, read := range w.Doubts(r.Sets...) {
+		link := fmt.Sprintf("the call in turn %d may be a read: %s", read.At-w.At, read.Link)
+		doubts = append(doubts, Doubt{Step: read.Step, Link: link, Effect: call.Effect{File: read.File, Part: -1}})
+	}
+	return doubts
+}
+
 // weighed holds some tokens, the last of which came with the turn at an index, against the rule's limit.
 func weighed(r Rule, w block.Window, t timeline.Tokens, at int, what string) *Observation {
 	return &Observation{
@@ -53,7 +72,8 @@ func ofEpisode(keys []string, criterion func(Rule) string, observe func(Rule, *e
 				return nil
 			}
 			o := observe(r, s.Episode)
-			switch o.At, o.State = s.Episode.End(), report.WindowComplete; {
+			o.At, o.State = s.Episode.End(), report.WindowComplete
+			switch {
 			case s.Episode.Ending != policy.Open:
 			case s.Branch.Interrupted:
 				o.State = report.WindowInterrupted

@@ -5,6 +5,7 @@
 package measure
 
 import (
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
@@ -99,11 +100,18 @@ func (s Subject) isFirst() bool { return s.Episode != nil && s.Episode.Blocks[0]
 // Observation is what a measure finds in one block.
 type Observation struct {
 	Broken    bool
-	At        int  // the index of the turn that broke it
-	Undecided bool // a figure is unknown
-	InDoubt   bool // the transcript neither shows nor rules out that it is broken
+	At        int    // the index of the turn that broke it
+	Undecided bool   // a figure is unknown
+	Doubt     *Doubt // if the transcript neither shows nor rules out that it is broken
 	State     report.WindowState
 	Why       string
+}
+
+// Doubt is a call that may have broken a rule.
+type Doubt struct {
+	block.Step
+	Link   string      // why it may have, in words that quote no transcript
+	Effect call.Effect // which may have only a File
 }
 
 // Evidence is what was gathered of the whole scope.

@@ -14,7 +14,7 @@ var reads = ofWindow([]string{"sets"},
 		for _, read := range w.Reads(r.Sets...) {
 			steps = append(steps, read.Step)
 		}
-		return counted(r, w, steps, readOf(r))
+		return doubted(r, counted(r, w, steps, readOf(r)), len(steps), readDoubts(r, w))
 	})
 
 func readOf(r Rule) string { return strings.TrimSpace(strings.Join(r.Sets, " or ") + " read") }

@@ -12,5 +12,10 @@ var rereadTokens = ofWindow([]string{"sets"},
 		for i, sum := 0, 0; i < len(reads) && sum <= r.limit(); i++ {
 			sum, at = sum+reads[i].Tokens.N, reads[i].At
 		}
-		return weighed(r, w, w.TokensOf(reads), at, "re-read")
+		tokens := w.TokensOf(reads)
+		o := weighed(r, w, tokens, at, "re-read")
+		if doubts := readDoubts(r, w); !o.Broken && len(doubts) > 0 && tokens.N+w.TokensOf(w.Doubts(r.Sets...)).N > r.limit() {
+			o.Doubt, o.Why = &doubts[0], doubts[0].Link
+		}
+		return o
 	})

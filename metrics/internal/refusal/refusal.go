@@ -16,6 +16,7 @@ type Refusal struct {
 	Tool    string
 	Version string // of the CLI
 	Denial  facts.Denial
+	ByHook  bool // a record beside it says that a hook refused the call
 	Listed  bool // a stream said that the call was denied
 
 	Text        string            // all that was kept of it
@@ -27,6 +28,7 @@ type Refusal struct {
 
 	Category          string // the classifier's, in snake case
 	NamedParts        string // the parts of a compound command that need approval
+	Denied            string // the command that a deny rule refused, up to the part that it minds
 	Redirection       string // the file that needs approval because output goes into it
 	LacksRule         bool   // the CLI minds the command or its paths, and not its form
 	ByMode            bool   // the permission mode refuses whatever would have been asked
@@ -36,6 +38,7 @@ type Refusal struct {
 var (
 	dontAsk     = lazy.Regexp(`^Permission to use \S+ has been (auto-)?denied[^.]*(don't ask|dontAsk) mode`)
 	namedParts  = lazy.Regexp(`(?s)The following parts? requires? approval: (.*)`)
+	denied      = lazy.Regexp(`(?s)^Permission to use Bash with command (.*) has been denied`)
 	redirection = lazy.Regexp(`^Output redirection to '([^']+)'`)
 	lacksRule   = lazy.Regexp(`^(This command requires approval|This Bash command contains multiple|` +
 		`Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
@@ -46,17 +49,19 @@ var (
 // Parse reads one copy of an error.
 func Parse(e *facts.Failure) *Refusal {
 	text := strings.TrimLeft(e.Text, " \t\r\n")
-	r := &Refusal{Tool: e.Tool, Version: e.Version, Denial: e.Denial, Listed: e.Listed, Text: text, Words: text}
+	r := &Refusal{Tool: e.Tool, Version: e.Version, Denial: e.Denial, Listed: e.Listed, ByHook: e.ByHook, Text: text, Words: text}
 	if strings.HasPrefix(text, "Exit code") { // the rest is a command's output
 		return r
 	}
 	r.HookCommand, r.Words = splitHook(text)
+	r.HookCommand = cmp.Or(r.HookCommand, e.HookCommand)
 	if strings.HasPrefix(r.Words, "{") {
 		r.Fields = fieldsOf(r.Words)
 	}
 	r.NextAction, r.Doc = directions(text)
 	r.Category = snakeCase(cmp.Or(e.Denial.Category, group(bracketed(), text)))
 	r.NamedParts = group(namedParts(), text)
+	r.Denied = group(denied(), text)
 	r.Redirection = group(redirection(), text)
 	r.LacksRule = lacksRule().MatchString(text)
 	r.ByMode = strings.HasPrefix(e.Denial.Reason, "mode") || dontAsk().MatchString(text)

@@ -13,47 +13,62 @@ import (
 
 // Session is what is known of a session, with its forks and subagents.
 type Session struct {
-	Copies    []*facts.ThreadCopy
-	Handbacks []facts.Event
-	Refusals  []*facts.Failure // each gets a call, even if its thread lacks that
+	Copies   []*facts.ThreadCopy
+	Refusals []*facts.Failure // each gets a call, even if its thread lacks that
 	facts.Activity
+}
+
+// builder is a session that is being put together.
+type builder struct {
+	threads   map[facts.ThreadID]*thread
+	mains     map[string][]*facts.ThreadCopy // by session
+	handbacks map[string][]facts.Event       // by the subagent's id, or that of the call that started it
 }
 
 // Build returns the branches of the session's turns. A branch that leaves another
 // starts with up to leadIn of that one's turns. They take over the rows of s.
 func Build(s Session, leadIn int) (branches []*Branch) {
-	threads := make(map[facts.ThreadID]*thread, len(s.Copies))
+	b := builder{map[facts.ThreadID]*thread{}, map[string][]*facts.ThreadCopy{}, map[string][]facts.Event{}}
 	for _, c := range s.Copies {
-		threads[c.ID] = &thread{ThreadCopy: c}
+		b.threads[c.ID] = &thread{ThreadCopy: c}
+		if c.AgentID == "" {
+			b.mains[c.SessionID] = append(b.mains[c.SessionID], c)
+		}
 	}
-	addTurns(threads, s.Activity)
+	addTurns(b.threads, s.Activity)
 	for _, e := range s.Refusals {
-		threads[e.Thread].standIn(e)
+		b.threads[e.Thread].standIn(e)
 	}
 	for _, run := range s.Hooks {
-		if c := threads[run.Thread].call(run.Call); c != nil && !slices.Contains(c.Hooks, run.Command) {
+		if c := b.threads[run.Thread].call(run.Call); c != nil && !slices.Contains(c.Hooks, run.Command) {
 			c.Hooks = append(c.Hooks, run.Command)
 		}
 	}
 	for _, orphan := range s.Orphans {
-		threads[orphan.Thread].noteLostCall(orphan)
+		b.threads[orphan.Thread].noteLostCall(orphan)
 	}
 	for _, e := range s.Events {
-		threads[e.Thread].note(e)
-	}
-	for _, c := range s.Copies {
-		for _, b := range threads[c.ID].branches(leadIn) {
-			b.finish(threads, s)
-			branches = append(branches, b)
+		b.threads[e.Thread].note(e)
+		if e.Kind == facts.Handback && e.Ref != "" {
+			b.handbacks[e.Ref] = append(b.handbacks[e.Ref], e)
 		}
 	}
+	var turns []*Turn
+	for _, c := range s.Copies {
+		turns = append(turns, b.threads[c.ID].turns...)
+		for _, branch := range b.threads[c.ID].branches(leadIn) {
+			b.finish(branch)
+			branches = append(branches, branch)
+		}
+	}
+	account(inOrder(turns))
 	return branches
 }
 
 // thread is a copy of a thread, being put together.
 type thread struct {
 	*facts.ThreadCopy
-	turns   []*Turn // by number, with gaps
+	turns   []*Turn // by number
 	calls   []*Call // by number, with nil for the gaps
 	counted int     // the line up to which a stream's output has been shared out
 }
@@ -97,8 +112,11 @@ func (t *thread) add(c *Call) {
 	if !ok {
 		t.turns = slices.Insert(t.turns, i, &Turn{Turn: &facts.Turn{Thread: t.ID, Turn: n, Follows: n - 1}, ThreadCopy: t.ThreadCopy})
 	}
-	c.Turn, t.calls = t.turns[i], append(t.calls, make([]*Call, max(0, max(t.Calls, c.CallKey.Call)+1-len(t.calls)))...)
-	c.Turn.Calls, t.calls[c.CallKey.Call] = append(c.Turn.Calls, c), c
+	c.Turn = t.turns[i]
+	c.Turn.Calls = append(c.Turn.Calls, c)
+	missing := max(t.Calls, c.CallKey.Call) + 1 - len(t.calls)
+	t.calls = append(t.calls, make([]*Call, max(0, missing))...)
+	t.calls[c.CallKey.Call] = c
 }
 
 func (t *thread) standIn(e *facts.Failure) {
@@ -111,8 +129,7 @@ func (t *thread) standIn(e *facts.Failure) {
 
 func (t *thread) noteLostCall(result facts.Result) {
 	i, _ := slices.BinarySearchFunc(t.turns, result.Line, func(turn *Turn, line int) int { return turn.Line - line })
-	// Between two turns that are not neighbours it may follow one that was not asked for.
-	if i > 0 && t.call(result.Call) == nil && (t.turns[i-1].Turn.Turn == t.Turns || t.turn(t.turns[i-1].Turn.Turn+1) != nil) {
+	if i > 0 && t.call(result.Call) == nil {
 		t.turns[i-1].LostCall = result.Line
 	}
 }
@@ -138,25 +155,31 @@ func (t *thread) note(e facts.Event) {
 		if i := slices.IndexFunc(call.Turn.Calls, func(c *Call) bool { return strings.HasPrefix(shell.Resolve(c.Cwd, c.Path), folder) && c.Path != "" }); i >= 0 {
 			call = call.Turn.Calls[i]
 		}
-		call.Attached, call.ResultSize = append(call.Attached, e.Ref), call.ResultSize+e.Amount
+		call.Attached = append(call.Attached, e.Ref)
+		call.ResultSize += e.Amount
 	}
 }
 
 // notePrompt gives a prompt to the turn that answered it. After a rewind several follow the same one.
 func (t *thread) notePrompt(before *Turn, e facts.Event) {
 	before.PromptSize += e.Amount
-	if e.Detail == facts.NotTyped || t.AgentID != "" {
-		return
-	}
 	i, _ := slices.BinarySearchFunc(t.turns, e.Line, func(turn *Turn, line int) int { return turn.Line - line })
 	const interleaved = 64 // turns of another terminal
-	for _, next := range t.turns[i:min(len(t.turns), i+interleaved)] {
-		if next.Follows == e.Turn {
-			if next.Prompted = true; e.Detail != facts.Queued {
-				next.Waited = max(next.Waited, between(before.end(), cmp.Or(e.Time, next.Time)))
-			}
-			return
-		}
+	later := t.turns[i:min(len(t.turns), i+interleaved)]
+	j := slices.IndexFunc(later, func(next *Turn) bool { return next.Follows == e.Turn })
+	if j < 0 {
+		return
+	}
+	next := later[j]
+	if t.AgentID != "" && e.Source != facts.FromAnswer {
+		next.Instructed = true
+		return
+	}
+	if e.Source != facts.FromNobody && (next.Spoke == "" || e.Stance != facts.Other) {
+		next.Spoke = cmp.Or(e.Stance, facts.Other)
+	}
+	if e.Detail != facts.Queued && e.Detail != facts.NotTyped {
+		next.Waited = max(next.Waited, between(before.end(), cmp.Or(e.Time, next.Time)))
 	}
 }
 

@@ -15,9 +15,8 @@ import (
 type Branch struct {
 	Turns  []*Turn
 	Shared int // how many of the first turns are there only to lead up to the others
-	More   int // turns that follow, and were not asked for
 
-	// How it stops, if none follows.
+	// How it stops.
 	Unfinished  bool // a response is written a line at a time, and the last may have more
 	Cut         bool // it is a stream that has no result
 	Interrupted bool
@@ -30,16 +29,20 @@ type Turn struct {
 	*facts.Turn
 	ThreadCopy *facts.ThreadCopy
 	Calls      []*Call
+	Order      int // its place among the turns of all of the session's threads
 
 	// Since the turn that it follows.
-	Prompted bool          // a person has typed
-	Waited   time.Duration // for a person
+	Spoke      facts.Stance  // what a person last said, or "" if none spoke
+	Waited     time.Duration // for a person
+	Instructed bool          // it is a subagent's, which has been given a new task
 
 	Compacted       bool
 	Interrupted     bool
 	PromptSize      int  // in bytes
 	EstimatedOutput bool // a stream gives only the sum of a run
 	LostCall        int  // the line of a result after it whose call is missing, or 0
+
+	clock time.Time // its time, made never to run backwards in its file
 }
 
 // IsReal reports whether the thread has this turn.
@@ -51,15 +54,15 @@ type Call struct {
 	Turn     *Turn
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
-	action   *call.Call
+	does     *call.Call
 }
 
-// Does returns what c does. Most calls are never asked.
+// Does returns what c does. For a call that Build made, that takes in what the session had left behind.
 func (c *Call) Does() *call.Call {
-	if c.action == nil {
-		c.action = call.Of(&c.Call, nil)
+	if c.does == nil {
+		c.does = call.Of(&c.Call, nil)
 	}
-	return c.action
+	return c.does
 }
 
 // ID is the same in every copy of c.
@@ -83,14 +86,4 @@ func CompareBool(a, b bool) int {
 		return 1
 	}
 	return -1
-}
-
-// SpawnedBy returns the fullest copy of the subagent that a call started, or nil.
-func SpawnedBy(c *facts.Exchange, threads []*facts.ThreadCopy) (best *facts.ThreadCopy) {
-	for _, t := range threads {
-		if (t.SpawnID == c.ToolUseID || c.AgentID != "" && t.AgentID == c.AgentID) && (best == nil || t.Turns > best.Turns) {
-			best = t
-		}
-	}
-	return best
 }

@@ -19,15 +19,15 @@ func isAdvisory(r *policy.Rule) bool {
 func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) report.Check {
 	check := report.Check{Rule: r.Name, Result: report.CheckPassed, Why: o.Why, Advisory: isAdvisory(r)}
 	switch unsettled := o.State == report.WindowOpen || o.Undecided; {
-	case waived && (o.Broken || o.InDoubt || unsettled):
+	case waived && (o.Broken || o.Doubt != nil || unsettled):
 		check.Result = report.CheckWaived
 	case o.Broken && r.Level == policy.Warn:
 		check.Result = report.CheckWarned
 	case o.Broken:
 		check.Result = report.CheckFailed
-	case o.InDoubt && r.Level == policy.Warn:
+	case o.Doubt != nil && r.Level == policy.Warn:
 		check.Result = report.CheckWarned
-	case o.InDoubt:
+	case o.Doubt != nil:
 		check.Result = report.CheckUnclear
 	case o.State == report.WindowInterrupted:
 		check.Result = report.CheckNotJudged
