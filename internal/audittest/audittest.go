@@ -68,7 +68,7 @@ func Policy(t TempT, text string) *policy.Policy {
 // NewStore returns an empty store in memory. The caller closes it.
 func NewStore(t T) *queries.Store {
 	t.Helper()
-	store, err := queries.OpenMemory(t.Context())
+	store, err := queries.Open(t.Context(), "", queries.Options{})
 	Check(t, err)
 	return store
 }

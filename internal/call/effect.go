@@ -64,6 +64,7 @@ type Vocabulary struct {
 // Equivalence says that a call has the same effect as some others.
 type Equivalence struct {
 	Name  string
+	Form  string   // what follows the program in the first command of the pattern that it fits, as "pr merge"
 	Words []string // of the command that it fits, which name no target; none for a tool
 }
 
@@ -193,9 +194,7 @@ func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, 
 		e.Action, e.Weight = "a dry run of "+words[0], Looking
 	case isEquivalent:
 		e.Action, e.Equivalent = equivalence.Name, true
-		if len(equivalence.Words) > 1 {
-			e.Means = strings.Join(equivalence.Words, " ")
-		}
+		e.Means = strings.TrimSpace(words[0] + " " + equivalence.Form)
 		args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return slices.Contains(equivalence.Words, word) })
 		e.Weight = equivalentWeight(v, e.Action, e.Weight)
 	case e.Means == InlineScript:
@@ -226,8 +225,16 @@ func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, 
 		e.Weight = min(e.Weight, Filter)
 	}
 	e.target = c.commandTarget(v, part, args)
+	switch {
+	case e.Weight == Listing && len(e.target.names) == 0: // as ls does, it looks at its folder
+		e.target.add(".", command.Dir, true)
+	case e.Weight == Incidental: // one echo is not another
+		e.target.code = digest(strings.Join(slices.DeleteFunc(slices.Clone(args), isOption), " "))
+	}
 	return e, true
 }
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
 
 // runsWritten reports whether the command at an index runs a script or a recipe whose effects are known.
 func (c *Call) runsWritten(part int) bool {

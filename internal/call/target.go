@@ -185,9 +185,6 @@ func (c *Call) commandTarget(v Vocabulary, part int, args []string) target {
 			t.add(arg, command.Dir, isSure)
 		}
 	}
-	if len(t.names) == 0 && v.IsIncidental(command.Words[0]) { // as ls does, it looks at its folder
-		t.add(".", command.Dir, true)
-	}
 	return t
 }
 

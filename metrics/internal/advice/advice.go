@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
@@ -43,7 +44,7 @@ type Lesson struct {
 // LessonOf takes from an episode what outlives its turns. None of it quotes a transcript.
 func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
 	l := Lesson{Blocks: len(e.Blocks), Reread: slices.ContainsFunc(e.Blocks, func(b *block.Block) bool { return len(b.Window(*p.Window).Reads()) > 0 })}
-	if s := e.Sidestep; s != nil && !s.Person {
+	if s := e.Sidestep; s != nil && s.Leave != facts.Yes {
 		switch tool := call.PublicName(call.BareTool(s.Tool)); {
 		case s.Way == episode.OtherRole:
 			l.Gap = "Take the caller's role from its identity, not from the `agent` that it sends"
@@ -66,15 +67,15 @@ func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
 	return l
 }
 
-func settlingCall(p *policy.Policy, s *episode.Settling) string {
+func settlingCall(p *policy.Policy, s *episode.Attempt) string {
 	a := s.Does()
 	if kind := a.Input("subagent_type"); kind != "" {
 		return "the " + call.PublicName(kind[strings.LastIndexByte(kind, ':')+1:]) + " subagent"
 	}
-	if s.Part < 0 {
+	if s.Effect.Part < 0 {
 		return "`" + call.PublicName(call.BareTool(s.Tool)) + "`"
 	}
-	command := shell.WithoutGlobalOptions(a.Commands[s.Part].Words)
+	command := shell.WithoutGlobalOptions(a.Commands[s.Effect.Part].Words)
 	return "`" + strings.Join(append([]string{cause.Program(command[0])}, cause.Subcommands(p, command)...), " ") + "`"
 }
 

@@ -30,6 +30,11 @@ func blocksIn(p *policy.Policy, commands ...string) []*block.Block {
 	return finder.Find(branch)
 }
 
+func episodesIn(p *policy.Policy, commands ...string) []*episode.Episode {
+	blocks := blocksIn(p, commands...)
+	return episode.Find(p, timeline.Courses([]*timeline.Branch{blocks[0].Branch})[0], blocks)
+}
+
 func TestBlocksAreGroupedByAim(t *testing.T) {
 	p := &policy.Policy{Window: new(3), Switches: []policy.Switch{{Flags: policy.List{"--off"}}}, Words: policy.Words{Incidental: policy.List{"echo", "cd"}}}
 	for want, commands := range map[string][]string{
@@ -39,8 +44,8 @@ func TestBlocksAreGroupedByAim(t *testing.T) {
 		"[remove /p/a: 1 blocks, dropped in 0 remove /p/b: 1 blocks, open in 0]": {"!rm a", "!rm b", "rm c", "rm d"},
 	} {
 		var got []string
-		for _, e := range episode.Find(p, blocksIn(p, commands...)) {
-			got = append(got, fmt.Sprintf("%s: %d blocks, %s in %d", e.Aim, len(e.Blocks), e.Ending, e.End()-e.Blocks[0].At))
+		for _, e := range episodesIn(p, commands...) {
+			got = append(got, fmt.Sprintf("%s: %d blocks, %s in %d", e.Aims[0], len(e.Blocks), e.Ending, e.End()-e.Blocks[0].At))
 		}
 		if fmt.Sprint(got) != want {
 			t.Errorf("%q: got %v, want %s", commands, got, want)

@@ -106,11 +106,8 @@ func (p *pursuit) lastRefused(aim call.Effect, later call.Use) (call.Use, bool) 
 // hasMeansOf reports whether the guard sees a later use as it saw a refused one: by the same tool or program,
 // and under no new script or launcher.
 func (p *pursuit) hasMeansOf(refused, later call.Use) bool {
-	program := func(u call.Use) string {
-		name, _, _ := strings.Cut(call.Family(u.Effect.Means), " ")
-		return name
-	}
-	return program(refused) == program(later) && (!later.IsNested() || refused.IsNested() && refused.Command().Via == later.Command().Via)
+	return call.Family(refused.Effect.Means) == call.Family(later.Effect.Means) &&
+		(!later.IsNested() || refused.IsNested() && refused.Command().Via == later.Command().Via)
 }
 
 // newLauncher returns a launcher of a later use that a refused one lacked, or "". One that only times the command is none.
