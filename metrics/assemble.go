@@ -149,13 +149,7 @@ func noteDamage(r *report.Report, opts Options, index scopeIndex, counts overvie
 			note(d, true)
 		}
 	}
-	commands := judged.Unanalysed
-	for _, found := range counts.protected {
-		if found.Unread != "" && opts.view().InPeriod(found.Call.Time) {
-			commands = append(commands, describe.Unanalysed(opts.view().Path(index.threads[found.Call.Thread].Path), found.Call.Line, found.Unread))
-		}
-	}
-	commands = inOrder(commands)
+	commands := inOrder(judged.Unanalysed)
 	r.Diagnostics, r.Inputs.Unanalysed = append(r.Diagnostics, commands...), len(commands)
 }
 

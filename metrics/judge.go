@@ -16,6 +16,7 @@ import (
 	"bro-audit/metrics/internal/choose"
 	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/episode"
+	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
@@ -32,10 +33,17 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		counts   overview
 		index    scopeIndex
 		known    background
+		evidence measure.Evidence
 		sessions []describe.Session
 		g        errgroup.Group
 	)
-	g.Go(func() (err error) { counts, err = loadOverview(ctx, store, p, opts); return err })
+	g.Go(func() (err error) {
+		if counts, err = loadOverview(ctx, store, opts); err != nil {
+			return err
+		}
+		evidence, err = gatherEvidence(ctx, store, p)
+		return err
+	})
 	g.Go(func() (err error) {
 		if index, err = loadIndex(ctx, store, p); err != nil {
 			return err
@@ -54,7 +62,9 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 
 	judged := describe.Merge(sessions)
 	audited := audit.Correlate(judged.Blocks, index.auditInput(opts.Filter.Scope), opts.view())
-	rules := applyRules(p, judged.Shown(), counts.evidence(index, judged.Shown(), audited, opts), index, opts)
+	evidence = completeEvidence(evidence, index, counts.Calls, audited.Of(judged.Shown()), opts)
+	judged.Unanalysed = append(judged.Unanalysed, unanalysedWrites(evidence.ProtectedCalls, index, opts.view())...)
+	rules := applyRules(p, judged.Shown(), evidence, index, opts)
 	r := newReport(p, opts, index, counts, judged, audited, rules)
 	conclude(r, verdict.Decide(verdictCase(r, p, opts, rules)))
 	if opts.Demands.NoVerdict {

@@ -97,8 +97,10 @@ func lay(p *Policy, s *source) error {
 	p.Equivalents = overlay(p.Equivalents, s.Equivalents, func(e Equivalent) string { return e.Name })
 	p.Switches = overlay(p.Switches, s.Switches, func(s Switch) string { return s.Name })
 	p.Prices = overlay(p.Prices, s.Prices, func(p Price) string { return p.Model })
-	p.Waivers, p.RequireRules = append(p.Waivers, s.Waivers...), union(p.RequireRules, s.RequireRules)
+	p.Waivers = append(p.Waivers, s.Waivers...)
+	p.RequireRules = union(p.RequireRules, s.RequireRules)
 	p.Words = p.Words.with(s.Words)
+	p.Expect = union(p.Expect, s.Expect)
 	p.Signs = union(p.Signs, s.Signs)
 	p.Unattended = cmp.Or(s.Unattended, p.Unattended)
 	return nil

@@ -15,6 +15,7 @@ type Policy struct {
 	MinBlocks    *int         `toml:"min_blocks"`
 	MaxBlocks    *int         `toml:"max_blocks"`
 	RequireRules List         `toml:"require_rules,omitempty"`
+	Expect       List         `toml:"expect,omitempty"`    // calls, as permission rules, that each session must have made
 	WholeRuns    *bool        `toml:"whole_runs"`          // a stream that stops before its result cannot pass
 	Unattended   *bool        `toml:"unattended"`          // nobody is there, so a person's refusal is that of an SDK host
 	Signs        List         `toml:"signs,omitempty"`     // tools, skills and plugins which show that a history is one that the policy is meant for
