@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/secret"
 	"bro-audit/queries/internal/duck"
 )
 
@@ -14,7 +15,7 @@ func (s *Store) AuditLogs(ctx context.Context) ([]facts.AuditLog, error) {
 	return all[facts.AuditLog](ctx, s, "FROM audit_logs ORDER BY path")
 }
 
-// SaveAuditLog merges a log into the store. Rows that it no longer has stay.
+// SaveAuditLog merges a log into the store, with its secrets masked. Rows that it no longer has stay.
 func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 	if err := s.Acquire(ctx); err != nil {
 		return err
@@ -32,7 +33,7 @@ func (s *Store) SaveAuditLog(ctx context.Context, log facts.AuditLog) error {
 	if err != nil {
 		return fmt.Errorf("loading %s: %w", log.Path, err)
 	}
-	return s.Save(ctx)
+	return s.save(ctx)
 }
 
 func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
@@ -47,6 +48,7 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 	defer to.Close()
 	for _, row := range log.Rows {
 		row.Source = log.Path
+		maskAuditRow(&row)
 		to.Append(stored{row, log.Modified})
 	}
 	return to.Flush()
@@ -55,5 +57,14 @@ func (s *Store) appendAuditRows(ctx context.Context, log facts.AuditLog) error {
 // AuditRows lists, in time order, the rows of the given event types, those that
 // name a call, and those that have a flaw.
 func (s *Store) AuditRows(ctx context.Context, eventTypes []string) ([]facts.AuditRow, error) {
-	return all[facts.AuditRow](ctx, s, sql("audit_rows"), duck.Texts("types", eventTypes))
+	rows, err := all[facts.AuditRow](ctx, s, sql("audit_rows"), duck.Texts("types", eventTypes))
+	for i := range rows {
+		maskAuditRow(&rows[i]) // An older release stored them as they were.
+	}
+	return rows, err
+}
+
+func maskAuditRow(row *facts.AuditRow) {
+	row.Summary = secret.Mask(row.Summary)
+	row.Content = secret.MaskJSON(row.Content)
 }

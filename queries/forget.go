@@ -25,31 +25,47 @@ func (s *Store) Forgotten(ctx context.Context) (f facts.Forgotten, err error) {
 	return f, err
 }
 
-// Forget removes history for good, and returns how many turns it had. Deleted
-// rows linger in a DuckDB file, so the rest is copied to a new one that then
-// takes its place. After that, s can only be closed.
-func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (turns int, err error) {
+// KnownSessions lists the sessions, kept or forgotten, that an id or the start of one names.
+func (s *Store) KnownSessions(ctx context.Context, id string) ([]string, error) {
+	return all[string](ctx, s, sql("known_sessions"), duck.Text("id", id))
+}
+
+// Removal is what Forget did.
+type Removal struct {
+	Turns int      // how many it removed
+	Forks []string // the sessions that stay, and have copies of calls that a forgotten session made
+}
+
+// Forget removes history for good, from the file itself. Afterwards s can only be closed.
+func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (Removal, error) {
 	if err := s.Acquire(ctx); err != nil {
-		return 0, err
+		return Removal{}, err
 	}
-	if now := time.Now(); what.Before.After(now) { // or no later session would ever be kept
+	if now := time.Now(); what.Before.After(now) { // Otherwise no later session would ever be kept.
 		what.Before = now
 	}
-	const count = "SELECT count(*) FROM turns"
-	before, err := one[int](ctx, s, count)
-	if err != nil {
-		return 0, err
-	}
-	err = s.transaction(ctx, func() error {
-		return s.exec(ctx, sql("forget"), duck.Texts("sessions", what.Sessions), duck.Time("before", what.Before))
+	var removal Removal
+	err := s.transaction(ctx, func() (err error) {
+		removal, err = s.remove(ctx, what)
+		return err
 	})
 	if err != nil {
-		return 0, fmt.Errorf("forgetting: %w", err)
+		return Removal{}, fmt.Errorf("forgetting: %w", err)
 	}
-	after, err := one[int](ctx, s, count)
-	if err != nil {
-		return 0, err
+	if err := s.rewrite(ctx); err != nil {
+		return Removal{}, fmt.Errorf("rewriting the store %s: %w", s.path, err)
 	}
+	return removal, nil
+}
 
-	return before - after, s.rewrite(ctx)
+func (s *Store) remove(ctx context.Context, what facts.Forgotten) (Removal, error) {
+	if err := s.exec(ctx, sql("forgetting"), duck.Texts("sessions", what.Sessions), duck.Time("before", what.Before)); err != nil {
+		return Removal{}, err
+	}
+	turns, err := duck.All[int](ctx, s.conn, sql("forget")+"; SELECT (FROM turns_before) - count(*) FROM turns")
+	if err != nil {
+		return Removal{}, err
+	}
+	forks, err := duck.All[string](ctx, s.conn, sql("forks"))
+	return Removal{Turns: turns[0], Forks: forks}, err
 }

@@ -157,8 +157,11 @@ func (s *Store) Close() error {
 	return s.removeScratch()
 }
 
-// Save makes all that was committed durable.
-func (s *Store) Save(ctx context.Context) error {
+// Save is save.
+func (s *Store) Save(ctx context.Context) error { return s.save(ctx) }
+
+// save makes all that was committed durable.
+func (s *Store) save(ctx context.Context) error {
 	if s.path == "" {
 		return nil
 	}

@@ -3,7 +3,7 @@
 WITH current AS (
     FROM listed
     WHERE format <> '' AND (incomplete OR file_id IN (SELECT file_id FROM damage))
-      AND NOT EXISTS (FROM listed newer WHERE (newer.origin, newer.path) = (listed.origin, listed.path) AND newer.generation > listed.generation)
+      AND NOT rewritten
       AND (file_id IN (SELECT file_id FROM scope) OR file_id NOT IN (SELECT file_id FROM threads))
 )
 SELECT path, line, message, true AS lost FROM damage JOIN current USING (file_id)

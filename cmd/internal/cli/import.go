@@ -23,7 +23,7 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Merge other stores into this one: a team's, or a second laptop's. It is all or nothing, can be repeated,
 and only reads them. Each one's history is known by its file's name, for --origin and the column origin.
 
-A store can hold secrets in its commands and error texts. To share less, use export.`,
+Secrets are masked on the way in, but a store still quotes commands and errors. To share less, use export.`,
 		Example: `  bro-audit import team/*.duckdb --db team.duckdb
   bro-audit import /mnt/laptop/audit.duckdb --as laptop`,
 		Args: needs("a store"),
@@ -39,11 +39,13 @@ A store can hold secrets in its commands and error texts. To share less, use exp
 		if err != nil {
 			return err
 		}
-		store, err := a.openStore(cmd.Context(), path, queries.Options{Create: true, Wait: in.lockWait})
+		ctx, stop := interruptible(cmd.Context()) // so that no copy of the store is left behind
+		defer stop()
+		store, err := a.openStore(ctx, path, queries.Options{Create: true, Wait: in.lockWait})
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(store.Import(cmd.Context(), sources), store.Close()); err != nil {
+		if err := errors.Join(store.Import(ctx, sources), store.Close()); err != nil {
 			return err
 		}
 		for _, src := range sources {
@@ -62,7 +64,8 @@ func importSources(paths []string, name string) (sources []queries.Source, err e
 			return nil, fmt.Errorf("nothing was imported: %w", err)
 		}
 		if !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			seen, sources = append(seen, info), append(sources, queries.Source{Path: path, Origin: cmp.Or(name, originOf(path))})
+			seen = append(seen, info)
+			sources = append(sources, queries.Source{Path: path, Origin: cmp.Or(name, originOf(path))})
 		}
 	}
 	if i := slices.IndexFunc(sources, func(s queries.Source) bool { return s.Origin == queries.Local }); i >= 0 {
@@ -73,8 +76,9 @@ func importSources(paths []string, name string) (sources []queries.Source, err e
 
 // originOf names a store by its file or, where that has a name which any store has, by the nearest folder that does not.
 func originOf(path string) string {
-	path, _ = filepath.Abs(strings.TrimSuffix(path, filepath.Ext(path))) // or else it stays as it is
-	for slices.Contains([]string{"audit", "store", "bro-audit", "share", ".local"}, filepath.Base(path)) {
+	path, _ = filepath.Abs(strings.TrimSuffix(path, filepath.Ext(path))) // If this fails, the origin is ".".
+	common := []string{"audit", "store", "bro-audit", "share", ".local", "Local", "AppData"}
+	for slices.Contains(common, filepath.Base(path)) {
 		path = filepath.Dir(path)
 	}
 	return filepath.Base(path)

@@ -24,7 +24,8 @@ transcripts after 30 days; the store keeps their facts.`,
 		Example: `  bro-audit ingest
   bro-audit ingest runs/ --db ci.duckdb --audit-log trajectory.db`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if in.db, err = a.storePath(in.db); err != nil {
+			in.db, err = a.storePath(in.db)
+			if err != nil {
 				return err
 			}
 			in.paths = args
@@ -55,7 +56,8 @@ func (a *app) forgetCommand() *cobra.Command {
 		Use:   "forget {--before DATE | --session ID}",
 		Short: "Remove history from the store for good",
 		Long: `Remove history from the store: from the file itself, and so that no later sync brings it back.
-The transcripts themselves are not touched. This cannot be undone.`,
+The transcripts themselves are not touched. This cannot be undone. A fork of a session is a session of its own:
+forget names it, and leaves it as it is.`,
 		Example: `  bro-audit forget --before 2026-01-01
   bro-audit forget --session 5d1c2a9e`,
 		Args: cobra.NoArgs,
@@ -77,15 +79,19 @@ The transcripts themselves are not touched. This cannot be undone.`,
 				return err
 			}
 			defer func() { err = errors.Join(err, store.Close()) }()
-			what := facts.Forgotten{Before: before.Time}
-			if what.Sessions, err = fullIDs(ctx, store, sessions); err != nil {
-				return err
-			}
-			turns, err := store.Forget(ctx, what)
+			ids, err := fullIDs(ctx, store, sessions)
 			if err != nil {
 				return err
 			}
-			return a.say("Forgot %s.", words.Count(turns, "turn"))
+			removed, err := store.Forget(ctx, facts.Forgotten{Before: before.Time, Sessions: ids})
+			if err != nil {
+				return err
+			}
+			for _, fork := range removed.Forks {
+				a.warn("session %s has copies of the forgotten calls, as a fork does; to remove those too, forget it with %s",
+					fork, shellLine([]string{"--session", fork}))
+			}
+			return a.say("Forgot %s.", words.Count(removed.Turns, "turn"))
 		},
 	}
 	in.storeFlags(cmd)
@@ -96,26 +102,12 @@ The transcripts themselves are not touched. This cannot be undone.`,
 
 // fullIDs returns the one session that each id, or start of one, names.
 func fullIDs(ctx context.Context, store *queries.Store, ids []string) (full []string, err error) {
-	gone, err := store.Forgotten(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for _, id := range ids {
-		if slices.Contains(gone.Sessions, id) {
-			continue
-		}
-		if err := store.Select(ctx, queries.Scope{Sessions: []string{id}}); err != nil {
-			return nil, err
-		}
-		threads, err := store.Threads(ctx)
+		found, err := store.KnownSessions(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		var found []string
-		for _, t := range threads {
-			found = append(found, t.SessionID)
-		}
-		switch found = slices.Compact(slices.Sorted(slices.Values(found))); len(found) {
+		switch len(found) {
 		case 0:
 			return nil, fmt.Errorf("the store has no session %q, and nothing was removed", id)
 		case 1:
