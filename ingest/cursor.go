@@ -52,21 +52,25 @@ func (t *tracker) hash(p []byte) {
 		t.addBlocks(p)
 	}
 	p = p[max(0, len(p)-blockBytes):]
-	copy(t.last[copy(t.last[:], t.last[len(p):]):], p)
+	kept := copy(t.last[:], t.last[len(p):])
+	copy(t.last[kept:], p)
 	t.Tail = crc32.ChecksumIEEE(t.last[blockBytes-tailBytes:])
 }
 
 // addBlocks adds the blocks of p to the Sum. The first takes the place of the one that was begun.
 func (t *tracker) addBlocks(p []byte) {
-	weight, begun := uint32(t.Offset/blockBytes)*2+1, t.last[blockBytes-t.Offset%blockBytes:]
+	weight := uint32(t.Offset/blockBytes)*2 + 1
+	begun := t.last[blockBytes-t.Offset%blockBytes:]
 	if len(begun) > 0 {
 		n := min(len(p), blockBytes-len(begun))
 		block := append(append(make([]byte, 0, blockBytes), begun...), p[:n]...)
 		t.Sum += weight * uint32(xxh3.Hash(block)-xxh3.Hash(begun))
-		p, weight = p[n:], weight+2
+		p = p[n:]
+		weight += 2
 	}
 	for block := range slices.Chunk(p, blockBytes) {
-		t.Sum, weight = t.Sum+weight*uint32(xxh3.Hash(block)), weight+2
+		t.Sum += weight * uint32(xxh3.Hash(block))
+		weight += 2
 	}
 }
 
@@ -74,7 +78,8 @@ func (t *tracker) addBlocks(p []byte) {
 // longer those that were read. It looks only at the first and last of them,
 // unless thorough is set or r cannot seek.
 func seek(r io.Reader, old facts.File, thorough bool) (*tracker, error) {
-	t, c := &tracker{byCRC: old.Extractor == 1}, old.Cursor
+	t := &tracker{byCRC: old.Extractor == 1}
+	c := old.Cursor
 	if s, ok := r.(io.Seeker); ok && !thorough && c.Offset > headBytes+blockBytes {
 		if _, err := io.CopyN(t, r, headBytes); err != nil {
 			return nil, ignoreEOF(err)

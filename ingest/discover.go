@@ -132,7 +132,8 @@ func (l *Listing) walk(folder string) {
 		case entry.Type()&fs.ModeSymlink != 0:
 			l.follow(path, false)
 		case IsJSONL(path) || entry.Type().IsRegular() && l.sniff(path):
-			if info, err := entry.Info(); err != nil {
+			// On Windows, the entry can have an outdated size of a file that is being written.
+			if info, err := os.Stat(path); err != nil {
 				l.problem(path, err)
 			} else {
 				l.file(path, info, false)
@@ -141,13 +142,14 @@ func (l *Listing) walk(folder string) {
 	}
 }
 
-// sniffSize is how much of a file's start has to show that it is a transcript.
-const sniffSize = 64 << 10
-
 // sniff reports whether a file that is not named as JSONL is worth reading.
 func (l *Listing) sniff(path string) bool {
-	if claudecode.IsSideFile(path) || strings.Contains(filepath.Base(path), ".duckdb") { // to close a store would drop our lock on it
+	isStore := strings.Contains(filepath.Base(path), ".duckdb") // To close a store would drop our lock on it.
+	if isStore || claudecode.IsSideFile(path) || isMacMetadata(path) {
 		return false
+	}
+	if unpack.HasArchiveName(path) {
+		return true
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -155,8 +157,7 @@ func (l *Listing) sniff(path string) bool {
 		return false
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, sniffSize))
-	if unpack.IsPacked(head) || claudecode.Sniff(head) {
+	if head := readHead(f); unpack.IsPacked(head) || mayBeTranscript(head) {
 		return true
 	}
 	l.Others++
@@ -186,12 +187,6 @@ func (l *Listing) problem(path string, err error) {
 // CoworkPaths returns the transcripts, and the folders of them, that Claude's desktop
 // app keeps below the user's configuration folder.
 func CoworkPaths(userConfig string) []string { return claudecode.CoworkPaths(userConfig) }
-
-// IsJSONL reports whether a file in a folder is read whatever it starts with.
-func IsJSONL(path string) bool {
-	ext := filepath.Ext(path)
-	return strings.EqualFold(ext, ".jsonl") || strings.EqualFold(ext, ".ndjson")
-}
 
 // plain words a file error as "path: cause".
 func plain(path string, err error) error { return fmt.Errorf("%s: %w", path, Cause(err)) }

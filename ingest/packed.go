@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"bro-audit/ingest/internal/claudecode"
 	"bro-audit/ingest/internal/unpack"
@@ -19,9 +20,10 @@ import (
 // memberMark stands between the path of an archive and that of a member.
 const memberMark = "!/"
 
-func (s *syncer) readOnce(ctx context.Context, r io.Reader, file facts.File) error {
+func (s *syncer) readPipe(ctx context.Context, r io.Reader, file facts.File) error {
 	buffered := bufio.NewReader(r)
-	if head, _ := buffered.Peek(unpack.HeadSize); unpack.IsPacked(head) { // an error comes again with the next read
+	head, _ := buffered.Peek(unpack.HeadSize) // An error comes again with the next read.
+	if unpack.IsPacked(head) {
 		return s.readPacked(ctx, buffered, file)
 	}
 	return s.readWhole(ctx, buffered, file)
@@ -47,29 +49,51 @@ func (s *syncer) readPacked(ctx context.Context, r io.Reader, archive facts.File
 	if err != nil {
 		return err
 	}
-	seen := map[string]int{}
-	err = unpack.Walk(r, archive.Path, archive.Size, func(name string, r io.Reader) error {
-		text := bufio.NewReaderSize(r, sniffSize)
-		if head, _ := text.Peek(sniffSize); !IsJSONL(name) && (claudecode.IsSideFile(name) || !claudecode.Sniff(head)) {
+	copies := map[string]int{} // how often each member's name has come
+	text := bufio.NewReaderSize(nil, sniffSize)
+	err = unpack.Walk(r, filepath.ToSlash(archive.Path), archive.Size, func(name string, r io.Reader) error {
+		text.Reset(r)
+		head, err := text.Peek(sniffSize)
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return err
+		case claudecode.IsSideFile(name) && !IsJSONL(name), isMacMetadata(name):
 			return nil
+		case IsJSONL(name) || mayBeTranscript(head):
+			copies[name]++
+			return s.readWhole(ctx, text, memberOf(archive, name, copies[name]))
+		case unpack.HasArchiveName(name):
+			return unpack.NoArchive(name)
 		}
-		member := facts.File{Path: validPath(archive.Path + memberMark + name), Stamp: facts.Stamp{Extractor: archive.Extractor, Modified: archive.Modified}}
-		if seen[name]++; seen[name] > 1 {
-			member.Path += fmt.Sprintf(" (%d)", seen[name])
-		}
-		return s.readWhole(ctx, text, member)
+		return nil
 	})
 	damage, isDamaged := errors.AsType[*unpack.Error](err)
 	if err != nil && !isDamaged {
 		return err
 	}
-	archive.ID, archive.Generation, archive.State = s.lastID.Add(1), old.Generation+1, "{}"
-	b := &facts.Batch{File: archive}
-	if len(seen) > 0 || isDamaged {
-		b.File.Format = facts.FormatArchive
+
+	archive.ID = s.lastID.Add(1)
+	archive.Generation = old.Generation + 1
+	archive.State = "{}"
+	if len(copies) > 0 || isDamaged {
+		archive.Format = facts.FormatArchive
 	}
-	if b.File.Size = max(archive.Size, 1); isDamaged {
-		b.Damage = []facts.Damage{{Thread: facts.NewThreadID(archive.ID, 0), FileID: archive.ID, Message: validPath(damage.Error())}}
+	if !isDamaged {
+		archive.Size = max(archive.Size, 1) // A pipe has no size, and only an empty file may be no transcript.
+		return s.emit(&facts.Batch{File: archive})
 	}
-	return s.emit(b)
+	return s.emit(&facts.Batch{File: archive, Damage: wholeFileDamage(archive, validPath(damage.Error()))})
+}
+
+// memberOf returns the file for the nth member of this name. A tar file can have a name many times.
+func memberOf(archive facts.File, name string, n int) facts.File {
+	path := archive.Path + memberMark + validPath(name)
+	if n > 1 {
+		path += fmt.Sprintf(" (%d)", n)
+	}
+	return facts.File{Path: path, Stamp: facts.Stamp{Extractor: archive.Extractor, Modified: archive.Modified}}
+}
+
+func wholeFileDamage(file facts.File, message string) []facts.Damage {
+	return []facts.Damage{{Thread: facts.NewThreadID(file.ID, 0), FileID: file.ID, Message: message}}
 }

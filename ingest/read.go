@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"bro-audit/ingest/internal/claudecode"
 	"bro-audit/ingest/internal/unpack"
@@ -18,34 +18,31 @@ import (
 func (s *syncer) read(ctx context.Context, src Source) error {
 	file := facts.File{Path: src.key(), Stamp: facts.Stamp{Extractor: claudecode.Extractor, Modified: time.Now().UnixNano()}}
 	if src.reader != nil {
-		return s.readOnce(ctx, src.reader, file)
+		return s.readPipe(ctx, src.reader, file)
 	}
-	flag := os.O_RDONLY
-	if !src.pipe {
-		flag |= syscall.O_NONBLOCK // means nothing to a regular file, and spares Go four system calls
-	}
-	f, err := os.OpenFile(src.Path, flag, 0)
+	f, err := os.Open(src.Path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	if src.pipe {
-		return s.readOnce(ctx, f, file)
+		return s.readPipe(ctx, f, file)
 	}
 	info, err := f.Stat()
 	if err != nil {
 		return err
 	}
-	file.Size, file.Modified = info.Size(), info.ModTime().UnixNano()
+	file.Size = info.Size()
+	file.Modified = info.ModTime().UnixNano()
 
 	head := make([]byte, unpack.HeadSize)
 	n, err := f.ReadAt(head, 0)
 	switch {
 	case ignoreEOF(err) != nil:
 		return err
-	case unpack.IsPacked(head[:n]):
+	case unpack.IsPacked(head[:n]) || unpack.HasArchiveName(src.Path):
 		return s.readPacked(ctx, f, file)
-	case n > 0 && head[0] >= 0x80: // it may have a byte order mark
+	case n > 0 && head[0] >= utf8.RuneSelf: // It may have a byte order mark. Any other file is read as it is, and can seek.
 		return s.readText(ctx, file, func() (io.Reader, error) { return textfile.NewReader(f), rewind(f) })
 	}
 	return s.readText(ctx, file, func() (io.Reader, error) { return f, rewind(f) })
@@ -59,7 +56,7 @@ func rewind(f *os.File) error {
 // readText goes on where the last sync stopped, if the file still has what that one
 // read. open returns the file's text from its start.
 func (s *syncer) readText(ctx context.Context, file facts.File, open func() (io.Reader, error)) error {
-	fromStart := func(rd reading) error {
+	fromStart := func(rd *reading) error {
 		r, err := open()
 		if err != nil {
 			return err
@@ -86,22 +83,28 @@ func (s *syncer) readText(ctx context.Context, file facts.File, open func() (io.
 	}
 
 	file.ID, file.Generation = old.ID, old.Generation
-	if old.Extractor == claudecode.Extractor {
+	// Until a file has a record, more of it can change whether it counts as text.
+	undecided := old.Format == facts.FormatBinary || old.Format == facts.FormatOther && old.Cursor.Offset < textCheckSize
+	if old.Extractor == claudecode.Extractor && !undecided {
 		if err := s.resume(ctx, r, file, old, cursor); !errors.Is(err, claudecode.ErrStartOver) {
 			return err
 		}
 	}
-	return fromStart(reading{claudecode.NewDecoder(file, s.forgotten), new(tracker), facts.Replace})
+	return fromStart(&reading{decoder: claudecode.NewDecoder(file, s.forgotten), cursor: new(tracker), mode: facts.Replace})
 }
 
 func (s *syncer) resume(ctx context.Context, r io.Reader, file, old facts.File, cursor *tracker) error {
 	file.Format, file.State = old.Format, old.State
 	decoder := claudecode.NewDecoder(file, s.forgotten)
 	memory, err := s.store.Memory(ctx, file.ID)
-	if err = errors.Join(err, decoder.Resume(memory)); err != nil {
+	if err != nil {
 		return err
 	}
-	return reading{decoder, cursor, facts.Continue}.scan(ctx, r, s.emit)
+	if err := decoder.Resume(memory); err != nil {
+		return err
+	}
+	rd := &reading{decoder: decoder, cursor: cursor, mode: facts.Continue}
+	return rd.scan(ctx, r, s.emit)
 }
 
 // stored returns the latest generation of a path, which is the zero File for a new one.
@@ -112,11 +115,12 @@ func (s *syncer) stored(ctx context.Context, path string) (facts.File, error) {
 	return facts.File{}, nil
 }
 
-func (s *syncer) newGeneration(file, old facts.File) reading {
-	file.ID, file.Generation = s.lastID.Add(1), old.Generation+1
+func (s *syncer) newGeneration(file, old facts.File) *reading {
+	file.ID = s.lastID.Add(1)
+	file.Generation = old.Generation + 1
 	decoder := claudecode.NewDecoder(file, s.forgotten)
 	if s.tap != nil {
 		decoder.Tap(s.tap)
 	}
-	return reading{decoder, &tracker{blind: s.once}, facts.Create}
+	return &reading{decoder: decoder, cursor: &tracker{blind: s.once}, mode: facts.Create}
 }

@@ -39,7 +39,8 @@ func Stat(path string) (facts.AuditLog, error) {
 	}
 	log := facts.AuditLog{Path: path, Size: info.Size(), Modified: info.ModTime()}
 	if wal, err := os.Stat(path + "-wal"); err == nil {
-		if log.Size += wal.Size(); wal.ModTime().After(log.Modified) {
+		log.Size += wal.Size()
+		if wal.ModTime().After(log.Modified) {
 			log.Modified = wal.ModTime()
 		}
 	}
@@ -107,7 +108,8 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 	rows := newCollector()
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
-	recognised, blank := false, true
+	recognised := false
+	blank := true
 	cut := "" // the last line, if it may still be being written
 	for n := 1; lines.Scan(); n++ {
 		if cut != "" {

@@ -53,7 +53,8 @@ func Insert(ctx context.Context, path string, events []Event) (changes Changes, 
 	if err != nil {
 		return changes, err
 	}
-	if changes, err = upsert(ctx, tx, events); err != nil {
+	changes, err = upsert(ctx, tx, events)
+	if err != nil {
 		return Changes{}, errors.Join(err, tx.Rollback())
 	}
 	return changes, tx.Commit()
@@ -68,7 +69,8 @@ func checkTarget(ctx context.Context, db *sql.DB) error {
 		return errors.New("it has no audit table with event_type and content_json; one with only a ledger must be upgraded by TMB first")
 	}
 	var hasIssue bool
-	if err := db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM issues WHERE id = ?", tmb.SystemIssue).Scan(&hasIssue); err == nil && !hasIssue {
+	err = db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM issues WHERE id = ?", tmb.SystemIssue).Scan(&hasIssue)
+	if err == nil && !hasIssue {
 		return fmt.Errorf("it has no system issue (id %d) to file the events under", tmb.SystemIssue)
 	}
 	return nil

@@ -31,7 +31,8 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	for _, text := range []*string{&row.EventType, &row.FromNode, &row.Summary, &row.Content} {
 		*text = strings.ToValidUTF8(*text, "\uFFFD")
 	}
-	switch row.Time = parseTime(createdAt); {
+	row.Time = parseTime(createdAt)
+	switch {
 	case row.Flaw != "":
 	case createdAt != "" && row.Time.IsZero():
 		row.Flaw = fmt.Sprintf("the time of a %s row is in no known form; accepted: 2026-05-17T09:30:00Z, 2026-05-17 09:30:00", row.EventType)
@@ -64,8 +65,9 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 
 // parseTime takes a date and a time, in UTC unless an offset follows, or Unix milliseconds.
 func parseTime(s string) time.Time {
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04:05 Z07:00", "2006-01-02T15:04:05"} {
-		if t, err := time.Parse(layout, strings.Replace(s, " ", "T", 1)); err == nil && t.Year() < 9999 {
+	for _, offset := range []string{"Z07:00", "Z0700", "Z07", " Z0700", " Z07:00", ""} {
+		t, err := time.Parse("2006-01-02T15:04:05"+offset, strings.Replace(s, " ", "T", 1))
+		if err == nil && t.Year() < 9999 {
 			return t.UTC()
 		}
 	}

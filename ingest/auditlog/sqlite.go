@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	_ "modernc.org/sqlite" // the driver "sqlite", which has the FTS5 that TMB's triggers need
 
@@ -17,7 +18,9 @@ import (
 )
 
 func openSQLite(path, options string) (*sql.DB, error) {
-	uri := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_pragma=busy_timeout(10000)"}
+	// In a URL, a path of Windows has a slash before its drive.
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	uri := url.URL{Scheme: "file", Path: rooted, RawQuery: options + "&_pragma=busy_timeout(10000)"}
 	return sql.Open("sqlite", uri.String())
 }
 
@@ -27,7 +30,8 @@ func openSQLite(path, options string) (*sql.DB, error) {
 // either, so a private copy is as good.
 func readSQLite(ctx context.Context, path string, wal bool) (rows []facts.AuditRow, err error) {
 	if !wal || exists(path+"-wal") && exists(path+"-shm") {
-		if rows, err = readTables(ctx, path, "mode=ro"); err == nil || !wal {
+		rows, err = readTables(ctx, path, "mode=ro")
+		if err == nil || !wal {
 			return rows, err
 		}
 	}
@@ -85,11 +89,13 @@ func readTables(ctx context.Context, path, options string) ([]facts.AuditRow, er
 		return nil, err
 	}
 	defer db.Close()
-	rows, found := newCollector(), false
+	rows := newCollector()
+	found := false
 	for _, table := range []struct{ name, content string }{{"ledger", "content"}, {"audit", "content_json"}} {
 		ok, err := hasColumns(ctx, db, table.name, table.content)
 		if err == nil && ok {
-			found, err = true, readTable(ctx, db, table.name, table.content, rows)
+			found = true
+			err = readTable(ctx, db, table.name, table.content, rows)
 		}
 		if err != nil {
 			return nil, err

@@ -32,7 +32,7 @@ type Watcher struct {
 	roots   []string
 	missing []string
 	notify  *fsnotify.Watcher // nil when polling
-	budget  int               // see choose
+	budget  int               // how many watches it may use
 	period  time.Duration     // the least time between two timed scans
 
 	known    map[string]ingest.Source
@@ -45,12 +45,13 @@ type Watcher struct {
 // spare, it does without events.
 func New(roots []string, poll bool) *Watcher {
 	w := &Watcher{roots: roots, budget: 4096, period: tick, known: map[string]ingest.Source{}, problems: map[string]bool{}}
-	if runtime.GOOS != "linux" {
+	if runtime.GOOS != "linux" { // A watch costs a descriptor with kqueue, and a buffer of 64 KiB on Windows.
 		w.budget = 512
 	}
 	if !poll {
 		if notify, err := fsnotify.NewWatcher(); err == nil {
-			w.notify, w.period = notify, 5*time.Second
+			w.notify = notify
+			w.period = 5 * time.Second
 		}
 	}
 	return w
@@ -75,7 +76,8 @@ func (w *Watcher) Wait(ctx context.Context) *ingest.Listing {
 	if w.notify != nil {
 		events, overflows = w.notify.Events, w.notify.Errors
 	}
-	hinted, rescan := map[string]bool{}, false
+	hinted := map[string]bool{}
+	rescan := false
 	for timer := time.After(tick); timer != nil; {
 		select {
 		case <-ctx.Done():
@@ -83,13 +85,15 @@ func (w *Watcher) Wait(ctx context.Context) *ingest.Listing {
 		case <-timer:
 			timer = nil
 		case err := <-overflows:
-			rescan, timer = err != nil, nil
+			rescan = err != nil
+			timer = nil
 		case e := <-events:
 			if len(hinted) == 0 {
 				timer = time.After(settle)
 			}
 			_, isKnown := w.known[e.Name]
-			hinted[e.Name], rescan = true, rescan || !isKnown && e.Has(fsnotify.Create) && mayHoldTranscripts(e.Name)
+			hinted[e.Name] = true
+			rescan = rescan || !isKnown && e.Has(fsnotify.Create) && mayHoldTranscripts(e.Name)
 		}
 	}
 	if rescan || time.Now().After(w.due) || slices.ContainsFunc(w.missing, exists) {
@@ -116,9 +120,11 @@ func (w *Watcher) look(paths []string) *ingest.Listing {
 	changed := &ingest.Listing{}
 	for _, path := range paths {
 		src, ok := w.known[path]
-		if info, err := os.Stat(path); ok && err == nil && (info.Size() != src.Size || info.ModTime().UnixNano() != src.Modified) {
+		info, err := os.Stat(path)
+		if ok && err == nil && (info.Size() != src.Size || info.ModTime().UnixNano() != src.Modified) {
 			src.Size, src.Modified = info.Size(), info.ModTime().UnixNano()
-			w.known[path], changed.Sources = src, append(changed.Sources, src)
+			w.known[path] = src
+			changed.Sources = append(changed.Sources, src)
 		}
 	}
 	return changed
@@ -143,10 +149,12 @@ func (w *Watcher) Scan() *ingest.Listing {
 	}
 	for _, p := range all.Problems {
 		if !w.problems[p.Path] {
-			w.problems[p.Path], changed.Problems = true, append(changed.Problems, p)
+			w.problems[p.Path] = true
+			changed.Problems = append(changed.Problems, p)
 		}
 	}
-	if w.known = known; len(changed.Sources) > 0 {
+	w.known = known
+	if len(changed.Sources) > 0 {
 		slices.SortFunc(all.Sources, func(a, b ingest.Source) int { return cmp.Compare(b.Modified, a.Modified) })
 		w.recent = w.recent[:0]
 		for _, src := range all.Sources[:min(len(all.Sources), recentFiles)] {
@@ -171,7 +179,7 @@ func (w *Watcher) subscribe(all *ingest.Listing) (added bool) {
 	if w.notify == nil {
 		return false
 	}
-	wanted := choose(all, w.budget, runtime.GOOS != "linux")
+	wanted := choose(all, w.budget, runtime.GOOS != "linux" && runtime.GOOS != "windows")
 	for _, folder := range w.notify.WatchList() {
 		if !wanted[folder] {
 			_ = w.notify.Remove(folder) // it may be gone already
@@ -195,9 +203,12 @@ func choose(all *ingest.Listing, budget int, perFile bool) map[string]bool {
 		folder := filepath.Dir(src.Path)
 		files[folder]++
 		// New sessions and subagents appear in the folders above an active file.
-		for walked := true; walked && latest[folder] < src.Modified; _, walked = latest[folder] {
+		for latest[folder] < src.Modified {
 			latest[folder] = src.Modified
 			folder = filepath.Dir(folder)
+			if _, walked := latest[folder]; !walked {
+				break
+			}
 		}
 	}
 	chosen := map[string]bool{}
@@ -209,7 +220,8 @@ func choose(all *ingest.Listing, budget int, perFile bool) map[string]bool {
 			cost += files[folder]
 		}
 		if cost <= budget {
-			chosen[folder], budget = true, budget-cost
+			chosen[folder] = true
+			budget -= cost
 		}
 	}
 	return chosen

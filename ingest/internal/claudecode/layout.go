@@ -2,6 +2,8 @@ package claudecode
 
 import (
 	"bytes"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,20 +23,22 @@ func IsSideFile(path string) bool {
 
 var recordLine = lazy.Regexp(`(?m)^([^{\s"'/#*]{1,40}\s+){0,4}[\s\[,\x00]*\{\s*"`)
 
-// Sniff reports whether a file that starts with head may be a transcript.
+// Sniff reports whether a file whose text starts with head may be a transcript.
 func Sniff(head []byte) bool {
-	head = bytes.ReplaceAll(head, []byte{0}, nil) // as UTF-16 has them
-	return (recordKey().Match(head) || len(head) > 1<<10 && bytes.Contains(head, []byte(`"role"`))) && recordType().Match(head) &&
-		recordLine().Match(bytes.TrimLeft(head, "\xef\xbb\xbf\xfe\xff"))
+	// A long first message can push the keys that follow it out of the head.
+	hasKey := recordKey().Match(head) || len(head) > 1<<10 && bytes.Contains(head, []byte(`"role"`))
+	return hasKey && recordType().Match(head) && recordLine().Match(head)
 }
 
 // CoworkPaths returns the transcripts, and the folders of them, that the desktop
 // app keeps below the user's configuration folder.
 func CoworkPaths(userConfig string) (paths []string) {
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(userConfig)
+	const tasks = "Claude/local-agent-mode-sessions/*/*/local_*/"
 	for _, name := range []string{"audit.jsonl", ".claude/projects"} {
-		found, _ := filepath.Glob(filepath.Join(literal, "Claude/local-agent-mode-sessions/*/*/local_*", name)) // it is well formed
-		paths = append(paths, found...)
+		found, _ := fs.Glob(os.DirFS(userConfig), tasks+name) // The pattern is well formed.
+		for _, path := range found {
+			paths = append(paths, filepath.Join(userConfig, path))
+		}
 	}
 	return paths
 }
