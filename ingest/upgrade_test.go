@@ -21,7 +21,7 @@ func TestANewerExtractorReadsAgainWhatStillExists(t *testing.T) {
 	}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	check(err)
-	store, err := queries.OpenMemory(t.Context())
+	store, err := queries.Open(t.Context(), "", queries.Options{})
 	check(err)
 	defer store.Close()
 

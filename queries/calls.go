@@ -3,8 +3,6 @@ package queries
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 
 	"bro-audit/internal/facts"
@@ -19,12 +17,18 @@ func (s *Store) Errors(ctx context.Context) (errs []*facts.Failure, err error) {
 
 // EachError visits what Errors lists. The error is good until visit returns.
 func (s *Store) EachError(ctx context.Context, visit func(*facts.Failure)) error {
+	old, err := s.unmasked(ctx)
+	if err != nil {
+		return err
+	}
 	var orphans []*facts.Failure
-	err := each(ctx, s, sql("errors"), func(e *facts.Failure) {
+	err = each(ctx, s, sql("errors"), func(e *facts.Failure) {
+		masked := *e
+		old.mask(e.Thread, &masked.Text)
 		if e.MessageID == "" {
-			orphans = append(orphans, new(*e))
+			orphans = append(orphans, new(masked))
 		} else {
-			visit(e)
+			visit(&masked)
 		}
 	})
 	if err == nil && len(orphans) > 0 {
@@ -41,7 +45,8 @@ func (s *Store) adopt(ctx context.Context, orphans []*facts.Failure) error {
 	var ids []string
 	byID := map[string][]*facts.Failure{}
 	for _, e := range orphans {
-		ids, byID[e.ToolUseID] = append(ids, e.ToolUseID), append(byID[e.ToolUseID], e)
+		ids = append(ids, e.ToolUseID)
+		byID[e.ToolUseID] = append(byID[e.ToolUseID], e)
 	}
 	return each(ctx, s, sql("orphans"), func(call *facts.Error) {
 		for _, e := range byID[call.ToolUseID] {
@@ -55,53 +60,51 @@ func (s *Store) adopt(ctx context.Context, orphans []*facts.Failure) error {
 	}, duck.Texts("ids", ids))
 }
 
-// Span is the turns First to Last of a thread.
-type Span struct {
-	Thread      facts.ThreadID
-	First, Last int
-}
-
-// Activity returns what happened in the spans, which may overlap, in thread and file order.
-func (s *Store) Activity(ctx context.Context, spans []Span) (facts.Activity, error) {
-	byThread := map[facts.ThreadID][]Span{}
-	for _, span := range spans {
-		byThread[span.Thread] = append(byThread[span.Thread], span)
-	}
-	outside := func(thread facts.ThreadID, turn int) bool {
-		return !slices.ContainsFunc(byThread[thread], func(span Span) bool { return span.First <= turn && turn <= span.Last })
-	}
-	out, err := s.ThreadActivity(ctx, slices.Collect(maps.Keys(byThread)))
-	out.Turns = slices.DeleteFunc(out.Turns, func(t facts.Turn) bool { return outside(t.Thread, t.Turn) })
-	out.Calls = slices.DeleteFunc(out.Calls, func(c facts.Exchange) bool { return outside(c.Thread, c.Turn) })
-	out.Events = slices.DeleteFunc(out.Events, func(e facts.Event) bool { return outside(e.Thread, e.Turn) })
-	out.Hooks = slices.DeleteFunc(out.Hooks, func(h facts.HookRun) bool { return outside(h.Thread, h.Turn) })
-	return out, err
-}
-
 // ThreadActivity returns all that happened in some threads, in thread and file order.
 func (s *Store) ThreadActivity(ctx context.Context, threads []facts.ThreadID) (out facts.Activity, err error) {
 	if len(threads) == 0 {
 		return out, nil
 	}
-	err = s.ask(ctx, func(c *duck.Conn) error {
-		if err := c.Exec(ctx, sql("wanted"), duck.Ints("threads", threads)); err != nil {
-			return err
-		}
-		var errs [5]error
-		out.Turns, errs[0] = duck.All[facts.Turn](ctx, c, sql("wanted_turns"))
-		out.Calls, errs[1] = duck.All[facts.Exchange](ctx, c, including("wanted_calls", "exchanges"))
-		out.Events, errs[2] = duck.All[facts.Event](ctx, c, including("wanted_events", "told_events"))
-		out.Orphans, errs[3] = duck.All[facts.Result](ctx, c, sql("wanted_orphans"))
-		out.Hooks, errs[4] = duck.All[facts.HookRun](ctx, c, sql("wanted_hooks"))
-		return errors.Join(errs[:]...)
-	})
-	out.Sort() // DuckDB would copy the texts twice to do it
+	wanted := duck.Ints("threads", threads)
+	old, err := s.unmasked(ctx)
+	err = errors.Join(err,
+		into(ctx, s, &out.Turns, including("wanted_turns", "wanted"), wanted),
+		into(ctx, s, &out.Calls, including("wanted_calls", "wanted", "exchanges"), wanted),
+		into(ctx, s, &out.Events, including("wanted_events", "wanted", "told_events"), wanted),
+		into(ctx, s, &out.Orphans, including("wanted_orphans", "wanted"), wanted),
+		into(ctx, s, &out.Hooks, including("wanted_hooks", "wanted"), wanted),
+	)
+	old.maskActivity(&out)
+	out.Sort() // DuckDB would copy the texts twice to do it.
 	return out, err
+}
+
+// Exchanges returns some calls with their results, in no order.
+func (s *Store) Exchanges(ctx context.Context, keys []facts.CallKey) ([]facts.Exchange, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	var threads []facts.ThreadID
+	var calls []int
+	for _, key := range keys {
+		threads = append(threads, key.Thread)
+		calls = append(calls, key.Call)
+	}
+	var found facts.Activity
+	old, err := s.unmasked(ctx)
+	query := including("chosen_calls", "exchanges")
+	err = errors.Join(err, into(ctx, s, &found.Calls, query, duck.Ints("threads", threads), duck.Ints("calls", calls)))
+	old.maskActivity(&found)
+	return found.Calls, err
 }
 
 // Events lists the events of some kinds in scope, in the order of their lines.
 func (s *Store) Events(ctx context.Context, kinds ...facts.EventKind) ([]facts.Event, error) {
-	return all[facts.Event](ctx, s, including("events", "told_events"), duck.Texts("kinds", kinds))
+	var found facts.Activity
+	old, err := s.unmasked(ctx)
+	err = errors.Join(err, into(ctx, s, &found.Events, including("events", "told_events"), duck.Texts("kinds", kinds)))
+	old.maskActivity(&found)
+	return found.Events, err
 }
 
 // RanCall is a call that ran, wherever it is in the store.
@@ -113,9 +116,17 @@ type RanCall struct {
 }
 
 // RanCalls visits the calls that ran, of the tools that match any of the globs: all
-// that are in scope, and elsewhere those that succeeded.
+// that are in scope, and elsewhere those that succeeded. The calls of a session come together, in order of time.
 func (s *Store) RanCalls(ctx context.Context, tools []string, visit func(RanCall)) error {
-	return each(ctx, s, including("ran_calls", "exchanges"), func(d *RanCall) { visit(*d) }, duck.Texts("tools", tools))
+	old, err := s.unmasked(ctx)
+	if err != nil {
+		return err
+	}
+	return each(ctx, s, including("ran_calls", "exchanges"), func(row *RanCall) {
+		call := *row
+		old.maskExchange(&call.Exchange)
+		visit(call)
+	}, duck.Texts("tools", tools))
 }
 
 // FrontTypes returns the front-matter types that any Read or Write has shown
@@ -126,7 +137,11 @@ func (s *Store) FrontTypes(ctx context.Context) (map[string]string, error) {
 	return types, err
 }
 
-// including returns a query that has another, which it names in braces, as a subquery.
-func including(query, subquery string) string {
-	return strings.ReplaceAll(sql(query), "{"+subquery+"}", sql(subquery))
+// including returns a query with others in it, in the places where it names them in braces.
+func including(name string, subqueries ...string) string {
+	query := sql(name)
+	for _, subquery := range subqueries {
+		query = strings.ReplaceAll(query, "{"+subquery+"}", sql(subquery))
+	}
+	return query
 }

@@ -2,9 +2,11 @@ package queries
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/secret"
 	"bro-audit/queries/internal/duck"
 )
 
@@ -63,14 +65,18 @@ type Totals struct {
 
 // Totals counts what is in scope.
 func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
-	if t.Hooks, err = all[facts.HookTally](ctx, s, sql("hook_tallies")); err != nil {
+	err = errors.Join(into(ctx, s, &t.Hooks, sql("hook_tallies")), into(ctx, s, &t.Spending, sql("spending")))
+	if err != nil {
 		return t, err
 	}
-	if t.Spending, err = all[facts.Spending](ctx, s, sql("spending")); err != nil {
-		return t, err
+	for i, tally := range t.Hooks { // An older extractor may have stored them.
+		t.Hooks[i].Command = secret.Mask(tally.Command)
+		t.Hooks[i].Message = secret.Mask(tally.Message)
 	}
 	for _, model := range t.Spending {
-		t.Turns, t.Calls, t.LatestTurns = t.Turns+model.Turns, t.Calls+model.Calls, t.LatestTurns+model.Latest
+		t.Turns += model.Turns
+		t.Calls += model.Calls
+		t.LatestTurns += model.Latest
 	}
 	t.Skipped, err = one[int](ctx, s, sql("skipped"))
 	return t, err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,6 @@ var withSecrets = []string{
 	`aws configure set aws_secret_access_key «/K7MDENG/bPxRfi+CY»`,
 	`npm config set //host/:_authToken «plum»`,
 	`curl https://hooks.slack.com/services/«T01/B02/plum»`,
-	"can't connect\npassword: «plum»\nwith password='«a b»'",
 	"Expired: «eyJ" + "hbGciOiJub25lIn0.eyJzdWIiOiJtZSJ9.c2ln», «ghp_" + strings.Repeat("a1", 18) + "» and «sk-" + "ant-" + strings.Repeat("b2", 12) + "».",
 	"echo '-----BEGIN RSA PRIVATE KEY" + "-----\n«" + strings.Repeat("QUJD", 16) + "\nQUJD»\n-----END RSA PRIVATE KEY-----'",
 	`Permission to use Bash with command ship --token=«plum» has been denied.`,
@@ -55,12 +55,15 @@ var nearMisses = []string{
 	`Permission to use Bash with command gh auth status --token has been denied.`,
 }
 
+// prose is no command, so its apostrophe opens no quote.
+const prose = "can't connect\npassword: «plum»\nwith password='«a b»'"
+
 var marked = regexp.MustCompile(`«[^»]*»`)
 
 func unmarked(text string) string { return strings.NewReplacer("«", "", "»", "").Replace(text) }
 
 func TestMask(t *testing.T) {
-	for _, text := range append(withSecrets, nearMisses...) {
+	for _, text := range slices.Concat(withSecrets, nearMisses, []string{prose}) {
 		want := marked.ReplaceAllString(text, Masked)
 		if got := Mask(unmarked(text)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

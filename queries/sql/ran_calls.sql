@@ -8,3 +8,4 @@ FROM ({exchanges}) x
 JOIN threads t USING (thread_id)
 LEFT JOIN scope s USING (thread_id)
 WHERE answered AND (NOT is_error OR in_scope AND error_text IS NOT NULL)
+ORDER BY t.session_id, x.time, thread_id, x.line, x.call

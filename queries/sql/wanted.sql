@@ -1,2 +1,2 @@
--- Which threads do the questions that follow ask about?
-CREATE OR REPLACE TEMP TABLE wanted AS SELECT unnest($threads::BIGINT[]) AS thread_id
+-- Which threads does the query that includes this one ask about?
+SELECT unnest($threads::BIGINT[]) AS thread_id

@@ -1,2 +1,2 @@
 -- What happened between the turns of the wanted threads?
-FROM ({told_events}) SEMI JOIN wanted USING (thread_id)
+FROM ({told_events}) SEMI JOIN ({wanted}) USING (thread_id)

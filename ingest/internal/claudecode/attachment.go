@@ -11,9 +11,20 @@ import (
 
 // attachment reads what the CLI added to a native conversation.
 func (d *Decoder) attachment(t *thread, r *record) error {
-	switch kind := attachmentType(r.attachment); kind {
-	case "hook_success", "hook_non_blocking_error", "hook_error_during_execution", "hook_cancelled", "hook_blocking_error":
-		return d.hookAttachment(t, r, kind)
+	kind := attachmentType(r.attachment)
+	if outcome, ok := attachmentOutcomes[kind]; ok {
+		return d.hookAttachment(t, r, outcome)
+	}
+	if ending, ok := attachmentEndings[kind]; ok {
+		d.ended(t, r, ending, member(r.attachment, "hookEvent"))
+	}
+	switch kind {
+	case "hook_additional_context":
+		d.injected(t, r)
+	case "async_hook_response":
+		return d.asyncResponse(t, r)
+	case "edited_text_file":
+		d.modified(t, r)
 	case "nested_memory":
 		d.attached(t, r, kind, d.state.Answered)
 	case "file": // after a compaction, or named in a prompt
@@ -44,7 +55,7 @@ func attachmentType(attachment raw) string {
 
 // attached notes a file that came into the context, because of a call if there is one.
 func (d *Decoder) attached(t *thread, r *record, kind string, cause facts.CallKey) {
-	e := facts.Event{Kind: facts.Attached, Detail: d.names.keep(kind)}
+	e := facts.Event{Kind: facts.Attached, Detail: keep(kind)}
 	if cause.Thread == t.ID {
 		e.CallKey = cause
 	}
@@ -52,7 +63,7 @@ func (d *Decoder) attached(t *thread, r *record, kind string, cause facts.CallKe
 	for key := range s.Members() {
 		switch key {
 		case "path", "filename":
-			e.Ref = keep(s.Raw().Text())
+			e.Ref = keepMasked(s.Raw().Text(), maxPath)
 		case "content":
 			_, e.Amount = digest(s.Raw(), 0)
 		}
@@ -60,25 +71,20 @@ func (d *Decoder) attached(t *thread, r *record, kind string, cause facts.CallKe
 	d.event(t, r, e)
 }
 
-// queued reads a message that arrived while the agent worked.
-func (d *Decoder) queued(t *thread, r *record) {
-	var prompt raw
-	mode := ""
-	s := jsonscan.New(r.attachment)
-	for key := range s.Members() {
-		switch key {
-		case "prompt":
-			prompt = s.Raw()
-		case "commandMode":
-			mode = s.Raw().Text()
-		case "origin":
-			r.origin = s.Raw()
+// modified reads the CLI's notice that a file changed since the agent last wrote it. It comes after the last
+// result of a turn, so any of that turn's calls may be the cause. After a prompt, the cause is most likely a person.
+func (d *Decoder) modified(t *thread, r *record) {
+	e := facts.Event{Kind: facts.Modified, Ref: keepMasked(member(r.attachment, "filename"), maxPath)}
+	suspected := false
+	for _, slot := range t.recent {
+		if d.state.Answered.Thread == t.ID && slot.answered && (slot.tool == "Bash" || slot.tool == "PowerShell" || strings.HasPrefix(slot.tool, "mcp__")) {
+			suspected = true
+			e.CallKey = t.key(slot)
+			d.event(t, r, e)
 		}
 	}
-	if task := notifiedTask().FindStringSubmatch(prompt.Start(512).Text()); task != nil {
-		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(task[1])})
-	} else if mode == "prompt" && isTyped(t, r, prompt.Start(512).Text()) {
-		d.event(t, r, facts.Event{Kind: facts.Prompt, Amount: prompt.TextSize(), Detail: facts.Queued})
+	if !suspected {
+		d.event(t, r, e)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"bro-audit/internal/facts"
-	"bro-audit/internal/lazy"
 )
 
 var errShape = errors.New("unexpected shape")
@@ -19,13 +18,13 @@ func (d *Decoder) conversation(t *thread, r *record) error {
 		d.Lose(d.line, "NUL bytes stand in the place of the record before this one")
 	}
 	d.state.Hole = false
-	switch parts := r.parts; {
+	switch {
 	case !r.hasContent:
 		return errShape
 	case r.kind == "assistant":
-		return d.assistant(t, r, parts)
+		return d.assistant(t, r, r.parts)
 	default:
-		return d.user(t, r, parts)
+		return d.user(t, r, r.parts)
 	}
 }
 
@@ -46,6 +45,9 @@ func (d *Decoder) nested(outer *record) error {
 // assistant reads one line of a response.
 func (d *Decoder) assistant(t *thread, r *record, parts []part) (err error) {
 	if r.model == "<synthetic>" {
+		if r.isAPIError && !r.isStream() { // A stream says it in its result.
+			d.ended(t, r, facts.APIError, r.apiError)
+		}
 		return nil
 	}
 	id := cmp.Or(r.messageID, r.uuid)
@@ -53,13 +55,15 @@ func (d *Decoder) assistant(t *thread, r *record, parts []part) (err error) {
 		return errShape
 	}
 	turn, seen := t.turnOf(id, r.usage.context)
-	if !seen && t.last.MessageID == id && t.last.Context == 0 { // some gateways give usage only on a response's last line
-		turn, seen = t.Turns, true
+	switch {
+	case seen:
+	case t.last.MessageID == id && t.last.Context == 0: // Some gateways give usage only on a response's last line.
+		turn = t.Turns
+	default:
+		turn = d.startTurn(t, r, keep(id))
 	}
-	if !seen {
-		turn = d.startTurn(t, r, d.pile.keep(id))
-	}
-	if d.at = positionOf(t, turn); turn != t.Turns {
+	d.at = positionOf(t, turn)
+	if turn != t.Turns {
 		if _, isReplay := d.chain.find(r.uuid); isReplay {
 			d.at = position{}
 		}
@@ -82,8 +86,12 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 	follows := d.at.in(t)
 	t.Branched = t.Branched || follows != t.Turns
 	t.Turns++
+	t.LastResponse = facts.ResponsePartial
+	t.Interrupted = false
+	t.recent = t.recent[:0]
 	d.state.Answered = facts.CallKey{}
-	t.LastResponse, t.Interrupted, t.recent = facts.ResponsePartial, false, t.recent[:0]
+	d.state.Run.Offers = nil
+	d.endStopFiring()
 	t.last = facts.Turn{
 		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time,
 		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
@@ -105,7 +113,9 @@ func (d *Decoder) extendTurn(t *thread, r *record, parts []part) {
 	if r.isStream() && t.AgentID == "" {
 		d.state.Run.Output += max(0, r.usage.Output-t.last.Usage.Output)
 	}
-	t.last.Usage, t.last.StopReason = t.last.Usage.Max(r.usage.Usage), cmp.Or(d.names.keep(r.stopReason), t.last.StopReason)
+	t.last.Usage = t.last.Usage.Max(r.usage.Usage)
+	r.usage.addBilling(&t.last)
+	t.last.StopReason = again(t.last.StopReason, cmp.Or(r.stopReason, t.last.StopReason))
 	t.last.Calls = len(t.recent)
 	spoke := false
 	for i := range parts {
@@ -132,11 +142,11 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 			return nil // a replay
 		}
 	}
-	id := d.pile.keep(p.id)
+	id := keep(p.id)
 	if s == nil || s.turn > 0 { // else its result was written first
 		s = t.newSlot(id, s)
 	}
-	s.tool, s.turn = d.names.keep(p.name), turn
+	s.tool, s.turn = keep(p.name), turn
 	d.cwd = again(d.cwd, cmp.Or(r.cwd, d.state.Run.dirOf(t)))
 	if turn == t.Turns {
 		t.recent = append(t.recent, s)
@@ -145,7 +155,11 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool, Cwd: d.cwd, Mode: d.state.Mode,
 	}
 	err := d.readInput(&c, p.input)
+	d.state.Run.rewindCwd(&c)
 	d.batch.Calls = append(d.batch.Calls, c)
+	if how := echoOf(c.Command); how != echoesNothing && !s.answered {
+		d.state.Run.noteRunning(id, running{Echo: how})
+	}
 	d.tapCall(t, r, c, p.input)
 	if r.isStream() && t.AgentID == "" {
 		d.state.Run.followShell(&c)
@@ -158,14 +172,16 @@ func (d *Decoder) user(t *thread, r *record, parts []part) (err error) {
 	if r.isRoot && d.state.Chained && !r.fromHarness && t.AgentID == "" && len(parts) > 0 && parts[0].kind == "text" {
 		d.at = positionOf(t, 0) // rewound to the very start
 	}
+	d.state.Run.UserCwd = again(d.state.Run.UserCwd, r.cwd)
 	answered := false
 	for i := range parts {
 		if p := &parts[i]; p.kind == "tool_result" {
-			answered, err = true, cmp.Or(d.result(t, r, p), err)
+			answered = true
+			err = cmp.Or(d.result(t, r, p), err)
 		}
 	}
-	if i := slices.IndexFunc(parts, func(p part) bool { return p.kind == "text" }); i >= 0 {
-		d.said(t, r, parts[i].text, answered)
+	if texts := textsOf(parts); len(texts) > 0 {
+		d.said(t, r, texts, answered)
 	}
 	return err
 }
@@ -173,49 +189,6 @@ func (d *Decoder) user(t *thread, r *record, parts []part) (err error) {
 // answersNoCall reports whether r has a result whose call t lacks.
 func (t *thread) answersNoCall(r *record) bool {
 	return slices.ContainsFunc(r.parts, func(p part) bool { return p.kind == "tool_result" && t.slotOf(p.toolUseID) == nil })
-}
-
-var (
-	notifiedTask = lazy.Regexp(`^<task-notification>\s*<task-id>([^<]+)<`)
-	untypedText  = lazy.Regexp(`^<([\w-]+-(stdout|stderr|caveat|notification)|(teammate|agent|cross-session)-message|tick|channel)\b`)
-	untypedKinds = []string{"task-notification", "coordinator", "peer", "channel", "scheduled", "cron", "auto-continuation"}
-)
-
-// said reads text that the model was given.
-func (d *Decoder) said(t *thread, r *record, body raw, besideResult bool) {
-	size := body.TextSize()
-	if r.fromHarness {
-		d.skillBody(t, r, size)
-		d.stopFeedback(t, r, body)
-		return
-	}
-	said := ""
-	if len(body) > 1 && strings.IndexByte(`[<\`, body[1]) >= 0 { // what the CLI itself says starts so, perhaps escaped
-		said = body.Start(512).TextIn(&d.text)
-	}
-	switch task := notifiedTask().FindStringSubmatch(said); {
-	case strings.HasPrefix(said, "[Request interrupted by user"):
-		if d.event(t, r, facts.Event{Kind: facts.Interrupt}) {
-			t.Interrupted = true
-		}
-	case task != nil:
-		d.event(t, r, facts.Event{Kind: facts.Handback, Ref: keep(task[1])})
-	case besideResult:
-	case isTyped(t, r, said):
-		d.prompt(t, r, size, "")
-	default:
-		d.prompt(t, r, size, facts.NotTyped)
-	}
-}
-
-// isTyped reports whether a person gave the text that starts so.
-func isTyped(t *thread, r *record, start string) bool {
-	return t.AgentID == "" && !untypedText().MatchString(start) && !slices.Contains(untypedKinds, member(r.origin, "kind"))
-}
-
-func (d *Decoder) prompt(t *thread, r *record, size int, how string) {
-	d.state.Answered = facts.CallKey{}
-	d.event(t, r, facts.Event{Kind: facts.Prompt, Amount: size, Detail: how})
 }
 
 // skillBody measures the text that follows the one-line result of a Skill call.

@@ -48,9 +48,6 @@ type Decoder struct {
 type scratch struct {
 	scanner       jsonscan.Scanner
 	record, inner record
-	echoes        echoes
-	names         names
-	pile          pile
 	args          []byte
 	text          []byte // see jsonscan.Raw.TextIn
 }
@@ -69,7 +66,6 @@ type state struct {
 	Run       run            `json:"run,omitzero"`
 	Skill     facts.CallKey  `json:"skill,omitzero"`    // the Skill call whose body comes next
 	Answered  facts.CallKey  `json:"answered,omitzero"` // the call whose result was the last thing said
-	Stop      string         `json:"stop,omitempty"`    // the last run of Stop hooks that an attachment told of
 	Mode      string         `json:"mode,omitempty"`    // the permission mode that the file last gave
 	Unknown   map[string]int `json:"unknown,omitempty"` // counts by record type; read by doctor
 }
@@ -109,7 +105,8 @@ func (d *Decoder) Flush() *facts.Batch {
 	d.state.Links = d.chain.end()
 	saved, _ := json.Marshal(d.state) // strings and numbers always encode
 	d.file.State = string(saved)
-	b.File, d.batch = d.file, new(facts.Batch)
+	b.File = d.file
+	d.batch = new(facts.Batch)
 	return b
 }
 
@@ -123,6 +120,11 @@ func (d *Decoder) Lose(line int, message string) {
 // accept takes the facts of the record that was parsed from data.
 func (d *Decoder) accept(data []byte) {
 	r := &d.record
+	defer func() { // The commands and scripts in a record are analysed, and one that trips that must not end the whole run.
+		if problem := recover(); problem != nil {
+			d.Lose(d.line, fmt.Sprintf("bro-audit failed on this record: %s", keepMasked(fmt.Sprint(problem), shortArg)))
+		}
+	}()
 	if d.isForgotten(r) {
 		d.identify(r)
 		return
@@ -160,7 +162,10 @@ func (d *Decoder) dispatch(r *record, data []byte) (holdsFacts bool, err error) 
 		return d.system(r, data)
 	case r.kind == "result":
 		d.identify(r)
-		return true, d.endOfRun(r)
+		return true, d.endOfRun(r, data)
+	case r.kind == "call-started": // 2.1.358 writes it when a call has been approved.
+		d.identify(r)
+		d.state.Run.noteRunning(r.toolUseID, running{Started: r.time})
 	case r.kind == "cost-state":
 		d.identify(r)
 		d.costState(r)
@@ -178,7 +183,7 @@ func (d *Decoder) other(r *record) {
 	case r.kind == "summary" || r.kind == "file-history-snapshot" || bookkeeping[r.kind] && r.session() != "":
 		d.identify(r)
 	case r.kind != "" && !bookkeeping[r.kind] && len(d.state.Unknown) < 64:
-		d.state.Unknown[d.names.keep(clip(r.kind, 64))]++
+		d.state.Unknown[keep(clip(r.kind, 64))]++
 	}
 }
 
@@ -209,7 +214,8 @@ func (d *Decoder) isForgotten(r *record) bool {
 	at := r.time
 	if at.IsZero() && r.kind == "result" && d.existing(r) != nil { // it has no time, and belongs to what is kept
 		return false
-	} else if at.IsZero() {
+	}
+	if at.IsZero() {
 		at = time.Unix(0, d.file.Modified)
 	}
 	return at.Before(d.forgotten.Before)
@@ -221,17 +227,19 @@ func (t *thread) isReplay(r *record, what uint64) (hash int64, replay bool) {
 		return 0, false
 	}
 	hash = int64(xxh3.HashStringSeed(r.uuid, what))
-	replay, t.records[hash] = t.records[hash], true
+	replay = t.records[hash]
+	t.records[hash] = true
 	return hash, replay
 }
 
 // event records e in t, unless r is a replay. It reports whether it did.
 func (d *Decoder) event(t *thread, r *record, e facts.Event) bool {
-	var replay bool
-	if e.Record, replay = t.isReplay(r, xxh3.HashString(string(e.Kind)+e.Ref)+uint64(e.Call)); replay {
+	hash, replay := t.isReplay(r, xxh3.HashString(string(e.Kind)+e.Ref)+uint64(e.Call))
+	if replay {
 		d.at = position{}
 		return false
 	}
+	e.Record = hash
 	e.Thread, e.Turn, e.Line, e.Time = t.ID, d.at.in(t), d.line, r.time
 	d.batch.Events = append(d.batch.Events, e)
 	return true

@@ -3,8 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,98 +20,198 @@ const (
 	failurePrefix = "Failed with non-blocking status code: "
 )
 
-// hookRun records a run. of is what tells it from other runs of its command, and is
-// the same in every record of it.
-func (d *Decoder) hookRun(t *thread, r *record, of string, run facts.HookRun) {
-	run.Command, run.Event = d.names.keep(clip(run.Command, maxHookText)), d.names.keep(run.Event)
-	if run.Outcome != facts.HookFailed {
-		run.Message = ""
+// trace is what one record says of a hook's run, before it is masked and cut to be stored.
+type trace struct {
+	facts.HookRun
+	firingID  string // the toolUseID of its record, which the hooks of one firing share
+	stdout    string
+	injection string // what it asks to add to the context
+}
+
+// runID identifies a run in every record of it. The id is that of its firing, or of its only record.
+func runID(id, command string) int64 {
+	return int64(xxh3.HashStringSeed(id, xxh3.HashString(clip(command, maxHookText))))
+}
+
+// row returns the run as it is stored.
+func (d *Decoder) row(t *thread, r *record, h trace) facts.HookRun {
+	run := h.HookRun
+	record := r.uuid
+	if record == "" {
+		record = r.time.String()
 	}
-	run.Message = keep(clip(strings.TrimSpace(strings.TrimPrefix(run.Message, failurePrefix)), maxHookText))
-	if of = cmp.Or(of, r.uuid); of == "" {
-		of = r.time.String()
-	}
-	run.Run = int64(xxh3.HashStringSeed(of, xxh3.HashString(run.Command)))
+	run.Run = cmp.Or(run.Run, runID(record, run.Command))
+	run.Firing = int64(xxh3.HashString(run.Event + cmp.Or(h.firingID, record)))
 	run.Thread, run.Turn, run.Line, run.Time = t.ID, d.at.in(t), d.line, r.time
-	d.batch.Hooks = append(d.batch.Hooks, run)
+	run.Event = keep(run.Event)
+	run.Command = keepMasked(run.Command, maxHookText)
+	run.Message = ""
+	if run.Outcome == facts.HookFailed {
+		run.Message = keepMasked(strings.TrimSpace(strings.TrimPrefix(h.Message, failurePrefix)), maxHookText)
+	}
+	return run
+}
+
+func (d *Decoder) hookRun(t *thread, r *record, h trace) {
+	d.batch.Hooks = append(d.batch.Hooks, d.row(t, r, h))
 }
 
 // failedOpen notes a PreToolUse hook that gave no verdict on a call.
-func (d *Decoder) failedOpen(t *thread, r *record, run facts.HookRun) {
-	e := facts.Event{Kind: facts.HookFailure, CallKey: run.CallKey, Ref: keep(clip(run.Command, maxHookText)), Detail: keep(clip(run.Message, maxHookText))}
-	if run.ExitCode != nil {
-		e.Amount = *run.ExitCode
+func (d *Decoder) failedOpen(t *thread, r *record, h trace) {
+	if h.Event != "PreToolUse" || h.Call == 0 || h.Outcome != facts.HookFailed && h.Outcome != facts.HookTimedOut {
+		return
 	}
-	if run.Outcome == facts.HookTimedOut {
+	e := facts.Event{
+		Kind: facts.HookFailure, CallKey: h.CallKey,
+		Ref: keepMasked(h.Command, maxHookText), Detail: keepMasked(h.Message, maxHookText),
+	}
+	if h.ExitCode != nil {
+		e.Amount = *h.ExitCode
+	}
+	if h.Outcome == facts.HookTimedOut {
 		e.Detail = "timed out"
 	}
-	if run.Event == "PreToolUse" && run.Call > 0 && (run.Outcome == facts.HookFailed || run.Outcome == facts.HookTimedOut) {
-		d.event(t, r, e)
-	}
+	d.event(t, r, e)
 }
 
-func (d *Decoder) hookAttachment(t *thread, r *record, kind string) error {
-	run := facts.HookRun{Outcome: facts.HookFailed}
-	toolUseID, timedOut := "", false
-	s := jsonscan.New(r.attachment)
+// attachmentOutcomes is by the type of the attachment that tells of a run.
+var attachmentOutcomes = map[string]facts.HookOutcome{
+	"hook_success":                facts.HookSucceeded,
+	"hook_non_blocking_error":     facts.HookFailed,
+	"hook_error_during_execution": facts.HookFailed,
+	"hook_cancelled":              facts.HookCancelled,
+	"hook_blocking_error":         facts.HookObjected,
+}
+
+// readTrace reads a hook's attachment, or a stream's hook_response.
+func readTrace(object raw, outcome facts.HookOutcome) (h trace, err error) {
+	h.Outcome = outcome
+	s := jsonscan.New(object)
 	for key := range s.Members() {
 		switch key {
 		case "hookEvent":
-			run.Event = s.String()
+			h.Event = s.String()
 		case "toolUseID":
-			toolUseID = s.String()
+			h.firingID = s.String()
 		case "command":
-			run.Command = s.String()
+			h.Command = s.String()
 		case "blockingError":
-			run.Command = cmp.Or(member(s.Raw(), "command"), run.Command)
+			blocking := s.Raw()
+			h.Command = cmp.Or(member(blocking, "command"), h.Command)
+			h.Message = member(blocking, "blockingError")
+		case "stdout":
+			h.stdout = s.Raw().Text()
 		case "stderr":
-			run.Message = s.Raw().Start(2 * maxHookText).Text()
-		case "exitCode":
-			run.ExitCode = new(number(s.Raw()))
+			h.Message = cmp.Or(s.Raw().Text(), h.Message)
+		case "exitCode", "exit_code":
+			if code := s.Raw(); !code.IsNull() {
+				h.ExitCode = new(number(code))
+			}
 		case "durationMs":
-			run.Duration = number(s.Raw())
+			h.Duration = number(s.Raw())
 		case "timeoutMs":
-			run.Timeout = number(s.Raw())
+			h.Timeout = number(s.Raw())
 		case "timedOut":
-			timedOut = s.Bool()
+			if s.Bool() {
+				h.Outcome = facts.HookTimedOut
+			}
 		}
 	}
-	switch {
-	case kind == "hook_success":
-		run.Outcome = facts.HookSucceeded
-	case kind == "hook_blocking_error" && run.Event == "PreToolUse": // the refusal itself is an error result
-		return nil
-	case kind == "hook_blocking_error":
-		run.Outcome = facts.HookObjected
-	case timedOut:
-		run.Outcome = facts.HookTimedOut
-	case kind == "hook_cancelled":
-		run.Outcome = facts.HookCancelled
-	}
-
-	of := ""
-	switch slot := t.slotOf(toolUseID); {
-	case strings.HasSuffix(run.Event, "Stop"): // its summary has the same id
-		if of = toolUseID; run.Outcome != facts.HookSucceeded {
-			d.state.Stop = keep(toolUseID)
-		}
-	case slot != nil:
-		run.CallKey = t.key(slot)
-	case run.Event == "PreToolUse" && toolUseID != "" && run.Outcome != facts.HookSucceeded: // it can be written before the call
-		run.CallKey = t.key(t.slot(toolUseID))
-	}
-	d.failedOpen(t, r, run)
-	d.hookRun(t, r, of, run)
+	h.injection = member(rawMember(raw(h.stdout), "hookSpecificOutput"), "additionalContext")
 	if s.Mismatch {
-		return errShape
+		return h, errShape
 	}
-	return nil
+	return h, nil
 }
 
 // number reads a figure that may be negative or have a fraction.
 func number(v raw) int {
 	n, _ := strconv.ParseFloat(string(v), 64)
 	return int(n)
+}
+
+// showsOutput reports whether the model is given what the hooks of an event print as plain text.
+func showsOutput(event string) bool { return event == "SessionStart" || event == "UserPromptSubmit" }
+
+func (d *Decoder) hookAttachment(t *thread, r *record, outcome facts.HookOutcome) error {
+	h, err := readTrace(r.attachment, outcome)
+	if h.Event == "PreToolUse" && h.Outcome == facts.HookObjected { // The refusal itself is an error result.
+		if h.firingID != "" {
+			call := t.key(t.slot(h.firingID))
+			d.event(t, r, facts.Event{Kind: facts.HookRefusal, CallKey: call, Ref: keepMasked(h.Command, maxHookText)})
+		}
+		return err
+	}
+	h.findFlaw()
+	switch slot := t.slotOf(h.firingID); {
+	case isStop(h.Event):
+		d.stopAttachment(&h)
+	case slot != nil:
+		h.CallKey = t.key(slot)
+	case h.Event == "PreToolUse" && h.firingID != "" && h.Outcome != facts.HookSucceeded: // It can be written before the call.
+		h.CallKey = t.key(t.slot(h.firingID))
+	}
+	if h.Outcome == facts.HookSucceeded && showsOutput(h.Event) {
+		h.Injected = rawMember(r.attachment, "content").TextSize()
+	}
+	if h.injection != "" {
+		d.state.Run.Offers = append(d.state.Run.Offers, offer{keep(h.Event), keepMasked(h.Command, maxHookText), len(h.injection)})
+	}
+	d.failedOpen(t, r, h)
+	d.hookRun(t, r, h)
+	return err
+}
+
+// offer is a hook's request to add to the context. The record that adds the text names no hook.
+type offer struct {
+	Event   string `json:"event"`
+	Command string `json:"command"`
+	Size    int    `json:"size"`
+}
+
+// injected reads the attachment that adds hooks' additionalContext, which has an item for each hook.
+func (d *Decoder) injected(t *thread, r *record) {
+	event, firingID := member(r.attachment, "hookEvent"), member(r.attachment, "toolUseID")
+	s := jsonscan.New(rawMember(r.attachment, "content"))
+	for i := range s.Items() {
+		h := trace{firingID: firingID}
+		h.Event, h.Outcome = event, facts.HookInjected
+		h.Injected = len(s.Raw().Text())
+		h.Command = d.takeOffer(event, h.Injected)
+		h.Run = runID(r.uuid, strconv.Itoa(i))
+		if slot := t.slotOf(firingID); slot != nil {
+			h.CallKey = t.key(slot)
+		}
+		d.hookRun(t, r, h)
+	}
+}
+
+// takeOffer returns the command of the hook that offered a text, or "". The CLI shortens a long text, so the size may differ.
+func (d *Decoder) takeOffer(event string, size int) string {
+	offers := d.state.Run.Offers
+	i := slices.IndexFunc(offers, func(o offer) bool { return o.Event == event && o.Size == size })
+	if i < 0 {
+		i = slices.IndexFunc(offers, func(o offer) bool { return o.Event == event && o.Size > size })
+	}
+	if i < 0 {
+		return ""
+	}
+	command := offers[i].Command
+	d.state.Run.Offers = slices.Delete(offers, i, i+1)
+	return command
+}
+
+// asyncResponse reads the end of a hook that nobody waited for. It names no command, and can refuse nothing.
+func (d *Decoder) asyncResponse(t *thread, r *record) error {
+	h, err := readTrace(r.attachment, facts.HookSucceeded)
+	h.Async = true
+	if h.ExitCode != nil && *h.ExitCode != 0 {
+		h.Outcome = facts.HookFailed
+	}
+	response := rawMember(r.attachment, "response")
+	h.Injected = len(member(response, "systemMessage")) + len(member(rawMember(response, "hookSpecificOutput"), "additionalContext"))
+	d.hookRun(t, r, h)
+	return err
 }
 
 // hookStarted reads the progress record with which 2.1.0 to 2.1.99 name each hook
@@ -126,117 +224,45 @@ func (d *Decoder) hookStarted(r *record) {
 	if t == nil || t.slotOf(r.toolUseID) == nil || r.hookCommand == "callback" {
 		return
 	}
-	d.hookRun(t, r, "", facts.HookRun{CallKey: t.key(t.slotOf(r.toolUseID)), Event: r.hookEvent, Command: r.hookCommand, Outcome: facts.HookStarted})
-}
-
-// stopSummary reads the record that lists the Stop hooks which ran. Before 2.1.85
-// its errors are the only trace of a failure or an objection.
-func (d *Decoder) stopSummary(t *thread, r *record) {
-	event := "Stop"
-	if t.AgentID != "" {
-		event = "SubagentStop"
-	}
-	var commands, names []string
-	s := jsonscan.New(r.hookInfos)
-	for range s.Items() {
-		run, command := facts.HookRun{Event: event, Outcome: facts.HookSucceeded}, ""
-		for key := range s.Members() {
-			switch key {
-			case "command":
-				command = s.String()
-			case "durationMs":
-				run.Duration = number(s.Raw())
-			case "promptText": // its command is that prompt
-				run.Command = fmt.Sprintf("prompt-%06x", xxh3.HashString(s.String())>>40)
-			}
-		}
-		run.Command = cmp.Or(run.Command, command)
-		commands, names = append(commands, command), append(names, run.Command)
-		d.hookRun(t, r, r.toolUseID, run)
-	}
-	if r.toolUseID != "" && r.toolUseID == d.state.Stop {
-		return
-	}
-	s = jsonscan.New(r.hookErrors)
-	for range s.Items() {
-		run := facts.HookRun{Event: event, Outcome: facts.HookObjected, Message: s.String()}
-		if i := authorOf(run.Message, commands); i >= 0 {
-			run.Command = names[i]
-		}
-		if strings.HasPrefix(run.Message, failurePrefix) {
-			run.Outcome = facts.HookFailed
-		}
-		d.hookRun(t, r, r.toolUseID, run)
-	}
-}
-
-// authorOf returns the index of the command that said text, or -1 if there is no telling.
-func authorOf(text string, commands []string) int {
-	if len(commands) == 1 {
-		return 0
-	}
-	return slices.IndexFunc(commands, func(command string) bool {
-		return strings.HasPrefix(text, "["+command+"]") || slices.ContainsFunc(strings.Fields(command), func(word string) bool {
-			script := strings.Trim(path.Base(word), `"'`)
-			return path.Ext(script) != "" && strings.Contains(text, "/"+script)
-		})
-	})
-}
-
-// stopFeedback reads a Stop hook's objection in a stream, which may have no other trace of it.
-func (d *Decoder) stopFeedback(t *thread, r *record, body raw) {
-	if !r.isStream() || d.state.Run.HookEvents {
-		return
-	}
-	if text, ok := strings.CutPrefix(body.Start(2*maxHookText).Text(), "Stop hook feedback:\n"); ok {
-		run := facts.HookRun{Event: "Stop", Outcome: facts.HookObjected}
-		if command, _, ok := strings.Cut(text, "]: "); ok && strings.HasPrefix(command, "[") {
-			run.Command = command[1:]
-		}
-		d.hookRun(t, r, "", run)
-	}
+	call := t.key(t.slotOf(r.toolUseID))
+	run := facts.HookRun{CallKey: call, Event: r.hookEvent, Command: r.hookCommand, Outcome: facts.HookStarted}
+	d.hookRun(t, r, trace{HookRun: run, firingID: r.toolUseID})
 }
 
 // hookResponse reads a stream's record of a hook, which names only the event and the tool.
-func (d *Decoder) hookResponse(r *record, data []byte) error {
-	run, name, outcome := facts.HookRun{Outcome: facts.HookSucceeded}, "", ""
-	s := jsonscan.New(data)
-	for key := range s.Members() {
-		switch key {
-		case "hook_name":
-			name = s.String()
-		case "outcome":
-			outcome = s.String()
-		case "stderr":
-			run.Message = s.Raw().Start(2 * maxHookText).Text()
-		case "exit_code":
-			if code := s.Raw(); !code.IsNull() {
-				run.ExitCode = new(number(code))
-			}
-		}
-	}
-	event, tool, _ := strings.Cut(name, ":")
-	run.Event = event
-	switch status := *cmp.Or(run.ExitCode, new(0)); {
+func (d *Decoder) hookResponse(r *record, data raw) error {
+	h, err := readTrace(data, facts.HookSucceeded)
+	event, tool, _ := strings.Cut(member(data, "hook_name"), ":")
+	h.Event = event
+	status, outcome := *cmp.Or(h.ExitCode, new(0)), member(data, "outcome")
+	switch {
 	case status == 2 && event == "PreToolUse":
-	case status == 2:
-		run.Outcome = facts.HookObjected
+		h.stdout = "" // It refused the call, whatever it printed.
+	case status == 2, event != "PreToolUse" && member(raw(h.stdout), "decision") == "block":
+		h.Outcome = facts.HookObjected
+	case isStop(event) && h.injection != "":
+		h.Outcome = facts.HookObjected
 	case outcome == "cancelled":
-		run.Outcome = facts.HookCancelled
+		h.Outcome = facts.HookCancelled
 	case status != 0 || outcome == "error":
-		run.Outcome = facts.HookFailed
+		h.Outcome = facts.HookFailed
 	}
-	d.state.Run.HookEvents = d.state.Run.HookEvents || event != "SessionStart" // which a stream always has
+	h.findFlaw()
+	h.Injected = len(h.injection)
+	if text := strings.TrimSpace(h.stdout); h.Outcome == facts.HookSucceeded && showsOutput(event) && !strings.HasPrefix(text, "{") {
+		h.Injected = len(text)
+	}
+	if event != "SessionStart" && event != "Setup" { // Every stream has these.
+		d.state.Run.HookEvents = true
+		d.threadOf(r).HookEvents = true
+	}
 	t, slot := d.waiting(r, func(s *callSlot) bool { return event == "PreToolUse" && s.tool == tool })
 	if slot != nil {
-		run.CallKey = t.key(slot)
+		h.CallKey = t.key(slot)
 	}
-	d.failedOpen(t, r, run)
-	d.hookRun(t, r, "", run)
-	if s.Mismatch {
-		return errShape
-	}
-	return nil
+	d.failedOpen(t, r, h)
+	d.hookRun(t, r, h)
+	return err
 }
 
 // noVerdict reads the notice with which 2.1.358 tells a stream that a hook failed.
@@ -251,16 +277,17 @@ func (d *Decoder) noVerdict(r *record, data []byte) error {
 	if err := json.Unmarshal(data, &notice); err != nil || notice.Hook == nil {
 		return err
 	}
-	run := facts.HookRun{Event: notice.Hook.Event, Outcome: facts.HookFailed}
+	h := trace{HookRun: facts.HookRun{Event: notice.Hook.Event, Outcome: facts.HookFailed}, firingID: notice.Hook.ToolUseID}
 	if notice.Hook.TimedOut {
-		run.Outcome = facts.HookTimedOut
+		h.Outcome = facts.HookTimedOut
 	}
 	t, slot := d.callOf(r, notice.Hook.ToolUseID)
 	if slot != nil {
-		run.CallKey = t.key(slot)
+		h.CallKey = t.key(slot)
 	}
-	if d.failedOpen(t, r, run); notice.Hook.TimedOut || !d.state.Run.HookEvents {
-		d.hookRun(t, r, "", run)
+	d.failedOpen(t, r, h)
+	if notice.Hook.TimedOut || !d.state.Run.HookEvents {
+		d.hookRun(t, r, h)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"bro-audit/internal/jsonscan"
@@ -30,9 +29,10 @@ type record struct {
 	hasContent                   bool
 	parts                        []part
 
-	fromHarness            bool   // text that no person typed
-	promptID, mode, effort raw    // see tap
-	origin                 raw    // of a prompt
+	fromHarness            bool // text that no person typed
+	promptID, mode, effort raw
+	origin                 raw // of a prompt
+	turnOrigin             string
 	skillCall              string // whose body this is
 	toolResult             raw
 	denialKind             string
@@ -41,39 +41,13 @@ type record struct {
 	denied, cost, runUsage raw    // at the end of a run
 	toolUseID              string // that a record about a hook or a denial concerns
 	attachment             raw
-	hookInfos, hookErrors  raw // of a Stop hooks' summary
+	isAPIError             bool
+	apiError               string // its kind
 
 	// CLI 2.1.0 to 2.1.99 nest a subagent's records in its parent's progress records.
 	progress, progressAgent, progressOf string
 	hookEvent, hookCommand              string // of a hook's progress
 	nested                              *record
-}
-
-// echoes has what a record is likely to share with the one before it.
-type echoes struct {
-	setting jsonscan.Echo[setting]
-	usage   jsonscan.Forms
-	clock   clock
-}
-
-// setting is the run of members that the CLI writes after userType.
-type setting struct{ cwd, session, version, branch string }
-
-func readSetting(s *jsonscan.Scanner) setting {
-	next := func(name string) string {
-		if s.Follows(name) {
-			return strings.Clone(s.String())
-		}
-		return ""
-	}
-	if s.Raw(); s.Follows("entrypoint") {
-		s.Raw()
-	}
-	found := setting{next("cwd"), next("sessionId"), next("version"), next("gitBranch")}
-	if s.Follows("slug") {
-		s.Raw()
-	}
-	return found
 }
 
 // part is one content block of a message.
@@ -88,7 +62,7 @@ type part struct {
 }
 
 // read fills in r. inner, which may be nil, is where a nested record goes.
-func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
+func (r *record) read(s *jsonscan.Scanner, inner *record) {
 	parts := r.parts[:0]
 	*r = record{}
 	r.parts = parts
@@ -101,10 +75,10 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 		case "uuid":
 			r.uuid = s.String()
 		case "timestamp":
-			r.time = seen.clock.timeOf(s.String())
+			r.time = timeOf(s.String())
 		case "_audit_timestamp": // Cowork's
-			r.time = cmp.Or(r.time, seen.clock.timeOf(s.Raw().Text()))
-		case "toolUseID", "tool_use_id":
+			r.time = cmp.Or(r.time, timeOf(s.Raw().Text()))
+		case "toolUseID", "toolUseId", "tool_use_id":
 			r.toolUseID = s.Raw().Text()
 		case "promptId":
 			r.promptID = s.Raw()
@@ -117,21 +91,18 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 		case "cwd":
 			r.cwd = s.String()
 		case "message":
-			r.readMessage(s, seen)
+			r.readMessage(s)
 		case "toolUseResult", "tool_use_result":
 			r.toolResult = s.Raw()
 		case "isMeta", "isSynthetic", "isCompactSummary":
 			r.fromHarness = s.Bool() || r.fromHarness
 
 		// Native transcripts.
-		case "userType":
-			set := seen.setting.Read(s, readSetting)
-			r.cwd, r.nativeSession = cmp.Or(set.cwd, r.cwd), cmp.Or(set.session, r.nativeSession)
-			r.version, r.branch = cmp.Or(set.version, r.version), cmp.Or(set.branch, r.branch)
 		case "sessionId":
 			r.nativeSession = s.String()
 		case "parentUuid":
-			r.isRoot, r.parent = s.Peek() == 'n', s.String()
+			r.isRoot = s.Peek() == 'n'
+			r.parent = s.String()
 		case "logicalParentUuid":
 			r.logicalParent = s.String()
 		case "version":
@@ -142,6 +113,12 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 			r.agent = s.String()
 		case "isSidechain":
 			r.sidechain = s.Bool()
+		case "turnOrigin":
+			r.turnOrigin = s.Raw().Text()
+		case "isApiErrorMessage":
+			r.isAPIError = s.Bool()
+		case "error":
+			r.apiError = s.Raw().Text()
 		case "sourceToolUseID":
 			r.skillCall = s.String()
 		case "toolDenialKind": // from 2.1.205
@@ -150,12 +127,8 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 			r.decision = s.Raw()
 		case "attachment":
 			r.attachment = s.Raw()
-		case "hookInfos":
-			r.hookInfos = s.Raw()
-		case "hookErrors":
-			r.hookErrors = s.Raw()
 		case "data":
-			r.readProgress(s, seen, inner)
+			r.readProgress(s, inner)
 		case "parentToolUseID":
 			r.progressOf = s.String()
 
@@ -176,7 +149,7 @@ func (r *record) read(s *jsonscan.Scanner, seen *echoes, inner *record) {
 	}
 }
 
-func (r *record) readProgress(s *jsonscan.Scanner, seen *echoes, inner *record) {
+func (r *record) readProgress(s *jsonscan.Scanner, inner *record) {
 	for key := range s.Members() {
 		switch {
 		case key == "type":
@@ -188,13 +161,13 @@ func (r *record) readProgress(s *jsonscan.Scanner, seen *echoes, inner *record) 
 		case key == "command":
 			r.hookCommand = s.Raw().Text()
 		case key == "message" && inner != nil:
-			inner.read(s, seen, nil)
+			inner.read(s, nil)
 			r.nested = inner
 		}
 	}
 }
 
-func (r *record) readMessage(s *jsonscan.Scanner, seen *echoes) {
+func (r *record) readMessage(s *jsonscan.Scanner) {
 	for key := range s.Members() {
 		switch key {
 		case "id":
@@ -204,7 +177,7 @@ func (r *record) readMessage(s *jsonscan.Scanner, seen *echoes) {
 		case "stop_reason":
 			r.stopReason = s.String()
 		case "usage":
-			r.usage = usageOf(seen.usage.Read(s, readUsage))
+			r.usage = readUsage(s)
 		case "content":
 			r.hasContent = s.Peek() != 'n'
 			r.parts = readContent(s, r.parts[:0])
@@ -257,22 +230,34 @@ func (r *record) session() string { return cmp.Or(r.nativeSession, r.streamSessi
 // isStream looks at both fields because interactive 2.1.358 writes both.
 func (r *record) isStream() bool { return r.nativeSession == "" && r.streamSession != "" }
 
-// member returns one string member of an object, or "".
-func member(object raw, name string) (value string) {
+// rawMember returns one member of an object, or nil.
+func rawMember(object raw, name string) (value raw) {
 	s := jsonscan.New(object)
 	for key := range s.Members() {
 		if key == name {
-			value = s.String()
+			value = s.Raw()
 		}
 	}
 	return value
+}
+
+// member returns one string member of an object, or "".
+func member(object raw, name string) string { return rawMember(object, name).Text() }
+
+// timeOf returns a time at the store's precision, or zero for one that cannot be.
+func timeOf(timestamp string) time.Time {
+	t, _ := time.Parse(time.RFC3339Nano, timestamp)
+	if year := t.Year(); year < 1970 || year >= 9999 {
+		return time.Time{}
+	}
+	return t.UTC().Truncate(time.Microsecond)
 }
 
 // bookkeeping lists the record types that are known to hold no fact.
 var bookkeeping = map[string]bool{
 	"agent-color": true, "agent-name": true, "agent-setting": true, "ai-title": true,
 	"api-request": true, "api-request-blob": true, "api-request-route": true, "api-request-shape": true,
-	"atis-latch": true, "bridge-session": true, "call-started": true, "control_request": true,
+	"atis-latch": true, "bridge-session": true, "control_request": true,
 	"control_response": true, "file-history-delta": true, "frame-link": true, "custom-title": true, "declined-call": true,
 	"file-history-snapshot": true, "last-prompt": true, "mode": true, "permission-mode": true,
 	"pr-link": true, "queue-operation": true, "rate_limit_event": true, "stream_event": true,

@@ -1,10 +1,9 @@
 package claudecode
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"slices"
+	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/jsonscan"
@@ -19,61 +18,90 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 	if p.toolUseID == "" {
 		return errShape
 	}
+	call := d.state.Run.Running[p.toolUseID]
+	delete(d.state.Run.Running, p.toolUseID)
 	s := t.slot(p.toolUseID)
 	if s.answered {
-		d.at = position{} // a replay
+		d.at = position{} // It is a replay.
 		return nil
 	}
-	s.answered, d.state.Answered = true, t.key(s)
+	s.answered = true
+	d.state.Answered = t.key(s)
 
-	out, err := appendOutput(make(output, 0, 2), p.content)
+	out, err := outputOf(p.content)
 	res := facts.Result{CallKey: t.key(s), Line: d.line, Time: r.time, Size: out.size(), IsError: p.isError}
 	if s.turn == 0 {
 		res.OrphanID = keep(p.toolUseID)
 	}
+	denial, approval, decisionErr := d.decisionOf(r, p.toolUseID)
+	res.Approval = approval
+	res.Approval.Started = call.Started
 	if p.isError {
-		err = errors.Join(err, d.failure(t, r, s, p.toolUseID, out))
+		d.failure(t, r, s, p.toolUseID, out.text(&d.text), denial)
+		err = errors.Join(err, decisionErr)
 	}
-
 	if r.isStream() {
 		d.state.Run.settleShell(p, out)
 	}
 
-	// A result that comes before its call has no tool yet, and gets every treatment.
 	switch s.tool {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit", "Glob", "TodoWrite":
 	case "Read":
-		res.FrontType = out.frontTypes(&d.text, true)
+		if len(out) > 0 {
+			front := frontOfFile(out[0].Start(frontReach).TextIn(&d.text))
+			res.FrontType, res.ShowsStart = front.joined(), front.seen
+		}
 	case "Skill":
 		if !p.isError {
 			d.state.Skill = res.CallKey
 		}
+	case "AskUserQuestion":
+		d.answers(t, r, res.CallKey)
 	case "Agent", "Task":
 		res.AgentID = d.subagent(t, r, p)
-	case "":
+	case "": // A result that comes before its call has no tool yet, and gets every treatment.
 		res.AgentID = d.subagent(t, r, p)
 		fallthrough
 	default:
-		res.FrontType = out.frontTypes(&d.text, false)
-		if !p.isError && res.Size <= shortResult && slices.ContainsFunc(out, mayNamePath) {
-			res.Paths = d.pile.keep(namedPaths(out.text(&d.text)))
-		}
+		readOutput(&res, out.text(&d.text), r.toolResult, call.Echo)
 	}
 	d.batch.Results = append(d.batch.Results, res)
 	return err
 }
 
-func (d *Decoder) failure(t *thread, r *record, s *callSlot, toolUseID string, out output) (err error) {
+// readOutput fills in what a result reveals of files. The text is what the model saw, and details is the CLI's own copy.
+func readOutput(res *facts.Result, text string, details raw, how echo) {
+	front := frontOfOutput(text)
+	res.FrontType, res.ShowsStart = front.joined(), front.seen
+	if !res.IsError && res.Size <= shortResult {
+		res.Paths = namedPaths(text).String()
+	}
+	shown, changed := witnessed(text)
+	hint := text
+	if strings.HasPrefix(text, "<persisted-output>") { // The model saw only the start, but all of it happened.
+		hint += member(details, "staleReadFileStateHint")
+		text = member(details, "stdout")
+		_, more := witnessed(text)
+		changed.add(more.paths...)
+	}
+	res.Shown = shown.String()
+	res.Changed = changed.String()
+	res.Noticed = noticed(hint).String()
+	if how != echoesNothing {
+		res.Echoed = echoed(text, how)
+	}
+}
+
+func (d *Decoder) failure(t *thread, r *record, s *callSlot, toolUseID, text string, denial facts.Denial) {
 	e := facts.Error{
 		CallKey: t.key(s), Turn: cmp.Or(s.turn, d.at.in(t)), Line: d.line, Time: r.time, ToolUseID: keep(toolUseID),
-		Text: clip(keep(clip(out.text(&d.text), maxErrorText)), maxErrorText),
+		Text: keepMasked(text, maxErrorText), Denial: denial,
 	}
 	if s.turn > 0 && s.turn == t.last.Turn {
 		e.Tool, e.MessageID, e.Version = s.tool, t.last.MessageID, t.last.Version
 	}
-	e.Denial, err = d.denial(r, toolUseID)
 	d.batch.Errors = append(d.batch.Errors, e)
-	return err
+	d.brokenRefusal(t, r, e)
 }
 
 // subagent notes that a subagent has handed back, unless it was only launched
@@ -89,27 +117,35 @@ func (d *Decoder) subagent(t *thread, r *record, p *part) string {
 	return agent
 }
 
-// output is the text of a result, as undecoded JSON strings.
+// output is a text in pieces, each an undecoded JSON string.
 type output []raw
 
-// appendOutput appends the texts of a result's content.
-func appendOutput(out output, content raw) (output, error) {
-	if content.IsNull() {
-		return out, nil
-	}
-	if content.IsString() {
-		return append(out, content), nil
+// outputOf returns the texts of a content, which is a string or a list of parts.
+func outputOf(content raw) (output, error) {
+	if content.IsNull() || content.IsString() {
+		return output{}.with(content), nil
 	}
 	s := jsonscan.New(content)
-	for _, p := range readContent(&s, make([]part, 0, 2)) {
-		if p.text.IsString() {
-			out = append(out, p.text)
-		}
-	}
+	out := textsOf(readContent(&s, nil))
 	if s.Mismatch {
 		return out, errShape
 	}
 	return out, nil
+}
+
+func textsOf(parts []part) (out output) {
+	for i := range parts {
+		out = out.with(parts[i].text)
+	}
+	return out
+}
+
+// with adds a value, if it is a string.
+func (o output) with(v raw) output {
+	if v.IsString() {
+		return append(o, v)
+	}
+	return o
 }
 
 func (o output) size() (n int) {
@@ -119,12 +155,7 @@ func (o output) size() (n int) {
 	return n
 }
 
-// mayNamePath is only false if the text of v lacks a dot or a separator.
-func mayNamePath(v raw) bool {
-	return bytes.IndexByte(v, '.') >= 0 && (bytes.IndexByte(v, '/') >= 0 || v.Index(`\\`) >= 0) || v.Index(`\u`) >= 0
-}
-
-// text is good until buf is used again.
+// text joins the pieces with newlines. The result is good until buf is used again.
 func (o output) text(buf *[]byte) string {
 	*buf = (*buf)[:0]
 	for i, v := range o {
@@ -134,19 +165,4 @@ func (o output) text(buf *[]byte) string {
 		*buf = v.AppendText(*buf)
 	}
 	return jsonscan.View(*buf)
-}
-
-// frontTypes decodes the output only if it can hold front matter with a type.
-func (o output) frontTypes(buf *[]byte, oneFile bool) string {
-	if len(o) == 0 {
-		return ""
-	}
-	v := o[0]
-	if oneFile {
-		v = o[0].Start(frontMatterReach)
-	}
-	if fence := v.Index(`---\`); fence < 0 || v[fence:].Index("type:") < 0 {
-		return ""
-	}
-	return frontTypes(o.text(buf), oneFile)
 }

@@ -90,7 +90,7 @@ func (d *Decoder) parse(data []byte, inOneLine bool) (n int, whole bool) {
 	}
 	d.scanner = jsonscan.New(data)
 	d.scanner.OneLine = inOneLine
-	d.record.read(&d.scanner, &d.echoes, &d.inner)
+	d.record.read(&d.scanner, &d.inner)
 	return d.scanner.End()
 }
 

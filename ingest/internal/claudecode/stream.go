@@ -12,24 +12,12 @@ import (
 	"bro-audit/internal/shell"
 )
 
-// run is what stream-json says only once in a run, or leaves to be worked out.
-type run struct {
-	Cwd        string            `json:"cwd,omitempty"`
-	Version    string            `json:"version,omitempty"`
-	Plugins    string            `json:"plugins,omitempty"`
-	Dir        string            `json:"dir,omitempty"`     // where the main thread's shell has gone
-	Moves      map[string]string `json:"moves,omitempty"`   // where it was before each call that has no result yet
-	Reasons    map[string]string `json:"reasons,omitempty"` // for the denials whose result comes next
-	Output     int               `json:"output,omitempty"`  // tokens that the main thread's turns have shown
-	HookEvents bool              `json:"hook_events,omitempty"`
-	Notified   bool              `json:"notified,omitempty"` // a task has ended, which starts a run as a prompt does
-}
-
 func (d *Decoder) startOfRun(r *record, data []byte) error {
 	var init struct {
 		Version string `json:"claude_code_version"`
 		Plugins []struct{ Name, Version string }
-		Memory  struct{ Auto string } `json:"memory_paths"`
+		Memory  struct{ Auto string }           `json:"memory_paths"`
+		Servers []struct{ Name, Status string } `json:"mcp_servers"`
 	}
 	err := json.Unmarshal(data, &init)
 	var plugins []string
@@ -41,22 +29,31 @@ func (d *Decoder) startOfRun(r *record, data []byte) error {
 	t := d.threadOf(r)
 	t.MemoryDir = cmp.Or(keep(strings.TrimRight(init.Memory.Auto, `/\`)), t.MemoryDir)
 	if t.LastResponse == facts.ResponseWhole && !notified { // a stream does not show the prompt that resumes it
-		d.prompt(t, r, 0, "")
+		d.state.Answered = facts.CallKey{}
+		d.event(t, r, facts.Event{Kind: facts.Prompt, Source: facts.FromUnknown, Stance: facts.Other})
+	}
+	for _, server := range init.Servers {
+		if server.Status == "failed" || server.Status == "needs-auth" {
+			d.event(t, r, facts.Event{Kind: facts.ServerFailed, Ref: keepMasked(server.Name, shortArg), Detail: server.Status})
+		}
 	}
 	return err
 }
 
 // endOfRun reads the record that closes a run. With --output-format json it is the only one.
-func (d *Decoder) endOfRun(r *record) (err error) {
+func (d *Decoder) endOfRun(r *record, data raw) (err error) {
 	main := d.threadOf(r)
-	if main.CostUSD, err = r.dollars(); !main.Interrupted {
+	main.CostUSD, err = r.dollars()
+	if !main.Interrupted {
 		main.LastResponse = facts.ResponseWhole
 	}
 	usage := jsonscan.New(r.runUsage)
-	if output := readUsage(&usage)[generated]; main.Turns > 0 {
-		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, output-d.state.Run.Output)})
+	if total := readUsage(&usage); main.Turns > 0 {
+		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, total.Output-d.state.Run.Output)})
 	}
 	d.state.Run.Output = 0
+	ending, word := endingOf(data)
+	d.ended(main, r, ending, word)
 
 	s := jsonscan.New(r.denied)
 	for range s.Items() {
@@ -88,7 +85,7 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 	t, slot := d.callOf(r, p.id)
 	if slot == nil {
 		slot = t.slot(p.id)
-		slot.tool = d.names.keep(p.name)
+		slot.tool = keep(p.name)
 		c := facts.Call{CallKey: t.key(slot), Line: d.line, ToolUseID: keep(p.id), Tool: slot.tool, Cwd: d.state.Run.Cwd, Mode: d.state.Mode}
 		if !p.input.IsNull() {
 			err = d.readInput(&c, p.input)
@@ -153,7 +150,8 @@ func (run *run) followShell(c *facts.Call) {
 		if run.Moves == nil {
 			run.Moves = map[string]string{}
 		}
-		run.Moves[c.ToolUseID], run.Dir = run.Dir, keep(dir)
+		run.Moves[c.ToolUseID] = run.Dir
+		run.Dir = keep(dir)
 	}
 }
 

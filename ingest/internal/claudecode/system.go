@@ -22,14 +22,16 @@ func (d *Decoder) system(r *record, data []byte) (holdsFacts bool, err error) {
 		return false, nil
 	case "stop_hook_summary":
 		d.startNoBranch(d.threadOf(r))
-		d.stopSummary(d.threadOf(r), r)
+		d.stopSummary(d.threadOf(r), r, data)
 	case "hook_response":
 		err = d.hookResponse(r, data)
 	case "informational":
-		if !r.isStream() {
+		if !d.notice(r, data) && !r.isStream() {
 			return false, nil
 		}
-		err = d.noVerdict(r, data)
+		if r.isStream() {
+			err = d.noVerdict(r, data)
+		}
 	case "permission_denied":
 		d.state.Run.noteReason(r.toolUseID, member(data, "decision_reason_type"))
 		return false, nil // its message is a text, unlike any other

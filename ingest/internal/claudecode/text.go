@@ -3,32 +3,22 @@ package claudecode
 import (
 	"strings"
 	"unicode/utf8"
+
+	"bro-audit/internal/secret"
 )
 
 // keep returns a copy of s that the store accepts and that outlives the read buffer.
 func keep(s string) string {
-	if isStorable(s) {
+	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
 		return strings.Clone(s)
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-func isStorable(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
-
-// pile keeps the texts that nearly every row has, many in one allocation.
-type pile struct{ strings.Builder }
-
-func (p *pile) keep(s string) string {
-	const size = 32 << 10
-	if len(s) > size/4 || !isStorable(s) {
-		return keep(s)
-	}
-	if len(s) > p.Cap()-p.Len() {
-		p.Reset()
-		p.Grow(size)
-	}
-	p.WriteString(s)
-	return p.String()[p.Len()-len(s):]
+// keepMasked keeps the first n bytes of s, without its secrets. It masks before it cuts, since half a secret has no shape.
+func keepMasked(s string, n int) string {
+	const longestSecret = 8 << 10
+	return clip(keep(clip(secret.Mask(clip(s, n+longestSecret)), n)), n)
 }
 
 // clip cuts s to at most n bytes, between characters.
@@ -50,14 +40,4 @@ func again(kept, s string) string {
 	return keep(s)
 }
 
-// names has the texts that repeat from row to row, so that most are copied once. A text can take another's place.
-type names [256]string
-
-func (n *names) keep(s string) string {
-	if s == "" {
-		return ""
-	}
-	place := &n[byte(7*len(s))+s[0]+3*s[len(s)-1]]
-	*place = again(*place, s)
-	return *place
-}
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

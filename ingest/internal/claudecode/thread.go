@@ -101,7 +101,7 @@ func (d *Decoder) threadOf(r *record) *thread {
 		// Forks in 2.0.77, and resumes before it, change the session id in
 		// mid-chain. A new session starts with a record that has no parent.
 		previous, chained := d.state.Threads[d.state.Main]
-		d.state.Main = d.names.keep(session)
+		d.state.Main = keep(session)
 		if _, known := d.state.Threads[session]; !known && chained && r.parent+r.logicalParent != "" {
 			d.state.Threads[d.state.Main] = previous
 			if t := d.threads[previous]; t != nil {
@@ -130,7 +130,7 @@ func (d *Decoder) thread(r *record, session, agent, spawn string) *thread {
 		t = d.switchTo(session, agent, spawn)
 	}
 	if t.Project == "" {
-		t.Project = d.names.keep(cmp.Or(r.cwd, d.state.Run.Cwd))
+		t.Project = keep(cmp.Or(r.cwd, d.state.Run.Cwd))
 	}
 	if at := r.time; !at.IsZero() {
 		if t.Start.IsZero() || at.Before(t.Start) {
@@ -152,7 +152,8 @@ func (d *Decoder) switchTo(session, agent, spawn string) *thread {
 	n, known := d.state.Threads[name]
 	if !known {
 		n = len(d.threads)
-		d.state.Threads[name], d.state.Next = n, n+1
+		d.state.Threads[name] = n
+		d.state.Next = n + 1
 		d.threads = append(d.threads, nil)
 	}
 	if d.threads[n] == nil { // new, or forgotten
@@ -183,7 +184,7 @@ func (d *Decoder) sidechainOf(r *record) string {
 	if i := slices.IndexFunc(links, func(l sideLink) bool { return l.UUID == r.parent }); i >= 0 {
 		root = links[i].Root
 	}
-	root = d.names.keep(root)
+	root = keep(root)
 	d.state.Sidechain = append(links[max(0, len(links)-remembered):], sideLink{keep(r.uuid), root})
 	return root
 }
@@ -193,7 +194,8 @@ func (d *Decoder) Resume(m facts.Memory) error {
 	if err := json.Unmarshal([]byte(d.file.State), &d.state); err != nil {
 		return fmt.Errorf("reading the stored state of %s: %w", d.file.Path, err)
 	}
-	d.threads, d.chain = make([]*thread, d.state.Next), chain{links: d.state.Links, resumed: true}
+	d.threads = make([]*thread, d.state.Next)
+	d.chain = chain{links: d.state.Links, resumed: true}
 	of := func(id facts.ThreadID) *thread { return d.threads[id.Ordinal()] }
 	for _, row := range m.Threads {
 		d.threads[row.ID.Ordinal()] = newThread(row, row.Turns)

@@ -1,0 +1,131 @@
+package claudecode
+
+import (
+	"bro-audit/internal/lazy"
+	"bro-audit/internal/secret"
+	"strings"
+	"unicode/utf8"
+)
+
+// pathList collects paths in order, each once.
+type pathList struct {
+	paths []string
+	has   map[string]bool
+}
+
+// maxListed is more files than the 30,000 characters that the CLI keeps of an output are likely to name.
+const maxListed = 1000
+
+func (l *pathList) add(paths ...string) {
+	for _, path := range paths {
+		if path == "" || len(path) > maxPath || l.has[path] || len(l.paths) == maxListed {
+			continue
+		}
+		if l.has == nil {
+			l.has = map[string]bool{}
+		}
+		l.has[path] = true
+		l.paths = append(l.paths, path)
+	}
+}
+
+// String returns the list as it is stored: masked, and one path a line.
+func (l pathList) String() string { return keep(secret.Mask(strings.Join(l.paths, "\n"))) }
+
+// namedInPrompt returns the words of a prompt that look like the name of a file or a folder.
+func namedInPrompt(prompt string) (named pathList) {
+	for word := range strings.FieldsFuncSeq(prompt, func(r rune) bool { return r < utf8.RuneSelf && endsWord[r] }) {
+		if strings.Contains(word, "://") {
+			continue
+		}
+		word = strings.TrimRight(strings.TrimPrefix(word, "@"), ".:!?")
+		word = lineNumbers().ReplaceAllString(word, "")
+		if isFileName(word) && word != "e.g" && word != "i.e" {
+			named.add(word)
+		}
+	}
+	return named
+}
+
+var lineNumbers = lazy.Regexp(`:\d[\d:-]*$`)
+
+// isFileName reports whether a text is one word that has an extension or a separator, or names a hidden file.
+func isFileName(text string) bool {
+	return len(text) > 1 && isWord(text) && (hasExtension(text) || strings.ContainsAny(text, `/\`) || text[0] == '.' && text[1] >= 'a')
+}
+
+// isWord reports whether a text could be a path with no spaces. A number or a time is none.
+func isWord(text string) bool {
+	for i := range len(text) {
+		if endsWord[text[i]] && strings.IndexByte("[]()", text[i]) < 0 { // Web frameworks name folders with these.
+			return false
+		}
+	}
+	return text != "" && text[0] != '[' && text[0] != '(' && (!isDigit(text[0]) || hasExtension(text))
+}
+
+// namedPaths returns the first file paths in a short output. A path has a separator and an extension.
+func namedPaths(text string) (named pathList) {
+	const enough = 16
+	for len(named.paths) < enough {
+		separator := strings.IndexAny(text, `/\`)
+		if separator < 0 {
+			break
+		}
+		start := separator
+		for start > 0 && !endsWord[text[start-1]] {
+			start--
+		}
+		if path := pathAt(text[start:]); !strings.Contains(path, "://") {
+			named.add(strings.ReplaceAll(path, `\\`, `\`))
+		}
+		text = text[wordEnd(text, separator):]
+	}
+	return named
+}
+
+// pathAt returns the fewest words at the start of a text that end in an extension, or "".
+func pathAt(text string) string {
+	const maxSpaces = 6
+	end := 0
+	for range maxSpaces + 1 {
+		end = wordEnd(text, end)
+		if path := strings.TrimRight(text[:end], `.:\`); hasExtension(path) {
+			return path
+		}
+		if end == len(text) || text[end] != ' ' {
+			break
+		}
+		end++
+	}
+	return ""
+}
+
+func wordEnd(text string, at int) int {
+	for at < len(text) && !endsWord[text[at]] {
+		at++
+	}
+	return at
+}
+
+// endsWord marks the bytes that no word of a path has.
+var endsWord = func() (ends [256]bool) {
+	for c := range ends {
+		ends[c] = c <= ' ' || strings.ContainsRune("\"'`()[]{}<>,;=|*", rune(c))
+	}
+	return ends
+}()
+
+// hasExtension reports whether a path ends in a dot, a letter, and up to seven more letters or digits.
+func hasExtension(path string) bool {
+	const longest = len(".markdown")
+	for i := len(path) - 1; i > 0 && i >= len(path)-longest; i-- {
+		switch c := path[i]; {
+		case c == '.':
+			return i < len(path)-1 && !isDigit(path[i+1]) && path[i-1] != '/' && path[i-1] != '\\'
+		case !isDigit(c) && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z'):
+			return false
+		}
+	}
+	return false
+}
