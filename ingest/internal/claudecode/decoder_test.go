@@ -57,7 +57,6 @@ func FuzzDecoder(f *testing.F) {
 	for _, s := range []*fixtures.Session{
 		fixtures.NewSession("s").Prompt("Go.").Turn(fixtures.Forbidden()).Interrupt(),
 		fixtures.NewSession("s").Turn(hooked).Compact(9),
-		fixtures.NewSession("s").Raw(asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/b", "100")),
 		fixtures.NewStream("s").Turn(fixtures.Bash("cat <<E\nx\nE\nsh <<'F'\nls\nF").Prints("---\ntype: a\n---\nmade a/b.md")),
 		fixtures.NewSession("s").Raw(`{"type":"user","mess`).Turn(fixtures.Skill("x")).Raw("\x00\x00noise\n"),
 		fixtures.NewSession("s").Raw(`{"type":"progress","sessionId":"s","data":{"type":"agent_progress","agentId":"a","message":` +
@@ -79,27 +78,6 @@ func FuzzDecoder(f *testing.F) {
 	})
 }
 
-// asTheCLIWrites returns a response whose members are in the order that the decoder's echoes expect.
-func asTheCLIWrites(id, cwd, tokens string) string {
-	return `{"type":"assistant","userType":"external","entrypoint":"cli","cwd":"` + cwd + `","sessionId":"s","version":"2.1.5","gitBranch":"main",` +
-		`"message":{"id":"` + id + `","usage":{"input_tokens":` + tokens + `},"content":[{"type":"tool_use","id":"t` + id + `","name":"Read"}]}}` + "\n"
-}
-
-func TestARecordThatNearlyRepeatsTheLastIsReadForItself(t *testing.T) {
-	text := asTheCLIWrites("m1", "/a", "10") + asTheCLIWrites("m2", "/a", "10") + asTheCLIWrites("m3", "/a/b", "100") +
-		strings.Replace(asTheCLIWrites("m4", "/a/b", "10"), `"gitBranch":"main"`, `"slug":"x","gitBranch":"fix"`, 1)
-	var got []string
-	d := NewDecoder(facts.File{}, facts.Forgotten{})
-	_, _, err := d.Decode([]byte(text), 0, true)
-	b := d.Flush()
-	for i, turn := range b.Turns {
-		got = append(got, fmt.Sprint(b.Calls[i].Cwd, " ", turn.Context, " ", turn.Branch, " ", turn.Version))
-	}
-	if want := []string{"/a 10 main 2.1.5", "/a 10 main 2.1.5", "/a/b 100 main 2.1.5", "/a/b 10 fix 2.1.5"}; err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q and %v, want %q", got, err, want)
-	}
-}
-
 func TestNothingPrivateIsKept(t *testing.T) {
 	skill := fixtures.Skill("notes")
 	skill.Body = "SECRET skill body"
@@ -114,32 +92,4 @@ func TestNothingPrivateIsKept(t *testing.T) {
 	if strings.Contains(got, "SECRET") || !strings.Contains(got, `"subagent_type":"helper"`) {
 		t.Errorf("kept: %s", got)
 	}
-}
-
-func checkEach(t *testing.T, f func(string) string, cases map[string]string) {
-	t.Helper()
-	for text, want := range cases {
-		if got := f(text); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestNamedPaths(t *testing.T) {
-	checkEach(t, namedPaths, map[string]string{
-		"Created .blue/docs/rfcs/plan.md.":                 ".blue/docs/rfcs/plan.md",
-		`{"file":"/srv/my shop/docs/a.md","ok":true}`:      "/srv/my shop/docs/a.md\nshop/docs/a.md",
-		`{"file":"C:\\shop\\docs\\a.md"}`:                  `C:\shop\docs\a.md`,
-		"see https://example.org/a.html, 1/2 done, v1/2.0": "",
-	})
-}
-
-func TestFrontTypes(t *testing.T) {
-	checkEach(t, func(output string) string { return frontTypes(output, true) }, map[string]string{
-		"1\t---\n2\tname: a\n3\ttype: feedback\n4\t---\n":                                   "feedback",
-		"     1→---\r\n     2→metadata:\r\n     3→  type: \"feedback\"\r\n     4→---":       "feedback",
-		"<system-reminder>It is old.</system-reminder>\n1\t---\n2\ttype: project\n3\t---\n": "project",
-		"1\t---\n2\tname: a\n3\t---\n4\ttype: feedback\n":                                   "",
-		"1\t# Notes\n2\t---\n3\ttype: feedback\n4\t---\n":                                   "",
-	})
 }

@@ -76,7 +76,7 @@ func frontOfOutput(text string) (f front) {
 			return f
 		}
 		tail, rest, _ := strings.Cut(rest, "\n")
-		if strings.TrimSpace(tail) == "" {
+		if strings.TrimSpace(strings.TrimPrefix(tail, "-")) == "" { // grep puts a dash before a line of context.
 			rest = f.readFields(rest)
 		}
 		text = rest
