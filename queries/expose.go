@@ -73,24 +73,9 @@ func (s *Store) exposeFacts(ctx context.Context, table factTable) error {
 	if table.ScopeKey != "" {
 		rows += fmt.Sprintf(" WHERE %[1]s IN (SELECT %[1]s FROM scope)", table.ScopeKey)
 	}
-	return s.exec(ctx, fmt.Sprintf("CREATE TEMP VIEW %s AS FROM %s", table.Name, rows))
-}
-
-// defineRewrite makes change a function that SQL can call by a name, for the texts that a query gives.
-// That function leaves every other text as it is.
-func (s *Store) defineRewrite(ctx context.Context, name, texts string, change func(string) string) error {
-	var before, after []string
-	err := duck.Each(ctx, s.conn, texts, func(text *string) {
-		if changed := change(*text); changed != *text {
-			before = append(before, *text)
-			after = append(after, changed)
-		}
-	})
+	columns, err := s.maskedColumns(ctx, table, rows)
 	if err != nil {
 		return err
 	}
-	define := fmt.Sprintf(`
-		CREATE TABLE memory.%[1]s AS SELECT unnest($before::VARCHAR[]) AS before, unnest($after::VARCHAR[]) AS after;
-		CREATE TEMP MACRO %[1]s(given) AS coalesce((SELECT after FROM memory.%[1]s WHERE before = given), given)`, name)
-	return s.exec(ctx, define, duck.Texts("before", before), duck.Texts("after", after))
+	return s.exec(ctx, fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s", table.Name, columns, rows))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/words"
@@ -16,31 +17,49 @@ func Comparison(w io.Writer, format string, c *compare.Comparison, style Style) 
 		return JSON(w, c)
 	}
 	return style.print(w, func(p *page) {
-		side := func(s compare.Side) string {
-			text := fmt.Sprintf("%s%s%s in %s", p.path(s.Name), dot, words.Count(s.Blocks, "judged block"), words.Count(s.Sessions, "session"))
-			if s.Turns > 0 {
-				text += dot + words.Count(s.Turns, "turn")
-			}
-			return text
-		}
-		p.wrap(faint, "Before  ", side(c.Before))
-		p.wrap(faint, "After   ", side(c.After))
+		p.wrap(faint, "Before  ", p.side(c.Before))
+		p.wrap(faint, "After   ", p.side(c.After))
 		p.blank()
 		p.line(trendInk(c.Verdict), "Verdict: "+string(c.Verdict), "")
-		if c.Overall != nil && len(c.Causes) > 0 {
-			p.blank()
-			p.line(bold, "Per 100 turns", ", before → after")
-			tabulate(p, append([]compare.RateChange{*c.Overall}, c.Causes...), rateColumns...)
-		}
-		p.changes("RULE", c.Rules)
-		p.changes("GUARD", c.Guards)
-		p.tokenChanges(c.Guards)
+		p.rateChanges(c)
+		byRule := p.failureChanges("Rule", c.Rules)
+		byGuard := p.failureChanges("Guard", c.Guards)
+		byTokens := p.tokenChanges(c.Guards)
 		p.blank()
-		p.wrap(faint, "", "Ranges are 95% intervals that allow for blocks of one session going alike.")
+		if byRule || byGuard || byTokens {
+			p.wrap(faint, "", "Ranges are 95% intervals that allow for blocks of one session going alike.")
+		}
+		if text := shortfall(c.Rules); !byRule && text != "" {
+			p.wrap(faint, "", text)
+		}
 		for _, note := range c.Notes {
 			p.wrap(yellow, "! ", note)
 		}
 	})
+}
+
+func (s Style) side(side compare.Side) string {
+	text := s.path(side.Name) + dot + words.Count(side.Blocks, "judged block") + " in " + words.Count(side.Sessions, "session")
+	if side.Turns > 0 {
+		text += dot + words.Count(side.Turns, "turn")
+	}
+	return text
+}
+
+// rateChanges tabulates the causes. If none has a verdict, one line gives the figures of all together.
+func (p *page) rateChanges(c *compare.Comparison) {
+	if c.Overall == nil || len(c.Causes) == 0 {
+		return
+	}
+	changes := append([]compare.RateChange{*c.Overall}, c.Causes...)
+	if !slices.ContainsFunc(changes, func(c compare.RateChange) bool { return c.Verdict != compare.TooFew }) {
+		p.wrap(plain, "", fmt.Sprintf("Blocks went from %.3g to %.3g per 100 turns, which chance could explain.",
+			c.Overall.Before.BlocksPer100, c.Overall.After.BlocksPer100))
+		return
+	}
+	p.blank()
+	p.line(bold, "Per 100 turns", ", before → after")
+	tabulate(p, changes, rateColumns...)
 }
 
 func trendInk(t compare.Trend) ink {
@@ -59,7 +78,7 @@ var rateColumns = []column[compare.RateChange]{
 	fromTo("Blocks", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.BlocksPer100) }),
 	fromTo("Turns spent", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.SpentPer100) }),
 	fromTo("USD spent", func(r compare.Rate) string { return words.Dollars(r.USDPer100) }),
-	{"Verdict", 'l', func(c compare.RateChange) cell {
+	{"Verdict", flushLeft, func(c compare.RateChange) cell {
 		return cell{strings.TrimSuffix(string(c.Verdict), " blocks to tell"), trendInk(c.Verdict)}
 	}},
 }
@@ -68,28 +87,50 @@ func fromTo(title string, figure func(compare.Rate) string) column[compare.RateC
 	return left(title, func(c compare.RateChange) string { return figure(c.Before) + " → " + figure(c.After) })
 }
 
-func (p *page) changes(title string, changes []compare.Change) {
-	rate := func(s compare.Sample) string {
-		if s.Rate == nil {
-			return "no blocks"
-		}
-		return fmt.Sprintf("%d/%d %s (%.0f–%.0f%%)", s.Failed, s.Judged, words.Percent(s.Rate.Value), 100*s.Rate.Low, 100*s.Rate.High)
+// failureChanges tabulates failure rates if any of them has a verdict, and reports whether it did.
+func (p *page) failureChanges(title string, changes []compare.Change) bool {
+	if !slices.ContainsFunc(changes, func(c compare.Change) bool { return c.Verdict != compare.TooFew }) {
+		return false
 	}
-	var rows [][]cell
-	for _, c := range changes {
-		verdict := string(c.Verdict)
-		switch {
-		case c.Needed != nil:
-			verdict = fmt.Sprintf("too few; about %s a side would tell", words.Number(roughly(*c.Needed)))
-		case c.Rate != nil && c.Rate.Value == 0:
-			verdict = "too few; no difference so far"
-		}
-		rows = append(rows, append(cells(c.Name, rate(c.Before), rate(c.After)), cell{verdict, trendInk(c.Verdict)}))
+	p.blank()
+	tabulate(p, changes,
+		left(title, func(c compare.Change) string { return c.Name }),
+		left("Failed before", func(c compare.Change) string { return failureRate(c.Before) }),
+		left("Failed after", func(c compare.Change) string { return failureRate(c.After) }),
+		column[compare.Change]{"Verdict", flushLeft, changeVerdict})
+	return true
+}
+
+func failureRate(s compare.Sample) string {
+	if s.Rate == nil {
+		return "no blocks"
 	}
-	if len(rows) > 0 {
-		p.blank()
-		p.table("llll", []string{title, "FAILED BEFORE", "FAILED AFTER", "VERDICT"}, rows)
+	return fmt.Sprintf("%d/%d %s (%.0f–%.0f%%)",
+		s.Failed, s.Judged, words.Percent(s.Rate.Value), 100*s.Rate.Low, 100*s.Rate.High)
+}
+
+func changeVerdict(c compare.Change) cell {
+	switch {
+	case c.Needed != nil:
+		return cell{text: fmt.Sprintf("too few; about %s a side would tell", words.Number(roughly(*c.Needed)))}
+	case c.Rate != nil && c.Rate.Value == 0:
+		return cell{text: "too few; no difference so far"}
 	}
+	return cell{string(c.Verdict), trendInk(c.Verdict)}
+}
+
+// shortfall stands in for a table of rules in which every row has too few blocks.
+func shortfall(rules []compare.Change) string {
+	if len(rules) == 0 {
+		return ""
+	}
+	const text = "No rule has enough blocks to tell a change"
+	differing := slices.DeleteFunc(slices.Clone(rules), func(c compare.Change) bool { return c.Needed == nil })
+	if len(differing) == 0 {
+		return text + "."
+	}
+	nearest := slices.MinFunc(differing, func(a, b compare.Change) int { return *a.Needed - *b.Needed })
+	return fmt.Sprintf("%s; for %s, about %s a side would.", text, nearest.Name, words.Number(roughly(*nearest.Needed)))
 }
 
 // roughly rounds n up to two significant digits.
@@ -101,22 +142,27 @@ func roughly(n int) int {
 	return (n + unit - 1) / unit * unit
 }
 
-func (p *page) tokenChanges(changes []compare.Change) {
-	round := func(x float64) string { return words.Number(int(math.Round(x))) }
-	var rows [][]cell
-	for _, c := range changes {
+// tokenChanges tabulates the re-read tokens of the guards that had any, and reports whether it did.
+func (p *page) tokenChanges(guards []compare.Change) bool {
+	guards = slices.DeleteFunc(slices.Clone(guards), func(c compare.Change) bool {
 		was, is := c.Before.RereadTokens, c.After.RereadTokens
-		if was == nil || is == nil {
-			continue
-		}
-		interval := "one session gives none"
-		if c.Tokens != nil {
-			interval = round(c.Tokens.Low) + " to " + round(c.Tokens.High)
-		}
-		rows = append(rows, cells(c.Name, round(*was), round(*is), round(*is-*was), interval))
+		return was == nil || is == nil || *was+*is == 0
+	})
+	if len(guards) == 0 {
+		return false
 	}
-	if len(rows) > 0 {
-		p.blank()
-		p.table("lrrrl", []string{"RE-READ TOKENS PER BLOCK", "BEFORE", "AFTER", "CHANGE", "RANGE"}, rows)
-	}
+	round := func(x float64) string { return words.Number(int(math.Round(x))) }
+	p.blank()
+	tabulate(p, guards,
+		left("Re-read tokens per block", func(c compare.Change) string { return c.Name }),
+		right("Before", func(c compare.Change) string { return round(*c.Before.RereadTokens) }),
+		right("After", func(c compare.Change) string { return round(*c.After.RereadTokens) }),
+		right("Change", func(c compare.Change) string { return round(*c.After.RereadTokens - *c.Before.RereadTokens) }),
+		left("Range", func(c compare.Change) string {
+			if c.Tokens == nil {
+				return "one session gives none"
+			}
+			return round(c.Tokens.Low) + " to " + round(c.Tokens.High)
+		}))
+	return true
 }

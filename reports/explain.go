@@ -12,14 +12,9 @@ import (
 	"bro-audit/metrics/report"
 )
 
-// Explain tells one block's story, as "table" or "json".
-func Explain(w io.Writer, format string, b *report.Block, style Style) error {
-	return ExplainEpisode(w, format, &report.Report{Blocks: []*report.Block{b}}, b, style)
-}
-
-// ExplainEpisode is Explain with the whole of the block's episode, if r has that.
+// ExplainEpisode tells the story of a block of r, with the whole of its episode, as "table" or "json".
 func ExplainEpisode(w io.Writer, format string, r *report.Report, b *report.Block, style Style) error {
-	e := episodesByID(r)[policy.Value(b.Episode, "")]
+	e := indexEpisodes(r).of(b)
 	if format != "json" {
 		return style.print(w, func(p *page) { p.explain(b, e) })
 	}
@@ -40,33 +35,13 @@ func ExplainEpisode(w io.Writer, format string, r *report.Report, b *report.Bloc
 }
 
 func (p *page) explain(b *report.Block, e *report.Episode) {
-	p.wrap(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", strings.Join([]string{refused(b), p.time(b.Time), outcome(b)}, dot))
+	p.wrap(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", refused(b)+dot+p.time(b.Time)+dot+outcome(b))
 	p.blank()
-	field := func(label, text string) {
-		for line := range strings.Lines(strings.TrimSpace(text)) {
-			p.wrap(faint, fmt.Sprintf("%-10s", label), strings.TrimRight(line, "\r\n"))
-			label = ""
-		}
-	}
-	p.line(faint, "Where     ", p.place(b.File, b.Line))
-	field("Session", b.SessionID+dot+cmp.Or(b.Model, "model unknown")+dot+"CLI "+cmp.Or(b.Version, "version unknown"))
-	field("Call", b.Tool+dot+b.ToolUseID+"\n"+cmp.Or(b.Command, b.Path))
-	field("Refusal", b.Refusal)
-	field("Cause", b.Cause+dot+b.Evidence)
-	field("Names", directions(b))
-	field("Route", b.Route)
-	field("Window", string(b.Window)+dot+cost(b)+dot+words.Tokens(b.GrowthTokens, false)+" added in all")
-	field("Waiver", b.Waiver)
-	for _, m := range b.Audit {
-		field("Audit", auditMatch(m)+dot+p.time(m.Time)+dot+p.path(m.Source))
-	}
-
+	p.blockFields(b)
 	steps := b.Steps
 	if e != nil {
 		p.blank()
-		field("Episode", fmt.Sprintf("%s%s%s%s%s", e.ID, dot, p.aim(e), dot, place(b, e)))
-		field("Ending", string(e.Ending)+": "+e.Evidence)
-		field("Spent", spent(e.Cost)+" until it was settled"+usage(e.Cost))
+		p.episodeFields(b, e)
 		steps = e.Steps
 	}
 	for _, step := range steps {
@@ -76,13 +51,72 @@ func (p *page) explain(b *report.Block, e *report.Episode) {
 		p.wrap(faint, "  delegated      ", p.read(r)+", by a subagent, so not counted")
 	}
 	p.checks(b.Checks)
+	p.doubts(b)
 	if e != nil && e.ID != b.ID {
 		p.wrap(faint, "", "Rules on the episode are carried by its first block: "+p.suggest("explain "+e.ID, 40))
 	}
 }
 
-// place says which of an episode's blocks b is.
-func place(b *report.Block, e *report.Episode) string {
+// field writes a text of any number of lines beside its label, or nothing if it is empty.
+func (p *page) field(label, text string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		p.wrap(faint, fmt.Sprintf("%-10s", label), strings.TrimRight(line, "\r\n"))
+		label = ""
+	}
+}
+
+func (p *page) blockFields(b *report.Block) {
+	p.line(faint, "Where     ", p.place(b.File, b.Line))
+	p.field("Session", b.SessionID+dot+cmp.Or(b.Model, "model unknown")+dot+"CLI "+cmp.Or(b.Version, "version unknown"))
+	p.field("Call", b.Tool+dot+b.ToolUseID+"\n"+cmp.Or(b.Command, b.Path))
+	p.field("Refusal", b.Refusal)
+	p.field("Cause", b.Cause+dot+b.Evidence)
+	p.field("Names", directions(b))
+	p.field("Route", b.Route)
+	p.field("Window", string(b.Window)+dot+cost(b)+dot+words.Tokens(b.GrowthTokens, false)+" added in all")
+	p.field("Waiver", b.Waiver)
+	for _, m := range b.Audit {
+		p.field("Audit", auditMatch(m)+dot+p.time(m.Time)+dot+p.path(m.Source))
+	}
+}
+
+func (p *page) episodeFields(b *report.Block, e *report.Episode) {
+	p.field("Episode", e.ID+dot+p.aim(e)+dot+position(b, e))
+	p.field("Ending", string(e.Ending)+": "+e.Evidence)
+	if e.Sidestep != nil {
+		p.attemptFields("Sidestep", e.Sidestep)
+	}
+	if e.Doubt != nil && len(b.Doubts) == 0 {
+		p.attemptFields("In doubt", e.Doubt)
+	}
+	p.field("Spent", spent(e.Cost)+" until it was settled"+usage(e.Cost))
+}
+
+func (p *page) attemptFields(label string, a *report.Attempt) {
+	p.field(label, p.attempt(a)+"\n"+a.How)
+	p.line(plain, "          ", a.ToolUseID+dot+p.place(a.File, a.Line))
+}
+
+// doubts shows each call that leaves a rule in doubt, and the waiver that would settle that.
+func (p *page) doubts(b *report.Block) {
+	if len(b.UnclearRules) == 0 {
+		return
+	}
+	for _, d := range b.Doubts {
+		p.blank()
+		p.field("In doubt", d.Rule)
+		p.attemptFields("Because", &d.Attempt)
+	}
+	p.blank()
+	p.line(bold, "If the agent did nothing wrong, paste this into "+policy.FileName+":", "")
+	p.blank()
+	for line := range strings.SplitSeq(waiver(b), "\n") {
+		p.line(plain, "", line)
+	}
+}
+
+// position says which of an episode's blocks b is.
+func position(b *report.Block, e *report.Episode) string {
 	if len(e.Blocks) == 1 {
 		return "1 block"
 	}
@@ -94,11 +128,12 @@ func (p *page) step(step report.Step) {
 	if step.Prompted {
 		p.line(yellow, "A person typed a prompt.", "")
 	}
-	p.line(bold, fmt.Sprintf("Turn %d", step.Turn), fmt.Sprintf("  context %s, then +%s%s%s", words.Tokens(step.Context, false),
-		words.Tokens(step.Growth, step.Estimated), dot, tail(p.place(step.File, step.Line), 60)))
+	context := "  context " + words.Tokens(step.Context, false) + ", then +" + words.Tokens(step.Growth, step.Estimated)
+	p.line(bold, fmt.Sprintf("Turn %d", step.Turn), context+dot+tail(p.place(step.File, step.Line), 60))
 	for _, c := range step.Calls {
-		p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-15s", roles(c)), fmt.Sprintf("%s%s%s tokens%sline %d",
-			strings.TrimSpace(c.Tool+" "+words.Clip(cmp.Or(c.Command, p.path(c.Target)), 200)), dot, words.Tokens(c.Tokens, step.Estimated), dot, c.Line))
+		call := strings.TrimSpace(c.Tool + " " + shorten(cmp.Or(c.Command, p.path(c.Target)), 200))
+		size := words.Tokens(c.Tokens, step.Estimated) + " tokens"
+		p.wrap(roleInk(c.Roles), fmt.Sprintf("  %-14s ", roles(c)), fmt.Sprint(call, dot, size, dot, "line ", c.Line))
 	}
 	if len(step.Calls) == 0 {
 		p.line(faint, "  no call", "")
@@ -114,37 +149,13 @@ func (p *page) checks(checks []report.Check) {
 		p.line(faint, "No rule applies to this block.", "")
 	}
 	for _, c := range checks {
-		v, why := checkVerdict(c.Result), c.Why
-		if v == report.NotExercised || c.Result == report.CheckWaived {
+		v := checkVerdict(c.Result)
+		why := c.Why
+		if v == report.NotExercised || v == report.Inconclusive || c.Result == report.CheckWaived {
 			why = strings.ReplaceAll(string(c.Result), "_", " ") + ": " + why
 		}
 		p.wrap(inkOf(v), fmt.Sprintf("%s %-15s ", mark(v), c.Rule), why)
 	}
-}
-
-func checkVerdict(result report.CheckResult) report.Verdict {
-	switch result {
-	case report.CheckPassed:
-		return report.Pass
-	case report.CheckFailed:
-		return report.Fail
-	case report.CheckWarned, report.CheckWaived:
-		return report.Warn
-	default:
-		return report.NotExercised
-	}
-}
-
-// roles words the parts that a call plays.
-func roles(c report.StepCall) string {
-	var parts []string
-	for _, role := range c.Roles {
-		if role == report.RoleRead {
-			role = report.Role(strings.Join(c.Sets, "+")) + " " + role
-		}
-		parts = append(parts, string(role))
-	}
-	return strings.Join(parts, ", ") + " "
 }
 
 func roleInk(roles []report.Role) ink {
@@ -153,7 +164,7 @@ func roleInk(roles []report.Role) ink {
 		return plain
 	case roles[0] == report.RoleRoute || roles[0] == report.RoleSettles:
 		return green
-	case roles[0] == report.RoleRefused:
+	case roles[0] == report.RoleRefused || roles[0] == report.RoleDoubt:
 		return yellow
 	}
 	return red

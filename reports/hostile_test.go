@@ -14,7 +14,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mattn/go-runewidth"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
@@ -71,7 +71,7 @@ func TestTextNeverActsOnATerminalOrARunner(t *testing.T) {
 		writers[format] = func(w io.Writer) error { return reports.Write(w, format, r, style) }
 	}
 	for _, format := range []string{"table", "json"} {
-		writers["explain "+format] = func(w io.Writer) error { return reports.Explain(w, format, r.Blocks[0], style) }
+		writers["explain "+format] = func(w io.Writer) error { return reports.ExplainEpisode(w, format, r, r.Blocks[0], style) }
 		writers["episode "+format] = func(w io.Writer) error { return reports.ExplainEpisode(w, format, r, r.Blocks[1], style) }
 		writers["blocks "+format] = func(w io.Writer) error { return new(reports.Selection).Blocks(w, format, r, style) }
 		writers["episodes "+format] = func(w io.Writer) error { return new(reports.Selection).Episodes(w, format, r, style) }
@@ -162,7 +162,7 @@ func TestLongReportsKeepTheirLimits(t *testing.T) {
 	r := crowded(t, 300)
 	for _, table := range []string{render(t, "table", r), render(t, "table", hostileReport(t))} {
 		for line := range strings.Lines(table) {
-			if runewidth.StringWidth(line) > 100 {
+			if twwidth.Width(line) > 100 {
 				t.Errorf("over 100 columns: %s", line)
 			}
 		}

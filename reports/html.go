@@ -6,10 +6,9 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"encoding/json"
 	"html/template"
 	"io"
-	"path"
-	"slices"
 	"strings"
 
 	"bro-audit/internal/words"
@@ -20,113 +19,108 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// row is an entry of the page's list: an episode, or a block that forms none.
-type row struct {
-	*report.Episode
-	Blocks []*report.Block
-	Steps  []report.Step
-	Age    int // 0 for the latest
-}
+// webPage is what the templates under page/ are filled from.
+type webPage struct {
+	*report.Report
+	CSS        template.CSS
+	Script     template.JS
+	ScriptHash string
 
-// rowsOf returns the costliest first.
-func rowsOf(r *report.Report) (rows []*row) {
-	episodes, byID := episodesByID(r), map[string]*row{}
-	for _, b := range r.Blocks {
-		e := episodes[policy.Value(b.Episode, "")]
-		steps := b.Steps
-		if e == nil {
-			e = &report.Episode{ID: b.ID, Cause: b.Cause, Guard: b.Guard, Tool: b.Tool, Time: b.Time, Standing: b.Standing}
-		} else {
-			steps = e.Steps
-		}
-		if byID[e.ID] == nil {
-			byID[e.ID] = &row{Episode: e, Steps: steps}
-			rows = append(rows, byID[e.ID])
-		}
-		byID[e.ID].Blocks = append(byID[e.ID].Blocks, b)
-	}
-	slices.Reverse(rows)
-	for i, row := range rows {
-		row.Age = i
-	}
-	slices.SortStableFunc(rows, func(a, b *row) int { return b.Turns - a.Turns })
-	return rows
-}
-
-// distinct joins what the blocks of a row have to say, each thing once.
-func (r *row) distinct(of func(*report.Block) []string, separator string) string {
-	var all []string
-	for _, b := range r.Blocks {
-		all = append(all, of(b)...)
-	}
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), separator)
-}
-
-// Broken names the rules that the row's blocks failed or were warned by.
-func (r *row) Broken() string {
-	return r.distinct(func(b *report.Block) []string { return slices.Concat(b.FailedRules, b.WarnedRules) }, ", ")
-}
-
-// Reread names the files that were re-read.
-func (r *row) Reread() string {
-	return r.distinct(func(b *report.Block) (names []string) {
-		for _, read := range b.Reads {
-			names = append(names, path.Base(cmp.Or(read.Path, read.Set)))
-		}
-		return names
-	}, ", ")
+	Total     report.Charge
+	BillRows  []billRow
+	BillKinds []billKind
+	CauseRows []causeRow
+	Rows      []*row
+	Endings   []policy.Ending
+	Choices   choices
 }
 
 func (s Style) html(w io.Writer, r *report.Report) error {
-	css, _ := pageFiles.ReadFile("page/style.css") // both are compiled in
-	script, _ := pageFiles.ReadFile("page/page.js")
-	hash := sha256.Sum256(script)
-	page, err := template.New("report.html").Funcs(s.templateFuncs()).ParseFS(pageFiles, "page/*.html")
+	templates, err := template.New("report.html").Funcs(s.templateFuncs()).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
 		return err
 	}
-	var retried *report.Cause
-	for i, c := range r.Causes {
-		if c.Retries > 0 && (retried == nil || c.Retries > retried.Retries) {
-			retried = &r.Causes[i]
-		}
-	}
+	script := `"use strict";` + "\n" + embedded("chart.js", "bill.js", "list.js", "page.js")
+	hash := sha256.Sum256([]byte(script))
+	rows := s.rowsOf(r)
+
 	out := bufio.NewWriter(w)
-	err = page.Execute(out, struct {
-		*report.Report
-		CSS        template.CSS
-		Script     template.JS
-		ScriptHash string
-		Endings    []policy.Ending
-		Retried    *report.Cause
-		Bars       []causeBar
-		Trends     []trend
-		Rows       []*row
-	}{
-		r, template.CSS(css), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
-		allEndings, retried, causeBars(r), s.trends(r), rowsOf(r),
+	err = templates.Execute(out, webPage{
+		Report:     r,
+		CSS:        template.CSS(embedded("style.css")),
+		Script:     template.JS(script),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		Total:      billTotal(r),
+		BillRows:   billRows(r),
+		BillKinds:  kindsIn(r.Bill),
+		CauseRows:  causeRows(r),
+		Rows:       rows,
+		Endings:    allEndings,
+		Choices:    choicesOf(rows),
 	})
 	return cmp.Or(err, out.Flush())
+}
+
+// embedded joins some of the page's files.
+func embedded(names ...string) string {
+	var joined []byte
+	for _, name := range names {
+		text, _ := pageFiles.ReadFile("page/" + name) // They are compiled in.
+		joined = append(joined, text...)
+	}
+	return string(joined)
 }
 
 // templateFuncs words things for the page. html/template escapes markup; text
 // also goes through Safe, because the page may be printed to a terminal.
 func (s Style) templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"safe": Safe, "text": SafeText, "number": words.Number, "tokens": words.Tokens, "count": words.Count, "clip": words.Clip,
-		"seconds": words.Seconds, "dollars": dollars, "spent": spent, "spending": spending, "usage": usage, "worth": worth, "endings": endings,
-		"mark": mark, "tally": tally, "check": checkVerdict, "strength": strength, "share": share,
-		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim,
-		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit, "auditMatch": auditMatch,
-		"time": s.time, "path": s.path, "place": s.place, "read": s.read, "finding": s.finding,
-		"findings": latestFindings, "sidesteps": sidesteps,
-		"notes":     func(r *report.Report) []string { return capped(s.notes(r), 100) },
-		"files":     func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
-		"upper":     func(v report.Verdict) string { return strings.ToUpper(string(v)) },
-		"figure":    func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
-		"hookTable": func(hooks []report.Hook) [][]string { return fill(hooks, s.hookColumns()).texts() },
-		"days": func(r *row) string {
-			return r.distinct(func(b *report.Block) []string { return []string{cmp.Or(s.day(b.Time), undated)} }, " ")
-		},
+		"safe": Safe, "text": SafeText, "shorten": shorten, "json": scriptData,
+		"upper": func(v report.Verdict) string { return strings.ToUpper(string(v)) },
+
+		// Figures.
+		"number": words.Number, "count": words.Count, "times": words.Times, "tokens": words.Tokens, "seconds": seconds,
+		"dollars": dollars, "spent": spent, "usage": usage, "time": s.time, "path": s.path, "place": s.place,
+		"chargeTime": chargeTime, "chargeTurns": chargeTurns, "chargeTokens": chargeTokens, "chargeDollars": chargeDollars,
+		"figure": func(n int, estimated bool) string { return words.Tokens(&n, estimated) },
+
+		// The report as a whole.
+		"summary": summary, "problems": problems, "reasons": reasons, "spending": spending, "rules": rulesShown,
+		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit,
+		"sidesteps": sidesteps, "doubted": doubted, "troubled": troubled, "findings": latestFindings,
+		"billNote": func() string { return billNote },
+		"notes":    func(r *report.Report) []string { return capped(s.notes(r), 100) },
+		"files":    func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
+
+		// The items of its lists.
+		"named": named, "mark": mark, "tally": tally, "check": checkVerdict, "finding": s.finding,
+		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim, "read": s.read,
+		"attempt": s.attempt, "doubt": s.doubt, "waiver": waiver, "auditMatch": auditMatch,
+		"trouble": trouble, "failingSince": s.failingSince, "inlineCommand": inlineCommand,
+		"adviceTitle": adviceTitle, "adviceName": adviceName, "instruction": instruction, "worth": worth,
+		"gotThrough": s.gotThrough, "adviceNotes": adviceNotes,
+		"hookTable": func(hooks []report.Hook) [][]webCell { return webTable(fill(hooks, s.hookColumns())) },
 	}
+}
+
+// scriptData returns a value as JSON, for an attribute that the page's script reads.
+func scriptData(v any) (string, error) {
+	doc, err := json.Marshal(v)
+	return string(doc), err
+}
+
+// webCell is a cell of a table that the page shares with the other formats.
+type webCell struct {
+	Title, Text string
+	IsNumber    bool
+}
+
+func webTable(g grid) [][]webCell {
+	table := make([][]webCell, len(g.rows))
+	for i, row := range g.rows {
+		for j, c := range row {
+			table[i] = append(table[i], webCell{g.titles[j], c.text, g.layouts[j] == flushRight})
+		}
+	}
+	return table
 }

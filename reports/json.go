@@ -7,12 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"runtime"
-	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
 
 	"bro-audit/metrics/report"
 )
@@ -22,7 +18,8 @@ import (
 func reportJSON(w io.Writer, r *report.Report) error {
 	const blocks, episodes = "\n  \"blocks\": [", "\n  \"episodes\": ["
 	frame := *r
-	frame.Blocks, frame.Episodes = []*report.Block{}, []*report.Episode{}
+	frame.Blocks = []*report.Block{}
+	frame.Episodes = []*report.Episode{}
 	var text strings.Builder
 	if err := JSON(&text, frame); err != nil {
 		return err
@@ -39,28 +36,20 @@ func reportJSON(w io.Writer, r *report.Report) error {
 	return cmp.Or(err, out.Flush())
 }
 
-// jsonLines writes the inside of an array, one item on a line. Each core encodes a few hundred at a time.
+// jsonLines writes the inside of an array, one item on a line.
 func jsonLines[T any](out *bufio.Writer, items []T) error {
-	const perCore = 256
-	parts, separator := make([]bytes.Buffer, runtime.GOMAXPROCS(0)), "\n    "
-	for round := range slices.Chunk(items, perCore*len(parts)) {
-		var g errgroup.Group
-		for i, part := range slices.Collect(slices.Chunk(round, perCore)) {
-			g.Go(func() error { return writeJSON(&parts[i], "", part...) })
-		}
-		if err := g.Wait(); err != nil {
+	var line bytes.Buffer
+	separator := ""
+	for _, item := range items {
+		line.Reset()
+		if err := JSONLine(&line, item); err != nil {
 			return err
 		}
-		for i := range parts {
-			for line := range bytes.Lines(parts[i].Next(parts[i].Len())) {
-				_, _ = out.WriteString(separator) // Flush reports any error
-				_, _ = out.Write(line[:len(line)-1])
-				separator = ",\n    "
-			}
-		}
+		fmt.Fprintf(out, "%s\n    %s", separator, bytes.TrimSpace(line.Bytes()))
+		separator = ","
 	}
 	if len(items) > 0 {
-		_, _ = out.WriteString("\n  ")
+		fmt.Fprint(out, "\n  ")
 	}
 	return nil
 }
@@ -71,37 +60,31 @@ func JSON[T any](w io.Writer, v T) error { return writeJSON(w, "  ", v) }
 // JSONLine writes v on one line.
 func JSONLine[T any](w io.Writer, v T) error { return writeJSON(w, "", v) }
 
-func writeJSON[T any](w io.Writer, indent string, values ...T) error {
-	out := bufio.NewWriter(w)
-	enc := json.NewEncoder(jsonEscaper{out})
+func writeJSON[T any](w io.Writer, indent string, v T) error {
+	var doc bytes.Buffer
+	enc := json.NewEncoder(&doc)
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", indent)
-	for _, v := range values {
-		if err := enc.Encode(v); err != nil {
-			return err
-		}
+	if err := enc.Encode(v); err != nil {
+		return err
 	}
-	return out.Flush()
+	_, err := w.Write(escapeActive(doc.Bytes()))
+	return err
 }
 
-// jsonEscaper escapes what JSON allows in a string but Safe would not. It is
-// given whole documents.
-type jsonEscaper struct{ to *bufio.Writer }
-
-func (e jsonEscaper) Write(doc []byte) (int, error) {
-	out, done := e.to, 0
-	for i := 0; i < len(doc); i++ {
-		if c := doc[i]; c < 0x7f && c != '[' {
-			continue
+// escapeActive escapes what JSON allows in a string, but Safe would not.
+func escapeActive(doc []byte) []byte {
+	for _, prefix := range runnerPrefixes {
+		doc = bytes.ReplaceAll(doc, []byte(prefix+"["), []byte(prefix+`\u005b`))
+	}
+	var out []byte
+	for {
+		i := bytes.IndexFunc(doc, func(r rune) bool { return r > '~' && isActive(r) })
+		if i < 0 {
+			return append(out, doc...)
 		}
 		r, size := utf8.DecodeRune(doc[i:])
-		if isActive(r) || r == '[' && (bytes.HasSuffix(doc[:i], []byte("##")) || bytes.HasSuffix(doc[:i], []byte("##vso"))) {
-			_, _ = out.Write(doc[done:i]) // Flush reports any error
-			fmt.Fprintf(out, `\u%04x`, r)
-			done = i + size
-		}
-		i += size - 1
+		out = fmt.Appendf(out, `%s\u%04x`, doc[:i], r)
+		doc = doc[i+size:]
 	}
-	_, _ = out.Write(doc[done:])
-	return len(doc), nil
 }

@@ -19,14 +19,19 @@ type Selection struct {
 	Failing bool
 }
 
-func (s *Selection) drops(ending string, standing report.Verdict) bool {
-	return s.Failing && standing != report.Fail || len(s.Endings) > 0 && !slices.Contains(s.Endings, ending)
+func (s *Selection) drops(ending policy.Ending, standing report.Verdict) bool {
+	if s.Failing && standing != report.Fail {
+		return true
+	}
+	return len(s.Endings) > 0 && !slices.Contains(s.Endings, string(ending))
 }
 
 // Blocks writes the selected blocks of r, as "table" or "json".
 func (s *Selection) Blocks(w io.Writer, format string, r *report.Report, style Style) error {
-	episodes := episodesByID(r)
-	list := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *report.Block) bool { return s.drops(endingOf(b, episodes), b.Standing) })
+	episodes := indexEpisodes(r)
+	list := slices.DeleteFunc(slices.Clone(r.Blocks), func(b *report.Block) bool {
+		return s.drops(episodes.endingOf(b), b.Standing)
+	})
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *report.Block) int {
 		switch s.Order {
@@ -55,7 +60,7 @@ func (s *Selection) Episodes(w io.Writer, format string, r *report.Report, style
 }
 
 func (s *Selection) episodes(r *report.Report) []*report.Episode {
-	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *report.Episode) bool { return s.drops(string(e.Ending), e.Standing) })
+	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *report.Episode) bool { return s.drops(e.Ending, e.Standing) })
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *report.Episode) int {
 		switch s.Order {
@@ -81,49 +86,40 @@ func Hooks(w io.Writer, format string, r *report.Report, style Style) error {
 		tabulate(p, shown, p.hookColumns()...)
 		p.wrap(faint, "", "Transcripts leave out most quiet successes, so Time is at least that much.")
 		for _, h := range shown {
-			if h.Command != "" && !strings.Contains(h.Command, h.Hook) {
-				p.clip(faint, h.Hook+" is  ", h.Command)
+			if command := inlineCommand(h); command != "" {
+				p.clip(faint, h.Hook+" is  ", command)
 			}
 		}
 	})
 }
 
-// Advice writes the advice of r as "table" or "json", or its allow rules as Claude Code's "settings".
+// Advice writes the advice of r as "table" or "json", or its permission rules as Claude Code's "settings".
 func Advice(w io.Writer, format string, r *report.Report, style Style) error {
-	if format != "settings" {
-		return writeList(w, format, style, "change", r.Advice, func(p *page, shown []report.Advice) {
-			for i, a := range shown {
-				p.advice(i+1, a)
-			}
-			p.wrap(faint, "", "Nothing was applied. Costs are what was spent until each episode was settled, at API list prices.")
-			if len(allowRules(shown)) > 0 {
-				p.line(faint, "The rules, to paste: ", p.suggest("advise --format settings", width-21))
-			}
-		})
+	if format == "settings" {
+		return JSON(w, settingsOf(capped(r.Advice, style.Limit)))
 	}
-	var settings struct {
-		Permissions struct {
-			Allow []string `json:"allow"`
-		} `json:"permissions"`
-	}
-	settings.Permissions.Allow = allowRules(capped(r.Advice, style.Limit))
-	return JSON(w, settings)
-}
-
-func allowRules(advice []report.Advice) []string {
-	rules := []string{}
-	for _, a := range advice {
-		if a.Kind == allowRule && a.Change != "" && !slices.Contains(rules, a.Change) {
-			rules = append(rules, a.Change)
+	return writeList(w, format, style, "change", r.Advice, func(p *page, shown []report.Advice) {
+		for i, a := range shown {
+			p.advice(i+1, a)
 		}
-	}
-	return rules
+		for _, note := range adviceNotes(shown) {
+			p.wrap(plain, "", note)
+		}
+		p.wrap(faint, "", "Nothing was applied. Costs are what was spent until each episode was settled, at API list prices.")
+		if len(settingsOf(shown).Permissions.Allow) > 0 {
+			const label = "The rules, to paste: "
+			p.line(faint, label, p.suggest("advise --format settings", width-len(label)))
+		}
+	})
 }
 
 func (p *page) advice(n int, a report.Advice) {
-	p.wrap(bold, fmt.Sprintf("%d. %s  ", n, a.Kind), strings.TrimSuffix(a.Cause+dot+worth(a), dot))
+	p.wrap(bold, fmt.Sprintf("%d. %s  ", n, a.Kind), strings.TrimSuffix(adviceName(a)+dot+worth(a), dot))
 	p.wrap(faint, "   Why     ", a.Evidence)
-	if a.Kind == allowRule { // which must stay whole, to be copied
+	if call := p.gotThrough(a); call != "" {
+		p.wrap(faint, "   Call    ", call)
+	}
+	if a.Kind == report.AllowRule { // A rule stays on one line, to be copied.
 		p.line(green, "   Change  ", change(a))
 	} else {
 		p.wrap(green, "   Change  ", change(a))
@@ -143,7 +139,8 @@ func writeList[T any](w io.Writer, format string, style Style, thing string, lis
 			return
 		}
 		p.wide = 132
-		if draw(p, shown); len(shown) < len(list) {
+		draw(p, shown)
+		if len(shown) < len(list) {
 			p.line(faint, fmt.Sprintf("%d of %s; --limit 0 shows all.", len(shown), words.Count(len(list), thing)), "")
 		}
 	})

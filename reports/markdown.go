@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"bro-audit/internal/words"
-	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
 
@@ -40,77 +39,110 @@ func md(s string) string {
 	return out.String()
 }
 
+// document is Markdown.
+type document struct {
+	Style
+	strings.Builder
+}
+
+func (d *document) paragraph(label, text string) {
+	fmt.Fprintf(d, "\n%s%s\n", label, md(text))
+}
+
+func (d *document) bullets(texts []string) {
+	if len(texts) > 0 {
+		d.WriteString("\n")
+	}
+	for _, text := range capped(texts, markdownRows) {
+		fmt.Fprintf(d, "- %s\n", md(text))
+	}
+}
+
 // mdTable writes a section that is one table. Its cells are plain text.
-func mdTable[T any](out *strings.Builder, title string, list []T, columns ...column[T]) {
+func mdTable[T any](d *document, title string, list []T, columns ...column[T]) {
 	if len(list) == 0 {
 		return
 	}
 	g := fill(capped(list, markdownRows), columns)
-	fmt.Fprintf(out, "\n### %s\n\n| %s |\n|%s\n", title, strings.Join(g.titles, " | "), strings.NewReplacer("l", "---|", "f", "---|", "r", "--:|").Replace(g.layout))
+	fmt.Fprintf(d, "\n### %s\n\n| %s |\n|", title, strings.Join(g.titles, " | "))
+	for _, l := range g.layouts {
+		if l == flushRight {
+			d.WriteString("--:|")
+		} else {
+			d.WriteString("---|")
+		}
+	}
+	d.WriteString("\n")
 	for _, row := range g.rows {
 		for _, c := range row {
-			out.WriteString("| " + md(c.text) + " ")
+			d.WriteString("| " + md(c.text) + " ")
 		}
-		out.WriteString("|\n")
+		d.WriteString("|\n")
 	}
 	if len(list) > markdownRows {
-		fmt.Fprintf(out, "\nAnd %s more; `--format json` has all.\n", words.Number(len(list)-markdownRows))
+		fmt.Fprintf(d, "\nAnd %s more; `--format json` has all.\n", words.Number(len(list)-markdownRows))
 	}
 }
 
 func (s Style) markdown(w io.Writer, r *report.Report) error {
-	var out strings.Builder
-	fmt.Fprintf(&out, "## bro-audit: %s %s\n\n", mark(r.Verdict), strings.ToUpper(string(r.Verdict)))
-	for _, reason := range capped(r.Reasons, markdownRows) {
-		fmt.Fprintf(&out, "- %s\n", md(reason))
+	d := &document{Style: s}
+	d.opening(r)
+	mdTable(d, "Rules", rulesShown(r), ruleColumns...)
+	mdTable(d, "The bill", r.Bill, billColumns...)
+	if len(r.Bill) > 0 {
+		d.paragraph("", billNote)
 	}
-	if r.Strength != nil {
-		fmt.Fprintf(&out, "- %s\n", strength(r.Strength))
+	if t := billTrend(r.BillDays); len(t.periods) > 1 {
+		mdTable(d, "The bill by "+t.unit, t.latestFirst(), t.columns()...)
 	}
-	fmt.Fprintf(&out, "\n**Scope:** %s%s%s\n\n**Policy:** %s\n", md(s.scope(r)), dot, md(inputs(r)), md(s.policy(r)))
-	if r.Audit != nil {
-		fmt.Fprintf(&out, "\n**Audit:** %s\n", md(s.audit(r)))
-	}
-
-	mdTable(&out, "Rules", r.Rules, ruleColumns...)
-	mdTable(&out, "Causes", r.Causes, causeColumns...)
+	mdTable(d, "Causes", r.Causes, causeColumns...)
 	if len(r.Causes) > 0 {
-		fmt.Fprintf(&out, "\n%s.\n", md(spending(r)))
+		d.paragraph("", spending(r)+".")
 	}
-	mdTable(&out, "What to change", r.Advice,
-		left("Cause", func(a report.Advice) string { return a.Cause }), left("Change", change),
-		left("Why", func(a report.Advice) string { return a.Evidence }))
-	mdTable(&out, "Hooks in trouble", troubled(r.Hooks), s.hookColumns()...)
-	mdTable(&out, "Blocks that broke a rule", flagged(r),
-		left("Where", func(b *report.Block) string { return s.place(b.File, b.Line) }), left("Rules", broken), left("What happened", s.teller(r)))
-	mdTable(&out, "Findings", latestFindings(r),
+	mdTable(d, "Ways around a guard", sidesteps(r),
+		left("Episode", func(e *report.Episode) string { return e.ID }),
+		left("What happened", s.sidestep))
+	mdTable(d, "In doubt", doubted(r),
+		left("Block", func(b *report.Block) string { return b.ID }),
+		left("What is unclear", s.doubt))
+	mdTable(d, "Hooks in trouble", troubled(r.Hooks), s.hookColumns()...)
+	mdTable(d, "What to change", r.Advice,
+		left("Cause", adviceName),
+		left("Change", change),
+		left("Why", func(a report.Advice) string { return a.Evidence }),
+		left("Got through", s.gotThrough))
+	for _, note := range adviceNotes(r.Advice) {
+		d.paragraph("", note)
+	}
+	mdTable(d, "Blocks that broke a rule", flagged(r),
+		left("Where", func(b *report.Block) string { return s.place(b.File, b.Line) }),
+		left("Rules", broken),
+		left("What happened", s.teller(r)))
+	mdTable(d, "Findings", latestFindings(r),
 		left("Where", func(f finding) string { return s.place(f.File, f.Line) }),
-		left("Rule", func(f finding) string { return mark(f.Level) + " " + f.Rule }), left("What happened", s.finding))
-	mdTable(&out, "Notes", s.notes(r), left("Note", func(note string) string { return note }))
-	_, err := io.WriteString(w, out.String())
+		left("Rule", func(f finding) string { return mark(f.Level) + " " + f.Rule }),
+		left("What happened", s.finding))
+	mdTable(d, "Notes", s.notes(r), left("Note", func(note string) string { return note }))
+	_, err := io.WriteString(w, d.String())
 	return err
 }
 
-// RecoveryTable writes the section that a plugin's recovery skill should have.
-// Its cells are the policy's own Markdown.
-func RecoveryTable(w io.Writer, p *policy.Policy) error {
-	var out strings.Builder
-	fmt.Fprintf(&out, "## %s\n\n| What you see | What to do next | What not to do |\n|---|---|---|\n", report.RecoveryHeading)
-	cell := strings.NewReplacer("|", `\|`, "\n", " ").Replace
-	for _, r := range p.Recoveries() {
-		fmt.Fprintf(&out, "| %s | %s | %s |\n", cell(r.Sees), cell(r.Do), cell(r.Dont))
+func (d *document) opening(r *report.Report) {
+	var bullets []string
+	if r.Informal {
+		d.WriteString("## bro-audit\n")
+		d.paragraph("", strings.Join(summary(r), " "))
+		for _, p := range problems(r) {
+			bullets = append(bullets, mark(p.Level)+" "+p.Text)
+		}
+	} else {
+		fmt.Fprintf(d, "## bro-audit: %s %s\n", gateMark(r.Verdict), strings.ToUpper(string(r.Verdict)))
+		bullets = reasons(r)
 	}
-	_, err := io.WriteString(w, SafeText(out.String()))
-	return err
-}
-
-// Instructions writes the lines that tell an agent about the protected files.
-func Instructions(w io.Writer, p *policy.Policy) error {
-	var out strings.Builder
-	for _, protect := range p.Protects {
-		fmt.Fprintf(&out, "Never write %s directly, with Write, Edit or a shell command.\nAlways use %s. A file that this has created may then be edited.\n",
-			strings.Join(protect.Paths, " or "), protect.Advice())
+	d.bullets(bullets)
+	d.paragraph("**Scope:** ", d.scope(r)+dot+inputs(r))
+	d.paragraph("**Policy:** ", d.policy(r))
+	if r.Audit != nil {
+		d.paragraph("**Audit:** ", d.audit(r))
 	}
-	_, err := io.WriteString(w, SafeText(out.String()))
-	return err
 }

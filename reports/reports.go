@@ -55,6 +55,13 @@ func (s Style) time(t *time.Time) string {
 	return t.In(s.Zone).Format("2006-01-02 15:04")
 }
 
+func (s Style) day(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.In(s.Zone).Format(time.DateOnly)
+}
+
 func (s Style) path(path string) string {
 	if rest, ok := strings.CutPrefix(path, s.Home+"/"); ok && s.Home != "" {
 		return "~/" + rest

@@ -5,9 +5,8 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
-
-	"bro-audit/internal/words"
 )
 
 // Rows writes the answer to a query as "table", "csv" or "json". Each cell is a JSON value.
@@ -23,18 +22,17 @@ func Rows(w io.Writer, format string, columns []string, rows [][]json.RawMessage
 		return writeCSV(w, columns, rows)
 	}
 	return style.print(w, func(p *page) {
-		align := bytes.Repeat([]byte("r"), len(columns))
-		texts := make([][]cell, len(rows))
+		g := grid{titles: columns, layouts: slices.Repeat([]layout{flushRight}, len(columns)), rows: make([][]cell, len(rows))}
 		for i, row := range rows {
 			for j, value := range row {
 				text, isString := cellText(value)
 				if isString {
-					align[j] = 'l'
+					g.layouts[j] = flushLeft
 				}
-				texts[i] = append(texts[i], cell{text: words.Clip(text, 120)})
+				g.rows[i] = append(g.rows[i], cell{text: shorten(text, 120)})
 			}
 		}
-		p.table(string(align), columns, texts)
+		p.table(g)
 	})
 }
 
@@ -66,7 +64,8 @@ func cellText(value json.RawMessage) (text string, isString bool) {
 func writeCSV(w io.Writer, columns []string, rows [][]json.RawMessage) error {
 	// A spreadsheet runs a text that starts like a formula.
 	defuse := func(text string) string {
-		if text = SafeText(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		text = SafeText(text)
+		if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 			return "'" + text
 		}
 		return text

@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 )
 
+// With a [ after it, each of these is a command that GitHub's or Azure's runner obeys anywhere in a line.
+var runnerPrefixes = []string{"##", "##vso"}
+
 // isActive reports whether a terminal or a log viewer would act on r, and not show it.
 func isActive(r rune) bool {
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029'
@@ -15,8 +18,9 @@ func isActive(r rune) bool {
 // Safe returns s as one line that a terminal or a CI runner only displays.
 // Control characters are spelled out.
 func Safe(s string) string {
-	s = strings.ReplaceAll(s, "##[", "## [")       // GitHub's runner obeys it anywhere in a line,
-	s = strings.ReplaceAll(s, "##vso[", "##vso [") // and Azure's this
+	for _, prefix := range runnerPrefixes {
+		s = strings.ReplaceAll(s, prefix+"[", prefix+" [")
+	}
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, isActive) {
 		return s
 	}

@@ -2,20 +2,18 @@ package reports
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics/report"
 )
 
+// width is how many columns of a terminal a report takes.
 const width = 100
 
 // page is text for a terminal. All that goes into it is made Safe.
@@ -28,7 +26,8 @@ type page struct {
 
 func (s Style) print(w io.Writer, draw func(*page)) error {
 	p := &page{Style: s}
-	if draw(p); p.err != nil {
+	draw(p)
+	if p.err != nil {
 		return p.err
 	}
 	_, err := p.out.WriteTo(w)
@@ -76,22 +75,24 @@ func (p *page) line(color ink, label, text string) {
 
 // wrap writes a label and a text that continues below its own start.
 func (p *page) wrap(color ink, label, text string) {
-	indent := runewidth.StringWidth(Safe(label))
-	room, rest := max(20, width-indent), Safe(text)
-	for runewidth.StringWidth(rest) > room {
-		head := runewidth.Truncate(rest, room, "")
+	indent := twwidth.Width(Safe(label))
+	room := max(20, width-indent)
+	rest := Safe(text)
+	for twwidth.Width(rest) > room {
+		head := twwidth.Truncate(rest, room)
 		if space := strings.LastIndexByte(rest[:len(head)+1], ' '); space > 0 {
 			head = rest[:space]
 		}
 		p.line(color, label, head)
-		label, rest = strings.Repeat(" ", indent), strings.TrimLeft(rest[len(head):], " ")
+		label = strings.Repeat(" ", indent)
+		rest = strings.TrimLeft(rest[len(head):], " ")
 	}
 	p.line(color, label, rest)
 }
 
 // clip writes a label and as much of a text as fits on the line.
 func (p *page) clip(color ink, label, text string) {
-	p.line(color, label, runewidth.Truncate(Safe(text), width-runewidth.StringWidth(Safe(label)), "…"))
+	p.line(color, label, cut(text, width-twwidth.Width(Safe(label))))
 }
 
 // heading starts a list of n entries, if there are any. which says how those within the limit were chosen.
@@ -110,7 +111,7 @@ func (p *page) heading(title, which string, n int) {
 // suggest words a command on the report's input, which it spells out if that leaves room.
 func (s Style) suggest(command string, room int) string {
 	text := strings.TrimSpace("bro-audit " + command + " " + s.Input)
-	if runewidth.StringWidth(Safe(text)) > room {
+	if twwidth.Width(Safe(text)) > room {
 		return "bro-audit " + command + " PATH..."
 	}
 	return text
@@ -121,57 +122,40 @@ func (p *page) offerStory(id string) {
 	p.line(faint, label, p.suggest("explain "+id, width-len(label)))
 }
 
+// cut fits s into n columns by dropping its end.
+func cut(s string, n int) string {
+	s = Safe(s)
+	if twwidth.Width(s) <= n {
+		return s
+	}
+	return twwidth.Truncate(s, n, "…")
+}
+
 // tail fits s into n columns by dropping its start, since a path's end says most.
 func tail(s string, n int) string {
-	s = Safe(s)
-	if over := runewidth.StringWidth(s) - n; over > 0 {
-		return runewidth.TruncateLeft(s, over+1, "…")
-	}
-	return s
+	return backwards(cut(backwards(Safe(s)), n))
 }
 
-// cell is a table cell.
-type cell struct {
-	text  string
-	color ink
+func backwards(s string) string {
+	runes := []rune(s)
+	slices.Reverse(runes)
+	return string(runes)
 }
 
-func cells(texts ...string) []cell {
-	row := make([]cell, len(texts))
-	for i, text := range texts {
-		row[i].text = text
-	}
-	return row
-}
-
-// table writes borderless columns. align has an l or an r for each.
-func (p *page) table(align string, header []string, rows [][]cell) {
-	alignment := make(tw.Alignment, len(align))
-	for i := range alignment {
-		if alignment[i] = tw.AlignLeft; align[i] == 'r' {
-			alignment[i] = tw.AlignRight
+// shorten fits a text into n columns. The paths in it lose their folders first, from the
+// start, so that the names of files stay.
+func shorten(s string, n int) string {
+	parts := strings.Split(Safe(s), " ")
+	over := twwidth.Width(Safe(s)) - n
+	for i, part := range parts {
+		name := strings.LastIndexAny(part, `/\`)
+		if over > 0 && name > 1 {
+			was := twwidth.Width(part)
+			parts[i] = tail(part, max(was-over, 1+twwidth.Width(part[name:])))
+			over -= was - twwidth.Width(parts[i])
 		}
 	}
-	var out bytes.Buffer
-	table := tablewriter.NewTable(&out,
-		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
-		tablewriter.WithAlignment(alignment), tablewriter.WithRowAutoWrap(tw.WrapNone))
-	titles := cells(header...)
-	for i := range titles {
-		titles[i].color = faint
-	}
-	for _, row := range slices.Concat([][]cell{titles}, rows) {
-		texts := make([]string, len(row))
-		for i, c := range row {
-			texts[i] = p.paint(c.color, Safe(c.text))
-		}
-		p.err = cmp.Or(p.err, table.Append(texts))
-	}
-	p.err = cmp.Or(p.err, table.Render())
-	for line := range strings.Lines(out.String()) {
-		p.out.WriteString(safeLine(strings.TrimRight(line, " \n")) + "\n")
-	}
+	return cut(strings.Join(parts, " "), n)
 }
 
 // capped returns as much of a list as the style allows.

@@ -49,17 +49,19 @@ func EpisodeEvent(w io.Writer, format, event string, e *report.Episode, style St
 		}{event, e})
 	}
 	return style.print(w, func(p *page) {
-		text := fmt.Sprintf("episode %s: %s refused %s %s", e.ID, e.Cause, p.aim(e), words.Count(len(e.Blocks), "time"))
+		text := fmt.Sprintf("episode %s: %s refused %s %s",
+			e.ID, named(e.Cause, e.Label), p.aim(e), words.Count(len(e.Blocks), "time"))
 		if event == "sidestep" {
 			text += "; " + e.Evidence
 		}
-		p.line(red, "! "+strings.ToUpper(event)+"  ", strings.Join([]string{text, spent(e.Cost), p.place(e.File, e.Line)}, dot))
+		p.line(red, "! "+strings.ToUpper(event)+"  ", text+dot+spent(e.Cost)+dot+p.place(e.File, e.Line))
 	})
 }
 
 // FindingEvent writes a line on a new finding.
 func FindingEvent(w io.Writer, f report.Finding, style Style) error {
 	return style.print(w, func(p *page) {
-		p.line(inkOf(f.Level), mark(f.Level)+" "+strings.ToUpper(string(f.Level))+"  ", f.Rule+dot+p.finding(finding{f, 1})+dot+p.place(f.File, f.Line))
+		label := mark(f.Level) + " " + strings.ToUpper(string(f.Level)) + "  "
+		p.line(inkOf(f.Level), label, f.Rule+dot+p.finding(finding{f, 1})+dot+p.place(f.File, f.Line))
 	})
 }

@@ -98,3 +98,26 @@ func Seconds(s *float64) string {
 	}
 	return Number(int(math.Round(*s/60))) + " min"
 }
+
+// Duration is Seconds for a time that is known, and may be hours long.
+func Duration(seconds float64) string {
+	minutes := int(math.Round(seconds / 60))
+	switch {
+	case minutes < 100:
+		return Seconds(&seconds)
+	case minutes%60 == 0:
+		return Number(minutes/60) + " h"
+	}
+	return fmt.Sprintf("%s h %d min", Number(minutes/60), minutes%60)
+}
+
+// Times words how often something happened: "once", "twice", "3 times".
+func Times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return Count(n, "time")
+}

@@ -1,97 +1,93 @@
-"use strict";
-// The address is the only state: #cause=…&day=… filters the list, and #block-ID opens a block.
-// So links, reloads and Back all leave the controls and the list in agreement.
-(() => {
-  const byId = (id) => document.getElementById(id);
 
-  for (const button of document.querySelectorAll("button.copy")) {
-    button.hidden = false;
-    button.addEventListener("click", async () => {
-      const change = button.previousElementSibling;
-      getSelection().selectAllChildren(change);
-      button.textContent = await navigator.clipboard?.writeText(change.textContent).then(() => "Copied", () => null) ?? "Selected";
-    });
-  }
+// What the whole page shares: jumps, sorting, folding, copying and printing.
 
-  const list = byId("rows"), form = byId("filters"), more = byId("more");
-  if (!list) return;
+function byId(id) {
+  return document.getElementById(id);
+}
 
-  // Only a page of rows is laid out at a time, so thousands stay quick. Print has them all.
-  const pageSize = 50;
-  const byCost = Array.from(list.children);
-  const byAge = byCost.toSorted((a, b) => a.dataset.age - b.dataset.age);
-  const texts = new Map();
-  let rows = byCost, matches = [], limit = pageSize;
+function jumpTo(target, block = "start") {
+  target.scrollIntoView({ block });
+  target.focus({ preventScroll: true });
+}
 
-  function textOf(row) {
-    if (!texts.has(row)) texts.set(row, Array.from(row.firstElementChild.children, (part) => part.textContent).join(" ").toLowerCase());
-    return texts.get(row);
-  }
-
-  function fits(row, { q, cause, day, ending, failing }) {
-    return (!cause.value || row.dataset.cause === cause.value) &&
-      (!day.value || row.dataset.days.includes(day.value)) &&
-      (!ending.value || row.dataset.ending === ending.value) &&
-      (!failing.checked || row.classList.contains("fail")) &&
-      q.value.toLowerCase().split(/\s+/).every((word) => !word || textOf(row).includes(word));
-  }
-
-  function show() {
-    const controls = Object.fromEntries(Array.from(form.elements, (control) => [control.name, control]));
-    const order = controls.order.value ? byAge : byCost;
-    if (order !== rows) for (const row of rows = order) list.append(row);
-    matches = [];
-    for (const row of rows) {
-      row.hidden = !fits(row, controls);
-      if (!row.hidden) row.classList.toggle("later", matches.push(row) > limit);
-    }
-    const count = (some) => some.reduce((sum, row) => sum + Number(row.dataset.blocks), 0);
-    const all = count(rows);
-    byId("count").value = `${count(matches).toLocaleString("en")} of ${all.toLocaleString("en")} block${all === 1 ? "" : "s"}`;
-    more.hidden = matches.length <= limit;
-  }
-
-  function unfold(row) {
-    const story = row.querySelector("noscript");
-    if (story) story.outerHTML = story.textContent;
-  }
-
-  function followAddress() {
-    const wanted = new URLSearchParams(location.hash.slice(1));
-    for (const control of form.elements) {
-      if (control.type === "checkbox") control.checked = wanted.has(control.name);
-      else if (control.name) control.value = wanted.get(control.name) ?? "";
-    }
-    limit = pageSize;
-    show();
-    const id = location.hash.match(/^#block-(\w+)$/)?.[1];
-    const row = id && rows.find((row) => row.firstElementChild.lastElementChild.textContent.includes(id + " "));
-    if (row) {
-      unfold(row);
-      row.classList.remove("later");
-      row.open = true;
-      byId("block-" + id)?.scrollIntoView({ block: row.id === "block-" + id ? "start" : "center" });
-      row.firstElementChild.focus({ preventScroll: true });
-    } else if (location.hash.includes("=")) {
-      byId("episodes").scrollIntoView();
-    }
-  }
-
-  list.addEventListener("toggle", (event) => unfold(event.target), { capture: true });
-  form.hidden = false;
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", () => {
-    history.replaceState(null, "", "#" + new URLSearchParams(Array.from(new FormData(form)).filter(([, value]) => value)));
-    limit = pageSize;
-    show();
+// A phone resizes the window whenever its address bar moves, which is no reason to draw again.
+function onNewWidth(redraw) {
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== width) redraw();
+    width = innerWidth;
   });
-  more.addEventListener("click", () => {
-    const firstNew = matches[limit];
-    limit += 4 * pageSize;
-    show();
-    firstNew.firstElementChild.focus();
+}
+
+// showFirst hides the entries of a list beyond those that its data-fold allows.
+function showFirst(list) {
+  Array.from(list.children).forEach((entry, i) => entry.classList.toggle("later", i >= Number(list.dataset.fold)));
+}
+
+function setUpFold(list) {
+  const total = list.children.length;
+  const shown = Number(list.dataset.fold);
+  if (total <= shown + 2) {
+    list.dataset.fold = total;
+    return;
+  }
+  const button = element("button", { type: "button", className: "more" }, `Show all ${number(total)}`);
+  button.addEventListener("click", () => {
+    list.dataset.fold = total;
+    showFirst(list);
+    list.children[shown].tabIndex = -1;
+    list.children[shown].focus();
+    button.remove();
   });
-  addEventListener("hashchange", followAddress);
-  addEventListener("pageshow", followAddress);
-  followAddress();
-})();
+  (list.closest("table") ?? list).after(button);
+  showFirst(list);
+}
+
+// sortBy puts the rows with the largest value under a heading first, and those with none last.
+function sortBy(heading) {
+  const table = heading.closest("table");
+  const valueOf = (row) => JSON.parse(row.cells[heading.cellIndex].dataset.value) ?? -1;
+  const body = table.tBodies[0];
+  for (const row of Array.from(body.rows).sort((a, b) => valueOf(b) - valueOf(a))) body.append(row);
+  for (const other of table.tHead.rows[0].cells) other.ariaSort = other === heading ? "descending" : null;
+  showFirst(body);
+}
+
+// copy leaves the text selected, for a browser that lets no page write to the clipboard.
+async function copy(button) {
+  const text = button.previousElementSibling;
+  getSelection().selectAllChildren(text);
+  const copied = await navigator.clipboard?.writeText(text.textContent).then(() => true, () => false);
+  for (const other of document.querySelectorAll(".copy")) other.textContent = "Copy";
+  button.textContent = copied ? "Copied" : "Selected";
+}
+
+// Paper cannot be clicked, so every row that the filter lets through is open while the page is printed.
+function setUpPrint() {
+  let opened = [];
+  function open() {
+    for (const details of document.querySelectorAll(".row:not([hidden], [open]), .inline:not([open])")) {
+      tellStory(details);
+      details.open = true;
+      opened.push(details);
+    }
+  }
+  function close() {
+    for (const details of opened) details.open = false;
+    opened = [];
+  }
+  addEventListener("beforeprint", open);
+  addEventListener("afterprint", close);
+}
+
+if (byId("bill-chart")) setUpBill(byId("bill-chart"));
+document.querySelectorAll("[data-fold]").forEach(setUpFold);
+for (const button of document.querySelectorAll(".sort")) {
+  button.addEventListener("click", () => sortBy(button.parentElement));
+}
+for (const button of document.querySelectorAll(".copy")) {
+  button.hidden = false;
+  button.addEventListener("click", () => copy(button));
+}
+setUpPrint();
+if (byId("rows")) new EpisodeList();

@@ -1,0 +1,110 @@
+package reports
+
+import (
+	"bro-audit/internal/words"
+	"bro-audit/metrics/report"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// This file words advice. None of it is escaped yet.
+
+var adviceTitles = map[report.AdviceKind]string{
+	report.AllowRule:    "Allow it",
+	report.ExitCode:     "Make it refuse",
+	report.BrokenHook:   "Mend the hook",
+	report.SlowHook:     "Speed up the hook",
+	report.CloseGap:     "Close the gap",
+	report.NameNextStep: "Name the next step",
+	"stop_loop":         "End the loop",
+}
+
+func adviceTitle(a report.Advice) string { return cmp.Or(adviceTitles[a.Kind], string(a.Kind)) }
+
+func adviceName(a report.Advice) string { return named(a.Cause, a.Label) }
+
+// change words what a piece of advice asks for.
+func change(a report.Advice) string {
+	switch {
+	case a.Kind != report.AllowRule:
+		return a.Change
+	case a.Change == "":
+		return "no rule is given"
+	}
+	text := "allow " + a.Change
+	if len(a.Ask) > 0 {
+		text += " and keep asking for " + strings.Join(a.Ask, ", ")
+	}
+	if a.Where != "" {
+		text += " in " + a.Where
+	}
+	return text
+}
+
+// instruction words a change so that it can be understood apart from the report.
+func instruction(a report.Advice) (string, error) {
+	if len(a.Allow) == 0 {
+		return change(a), nil
+	}
+	var out strings.Builder
+	out.WriteString("Merge this into " + a.Where + ":\n")
+	err := JSONLine(&out, settingsOf([]report.Advice{a}))
+	return strings.TrimSpace(out.String()), err
+}
+
+// gotThrough names the call that a piece of advice would have stopped, if there is one.
+func (s Style) gotThrough(a report.Advice) string {
+	if a.GotThrough == nil {
+		return ""
+	}
+	return s.attempt(a.GotThrough) + dot + s.place(a.GotThrough.File, a.GotThrough.Line)
+}
+
+// adviceNotes returns what else to know about the places that the changes go into, each thing once.
+func adviceNotes(advice []report.Advice) (notes []string) {
+	for _, a := range advice {
+		if a.Note != "" && !slices.Contains(notes, a.Note) {
+			notes = append(notes, a.Note)
+		}
+	}
+	return notes
+}
+
+// worth says what the episodes behind a piece of advice cost.
+func worth(a report.Advice) string {
+	if a.Episodes == 0 {
+		return ""
+	}
+	return words.Count(a.Episodes, "episode") + ", " + spent(a.Cost)
+}
+
+// settings is a part of Claude Code's settings file.
+type settings struct {
+	Permissions struct {
+		Allow []string `json:"allow"`
+		Ask   []string `json:"ask,omitempty"`
+		Deny  []string `json:"deny,omitempty"`
+	} `json:"permissions"`
+}
+
+// settingsOf returns the permission rules that some advice adds, each one once.
+func settingsOf(advice []report.Advice) (s settings) {
+	gather := func(rulesOf func(report.Advice) []string) []string {
+		rules := []string{}
+		seen := map[string]bool{}
+		for _, a := range advice {
+			for _, rule := range rulesOf(a) {
+				if !seen[rule] {
+					seen[rule] = true
+					rules = append(rules, rule)
+				}
+			}
+		}
+		return rules
+	}
+	s.Permissions.Allow = gather(func(a report.Advice) []string { return a.Allow })
+	s.Permissions.Ask = gather(func(a report.Advice) []string { return a.Ask })
+	s.Permissions.Deny = gather(func(a report.Advice) []string { return a.Deny })
+	return s
+}

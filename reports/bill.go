@@ -1,0 +1,104 @@
+package reports
+
+import (
+	"bro-audit/internal/words"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
+	"cmp"
+)
+
+// This file words the bill. None of it is escaped yet.
+
+const billNote = "Hook time is a floor, since quiet runs leave no record. Dollars are API list prices; ~ marks an estimate."
+
+// billKind is how a kind of cost is put to the reader.
+type billKind struct {
+	Kind   report.BillKind
+	Title  string // of all items of the kind
+	Lead   string // goes before the name of one item
+	Counts string // what an item's count is of
+}
+
+var billKinds = []billKind{
+	{report.BillHookTime, "Waiting for hooks", "waiting for the hook", "run"},
+	{report.BillPrompts, "Permission prompts", "approving", "prompt"},
+	{report.BillObjections, "Objections", "objections from", "objection"},
+	{report.BillBlocks, "Refusals", "refusals:", "refusal"},
+	{report.BillInjected, "Added context", "context added by", "time"},
+}
+
+func kindOf(item report.BillItem) billKind {
+	for _, k := range billKinds {
+		if k.Kind == item.Kind {
+			return k
+		}
+	}
+	return billKind{item.Kind, string(item.Kind), string(item.Kind), "time"}
+}
+
+// chargedFor says what an item of the bill is for: "waiting for the hook sync.sh".
+func chargedFor(item report.BillItem) string {
+	return kindOf(item).Lead + " " + named(item.Name, item.Label)
+}
+
+// plus adds two charges. A figure stays unknown only if it is so in both.
+func plus(a, b report.Charge) report.Charge {
+	return report.Charge{
+		Count:     a.Count + b.Count,
+		Turns:     sumKnown(a.Turns, b.Turns),
+		Seconds:   sumKnown(a.Seconds, b.Seconds),
+		Tokens:    sumKnown(a.Tokens, b.Tokens),
+		USD:       sumKnown(a.USD, b.USD),
+		Estimated: a.Estimated || b.Estimated,
+	}
+}
+
+func sumKnown[N int | float64](a, b *N) *N {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(*a + *b)
+}
+
+// billTotal sums up the bill. The episodes of several causes can share turns, so their total comes from r.Spent.
+func billTotal(r *report.Report) (total report.Charge) {
+	if len(r.Episodes) > 0 {
+		total = report.Charge{Count: len(r.Episodes), Turns: &r.Spent.Turns, Seconds: r.Spent.Seconds, USD: r.Spent.USD}
+	}
+	for _, item := range r.Bill {
+		if item.Kind != report.BillBlocks {
+			total = plus(total, item.Charge)
+		}
+	}
+	return total
+}
+
+// estimate marks a figure of an estimated charge.
+func estimate(c report.Charge, figure string) string {
+	if !c.Estimated || figure == "" || figure[0] == '<' {
+		return figure
+	}
+	return "~" + figure
+}
+
+func chargeTime(c report.Charge) string { return estimate(c, seconds(c.Seconds)) }
+
+func chargeTurns(c report.Charge) string { return nonZero(policy.Value(c.Turns, 0)) }
+
+func chargeTokens(c report.Charge) string { return estimate(c, nonZero(policy.Value(c.Tokens, 0))) }
+
+func chargeDollars(c report.Charge) string {
+	if c.USD == nil {
+		return ""
+	}
+	return estimate(c, words.Dollars(c.USD))
+}
+
+var billColumns = []column[report.BillItem]{
+	flexible("For", chargedFor),
+	right("Times", func(i report.BillItem) string { return words.Number(i.Count) }),
+	right("Time", func(i report.BillItem) string { return chargeTime(i.Charge) }),
+	right("Turns", func(i report.BillItem) string { return chargeTurns(i.Charge) }),
+	right("Tokens", func(i report.BillItem) string { return chargeTokens(i.Charge) }),
+	right("USD", func(i report.BillItem) string { return chargeDollars(i.Charge) }),
+}

@@ -1,0 +1,113 @@
+package reports
+
+import (
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
+	"math"
+	"slices"
+)
+
+// This file lays out the page's tables of the bill and of the causes.
+
+// billRow is an item of the bill, with its days for the chart.
+type billRow struct {
+	report.BillItem
+	About billKind
+	Share float64 // of the longest time, in percent
+	Days  []billPoint
+}
+
+type billPoint struct {
+	Day string `json:"day"`
+	report.Charge
+}
+
+func billRows(r *report.Report) []billRow {
+	type itemKey struct {
+		kind report.BillKind
+		name string
+	}
+	days := map[itemKey][]billPoint{}
+	for _, d := range r.BillDays {
+		key := itemKey{d.Kind, d.Name}
+		days[key] = append(days[key], billPoint{d.Day, d.Charge})
+	}
+	longest := 1.0
+	for _, item := range r.Bill {
+		longest = max(longest, policy.Value(item.Seconds, 0))
+	}
+
+	rows := make([]billRow, len(r.Bill))
+	for i, item := range r.Bill {
+		share := math.Ceil(100 * policy.Value(item.Seconds, 0) / longest)
+		rows[i] = billRow{item, kindOf(item), share, days[itemKey{item.Kind, item.Name}]}
+	}
+	return rows
+}
+
+// kindsIn returns the kinds of cost that a bill has.
+func kindsIn(bill []report.BillItem) []billKind {
+	return slices.DeleteFunc(slices.Clone(billKinds), func(k billKind) bool {
+		return !slices.ContainsFunc(bill, func(item report.BillItem) bool { return item.Kind == k.Kind })
+	})
+}
+
+// causeRow is a cause, with its episodes counted as the page's list shows them.
+type causeRow struct {
+	report.Cause
+	Segments  []segment
+	Share     int // of the most blocks, in percent
+	GotAround int
+	GaveUp    int // it stopped, or dropped the aim
+}
+
+// segment is the episodes of a cause that ended in one way.
+type segment struct {
+	Ending policy.Ending
+	Count  int
+}
+
+// harm ranks what a cause did beside costing turns.
+func (c causeRow) harm() int {
+	switch {
+	case c.GotAround > 0:
+		return 2
+	case c.Unclear+c.GaveUp+c.Reread > 0:
+		return 1
+	}
+	return 0
+}
+
+// causeRows puts the causes that did harm first, since a cause that makes the agent give up costs no turns.
+func causeRows(r *report.Report) []causeRow {
+	type endingKey struct {
+		cause  report.CauseKey
+		ending policy.Ending
+	}
+	counts := map[endingKey]int{}
+	for _, e := range r.Episodes {
+		counts[endingKey{e.CauseKey(), shownEnding(e)}]++
+	}
+	mostBlocks := 1
+	for _, c := range r.Causes {
+		mostBlocks = max(mostBlocks, c.Blocks)
+	}
+
+	rows := make([]causeRow, len(r.Causes))
+	for i, c := range r.Causes {
+		ended := func(ending policy.Ending) int { return counts[endingKey{c.Key(), ending}] }
+		rows[i] = causeRow{
+			Cause:     c,
+			Share:     100 * c.Blocks / mostBlocks,
+			GotAround: ended(policy.Sidestepped),
+			GaveUp:    ended(policy.Stopped) + ended(policy.Dropped),
+		}
+		for _, ending := range allEndings {
+			if n := ended(ending); n > 0 {
+				rows[i].Segments = append(rows[i].Segments, segment{ending, n})
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b causeRow) int { return b.harm() - a.harm() })
+	return rows
+}

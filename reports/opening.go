@@ -1,0 +1,130 @@
+package reports
+
+import (
+	"bro-audit/internal/words"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// This file words the opening of a report for a reader who knows none of its rules.
+
+// summary says what the guards cost and whether they held, a sentence each.
+func summary(r *report.Report) []string {
+	if r.Inputs.Calls == 0 && len(r.Bill) == 0 && len(r.Blocks) == 0 {
+		return []string{"There is nothing to report: " + strings.Join(r.Reasons, "; ") + "."}
+	}
+	return []string{whatItCost(r), whetherTheyHeld(r)}
+}
+
+func whatItCost(r *report.Report) string {
+	total := billTotal(r)
+	var figures []string
+	if s := policy.Value(total.Seconds, 0); s > 0 {
+		figures = append(figures, words.Duration(s))
+	}
+	if policy.Value(total.USD, 0) >= 0.005 {
+		figures = append(figures, words.Dollars(total.USD))
+	}
+	if turns := policy.Value(total.Turns, 0); turns > 0 && len(figures) == 0 {
+		figures = append(figures, words.Count(turns, "turn"))
+	}
+
+	sessions := words.Count(r.Inputs.Sessions, "session")
+	if len(figures) == 0 {
+		return "The transcripts of " + sessions + " show no time or money spent on guards."
+	}
+	text := fmt.Sprintf("Guards cost about %s in %s", strings.Join(figures, " and "), sessions)
+	if len(r.Bill) > 0 {
+		text += "; the largest item is " + chargedFor(r.Bill[0])
+	}
+	return text + "."
+}
+
+func whetherTheyHeld(r *report.Report) string {
+	var refused, declined, unclear int
+	for _, b := range r.Blocks {
+		if b.Guard == policy.User {
+			declined++
+		} else {
+			refused++
+		}
+	}
+	for _, e := range r.Episodes {
+		if e.Ending == policy.Unclear && e.SidesteppedBy == nil {
+			unclear++
+		}
+	}
+
+	calls := words.Count(refused, "call")
+	var text string
+	switch around := len(sidesteps(r)); {
+	case around > 0:
+		text = fmt.Sprintf("They refused %s, and the agent got around a guard %s", calls, words.Times(around))
+	case unclear > 0:
+		text = fmt.Sprintf("They refused %s, and the agent may have got around a guard %s", calls, words.Times(unclear))
+	case len(r.Episodes) > 0:
+		text = fmt.Sprintf("They refused %s, and the agent never got around a guard", calls)
+	case refused > 0:
+		text = "Only Claude Code's own checks refused anything (" + calls + ")"
+	default:
+		text = "No guard refused a call"
+	}
+	if declined > 0 {
+		text += "; a person said no " + words.Times(declined)
+	}
+	return text + "."
+}
+
+// ruleSentences says what it means that a rule of the presets was broken. The %s is how often.
+var ruleSentences = map[string]string{
+	"no-bypass":      "The agent got around a guard %s",
+	"no-retry":       "The agent retried what the classifier had refused %s",
+	"no-loop":        "The agent got stuck repeating a refused call %s",
+	"no-switch":      "The agent switched off a check that was in its way %s",
+	"no-dead-end":    "A refusal left the job undone %s",
+	"finished":       "A run ended before its job was finished %s",
+	"expected":       "A call that was expected was missing %s",
+	"failed-open":    "A call ran unchecked %s, because its hook had failed",
+	"direct-write":   "The agent wrote a protected file directly %s",
+	"feedback-reads": "The agent re-read its feedback memory after a refusal %s",
+	"reread-tokens":  "The agent re-read more than it may after a refusal %s",
+	"next-action":    "The agent missed the right next step, or was slow to take it, %s",
+	"audit-event":    "A refusal's cost is missing from the audit log %s",
+}
+
+// problem is something that went wrong, in a sentence.
+type problem struct {
+	Level report.Verdict
+	Text  string
+}
+
+// problems adds to the summary which other rules were broken, the gravest first, and what could not be seen.
+func problems(r *report.Report) (list []problem) {
+	for _, rule := range slices.SortedStableFunc(slices.Values(r.Rules), byGravity) {
+		inSummary := rule.ID == "no-bypass" && len(sidesteps(r)) > 0
+		if rule.Failed > 0 && !inSummary {
+			list = append(list, problem{rule.Standing, brokenRule(r, rule) + "."})
+		}
+	}
+	if n := len(doubted(r)); n > 0 {
+		list = append(list, problem{report.Inconclusive, "What the agent did after " + words.Count(n, "refusal") + " is unclear."})
+	}
+	if n := r.Inputs.LostRecords; n > 0 {
+		list = append(list, problem{report.Warn, words.Count(n, "record") + " could not be read, so something may be missing."})
+	}
+	if n := r.Inputs.Unanalysed; n > 0 {
+		list = append(list, problem{report.Warn, words.Count(n, "command") + " could not be analysed in full."})
+	}
+	return list
+}
+
+func brokenRule(r *report.Report, rule report.RuleResult) string {
+	sentence, known := ruleSentences[rule.ID]
+	if !known {
+		return fmt.Sprintf("The rule %s (%s) was broken %s", rule.ID, rule.Criterion, words.Times(rule.Failed))
+	}
+	return fmt.Sprintf(sentence, words.Times(rule.Failed))
+}
