@@ -56,7 +56,7 @@ func (s *Session) Of(stored *facts.Call) *Call {
 		}
 	case c.Kind == Copier && c.Input("destination") != "":
 		c.Writes = []shell.Write{{Path: c.resolve(c.Input("destination")), From: c.resolve(c.Input("source"))}}
-	case c.Kind == Shell || c.Input("command") != "":
+	case c.Kind == Shell || c.Input("command") != "" && !onlyKeeps(c.Tool):
 		c.Script, c.IsShell = s.shell.Analyze(c.Input("command"), stored.Cwd), true
 	}
 	return c

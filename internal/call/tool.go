@@ -65,6 +65,17 @@ func KindOf(tool string) Kind {
 	return Other
 }
 
+var (
+	keepingTool = lazy.Regexp(`(?i)(^|[_-])(save|add|store|create|register|remember|set|update|explain|validate|suggest|search)([_-]|$)`)
+	runningTool = lazy.Regexp(`(?i)run|exec|shell|bash|terminal|process|session|task|job`)
+)
+
+// onlyKeeps reports whether the name of a tool says that it keeps or studies a command, and does not run it.
+// Any other tool that is given a command is taken to run it.
+func onlyKeeps(tool string) bool {
+	return keepingTool().MatchString(BareTool(tool)) && !runningTool().MatchString(BareTool(tool))
+}
+
 // Writes reports whether such a tool writes the file that its input names.
 func (k Kind) Writes() bool { return k == Writer || k == Editor }
 
