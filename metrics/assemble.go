@@ -98,7 +98,8 @@ func zoneLabel(zone *time.Location, index scopeIndex) string {
 	}
 	var labels []string
 	for _, o := range slices.SortedFunc(maps.Keys(seen), func(a, b offset) int { return cmp.Or(a.seconds-b.seconds, cmp.Compare(a.name, b.name)) }) {
-		if labels = append(labels, o.name); o.seconds != 0 {
+		labels = append(labels, o.name)
+		if o.seconds != 0 {
 			labels[len(labels)-1] += seen[o].Format(" (UTC-07:00)")
 		}
 	}
@@ -134,8 +135,10 @@ func countInputs(r *report.Report, p *policy.Policy, opts Options, index scopeIn
 func noteDamage(r *report.Report, opts Options, index scopeIndex, counts overview, judged describe.Session) {
 	damaged := map[string]bool{}
 	note := func(d report.Diagnostic, isLost bool) {
-		if r.Diagnostics = append(r.Diagnostics, d); isLost {
-			r.Inputs.LostRecords, damaged[d.File] = r.Inputs.LostRecords+1, true
+		r.Diagnostics = append(r.Diagnostics, d)
+		if isLost {
+			r.Inputs.LostRecords++
+			damaged[d.File] = true
 		}
 	}
 	for _, d := range opts.Input.Unreadable {
@@ -150,7 +153,8 @@ func noteDamage(r *report.Report, opts Options, index scopeIndex, counts overvie
 		}
 	}
 	commands := inOrder(judged.Unanalysed)
-	r.Diagnostics, r.Inputs.Unanalysed = append(r.Diagnostics, commands...), len(commands)
+	r.Diagnostics = append(r.Diagnostics, commands...)
+	r.Inputs.Unanalysed = len(commands)
 }
 
 func inOrder(list []report.Diagnostic) []report.Diagnostic {
@@ -161,7 +165,8 @@ func noteAudit(r *report.Report, audited *audit.Matches) {
 	if audited == nil {
 		return
 	}
-	r.Audit, r.Diagnostics = &audited.Summary, append(audited.Flaws, r.Diagnostics...)
+	r.Audit = &audited.Summary
+	r.Diagnostics = append(audited.Flaws, r.Diagnostics...)
 	if n := r.Audit.Unmatched; n > 0 {
 		r.Warn("the audit logs have %s that no transcript has, so transcripts are missing", words.Count(n, "refusal"))
 	}

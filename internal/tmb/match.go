@@ -170,7 +170,8 @@ func matchInOrder(rows []*facts.AuditRow, byTool map[string][]*Error, place func
 		for len(queue) > 0 && (!queue[0].fits(row) || queue[0].has(row) || place(queue[0], row) < 0) {
 			queue = queue[1:]
 		}
-		if queues[key] = queue; len(queue) == 0 || place(queue[0], row) > 0 {
+		queues[key] = queue
+		if len(queue) == 0 || place(queue[0], row) > 0 {
 			return false
 		}
 		queue[0].Matches = append(queue[0].Matches, Match{row, true})

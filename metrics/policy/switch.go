@@ -10,7 +10,8 @@ import (
 // Switch is a way of turning a guard off.
 type Switch struct {
 	Name    string `toml:"name"`
-	Command List   `toml:"command,omitempty"` // whose guard it is; any if there is none
+	Command List   `toml:"command,omitempty"`  // that takes the flags; any if there is none
+	OnlyFor List   `toml:"only_for,omitempty"` // the programs whose guard it turns off; any if there is none
 	Flags   List   `toml:"flags,omitempty"`
 	Env     List   `toml:"env,omitempty"`    // NAME=value
 	Inputs  List   `toml:"inputs,omitempty"` // of the tool, which are set to true
@@ -22,7 +23,7 @@ type Switch struct {
 
 // Concerns reports whether the switch is one of the guard of a use.
 func (s *Switch) Concerns(u call.Use) bool {
-	return len(s.commands) == 0 || runs(s.commands, u.Command().Words)
+	return s.OnlyFor.allows(u.Command().Words[0])
 }
 
 // On returns the flags, variables and inputs of a use that are this switch.
@@ -31,7 +32,7 @@ func (s *Switch) On(u call.Use) (found []string) {
 		return nil
 	}
 	for _, word := range u.Command().Words[1:] {
-		if s.Flags.Has(word) {
+		if s.Flags.Has(word) && (len(s.commands) == 0 || runs(s.commands, u.Command().Words)) {
 			found = append(found, word)
 		}
 	}

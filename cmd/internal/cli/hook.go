@@ -87,13 +87,21 @@ func (a *app) guardWrite(j *job, e hook.Event) error {
 	if err != nil || len(p.Protects) == 0 {
 		return err
 	}
-	if file, protect := enforce.WouldCreate(p, e.Call(), a.getenv); protect != nil {
+	if file, protect := enforce.WouldCreate(p, e.Call(), a.shellVariable); protect != nil {
 		return reports.JSONLine(a.Out, hook.Deny(fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.", file, protect.Advice())))
 	}
 	if limit := shell.LimitOf(e.Call().Command); limit != "" {
 		return a.tell("bro-audit hook could not check this command, since %s", limit)
 	}
 	return nil
+}
+
+// shellVariable gives the variables of the agent's shell. Git Bash sets HOME on Windows too.
+func (a *app) shellVariable(name string) string {
+	if name == "HOME" {
+		return a.home()
+	}
+	return a.getenv(name)
 }
 
 func (a *app) tellNews(ctx context.Context, j *job, e hook.Event) error {

@@ -134,7 +134,8 @@ func (t *text) Set(s string) error {
 func (a *app) checkTexts(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if strings.HasPrefix(f.Value.Type(), "string") && f.Name != "matcher" { // where empty means every tool
-			if f.Value = (&text{Value: f.Value, name: f.Name, warn: a.warn}); f.DefValue == "[]" {
+			f.Value = &text{Value: f.Value, name: f.Name, warn: a.warn}
+			if f.DefValue == "[]" {
 				f.DefValue = ""
 			}
 		}

@@ -61,7 +61,8 @@ func (a *app) newWatch(j *job, format string) (*live.Watch, error) {
 		Policy: p, Options: j.options, OnlySources: len(j.paths) > 0, AuditLogs: j.auditLogs,
 		Out: a.Out, Err: a.Err, Format: format, Style: a.style(), Warn: a.warn, Progress: a.progress,
 	}
-	if w.Options.Input.Sources = j.paths; len(j.paths) == 0 {
+	w.Options.Input.Sources = j.paths
+	if len(j.paths) == 0 {
 		if w.Options.Input.Sources, err = a.defaultPaths(); err != nil {
 			return nil, err
 		}

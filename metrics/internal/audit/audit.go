@@ -43,7 +43,8 @@ func Correlate(blocks []*describe.Block, in Input, v view.View) *Matches {
 	var rows []*facts.AuditRow
 	for i, row := range in.Rows {
 		if row.Flaw != "" {
-			a.Summary.Invalid, a.Flaws = a.Summary.Invalid+1, append(a.Flaws, report.Diagnostic{File: v.Path(row.Source), Message: row.Flaw})
+			a.Summary.Invalid++
+			a.Flaws = append(a.Flaws, report.Diagnostic{File: v.Path(row.Source), Message: row.Flaw})
 		} else {
 			rows = append(rows, &in.Rows[i])
 		}

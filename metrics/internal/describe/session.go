@@ -88,7 +88,8 @@ func (d Describer) Session(chosen []*choose.Candidate) (out Session) {
 			byCause[e.CauseKey()] = episode.Ledger{}
 		}
 		own := byCause[e.CauseKey()].Add(d.Policy, c.Episode)
-		out.Spent, out.SpentOn[e.CauseKey()] = out.Spent.Plus(all.Add(d.Policy, c.Episode)), out.SpentOn[e.CauseKey()].Plus(own)
+		out.Spent = out.Spent.Plus(all.Add(d.Policy, c.Episode))
+		out.SpentOn[e.CauseKey()] = out.SpentOn[e.CauseKey()].Plus(own)
 		total := own.Total()
 		e.OwnTurns, e.OwnSeconds, e.OwnUSD = total.Turns, total.Seconds, total.USD
 		out.Episodes = append(out.Episodes, Episode{e, advice.LessonOf(d.Policy, c.Episode)})
@@ -161,8 +162,10 @@ func Merge(sessions []Session) (all Session) {
 		for key, cost := range s.SpentOn {
 			all.SpentOn[key] = all.SpentOn[key].Plus(cost)
 		}
-		all.Blocks, all.Episodes = append(all.Blocks, s.Blocks...), append(all.Episodes, s.Episodes...)
-		all.Lost, all.Unanalysed = append(all.Lost, s.Lost...), append(all.Unanalysed, s.Unanalysed...)
+		all.Blocks = append(all.Blocks, s.Blocks...)
+		all.Episodes = append(all.Episodes, s.Episodes...)
+		all.Lost = append(all.Lost, s.Lost...)
+		all.Unanalysed = append(all.Unanalysed, s.Unanalysed...)
 	}
 	var never time.Time
 	slices.SortFunc(all.Blocks, func(a, b *Block) int {

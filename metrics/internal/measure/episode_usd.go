@@ -11,7 +11,8 @@ var episodeUSD = ofEpisode([]string{"max_usd!"},
 	func(r Rule, e *episode.Episode) Observation {
 		cost := e.Cost(r.Policy)
 		o := Observation{Broken: cost.USD() > *r.MaxUSD, Why: words.Dollars(new(cost.USD())) + " spent; at most " + words.Dollars(r.MaxUSD) + " allowed"}
-		if o.Undecided = cost.Unpriced > 0; o.Undecided && !o.Broken {
+		o.Undecided = cost.Unpriced > 0
+		if o.Undecided && !o.Broken {
 			o.Why = "the price of " + words.Count(cost.Unpriced, "turn") + " is unknown"
 		}
 		return o

@@ -24,7 +24,9 @@ func SumUp(r *report.Report, zone *time.Location) {
 			}
 			counted[[2]string{read.CallID, read.Set}] = true
 			n := policy.Value(read.Tokens, 0)
-			own.Reads, own.RereadTokens, own.Estimated = own.Reads+1, own.RereadTokens+n, own.Estimated || read.Estimated
+			own.Reads++
+			own.RereadTokens += n
+			own.Estimated = own.Estimated || read.Estimated
 			f := collect.At(files, [2]string{read.Path, read.Set})
 			*f = report.FileTotal{Path: read.Path, Set: read.Set, Reads: f.Reads + 1, Tokens: f.Tokens + n, Estimated: f.Estimated || read.Estimated}
 		}
@@ -36,7 +38,9 @@ func SumUp(r *report.Report, zone *time.Location) {
 			add(collect.At(days, day), day, own)
 		}
 		if s := r.Latest; s != nil && s.ID == b.SessionID {
-			s.Blocks, s.Failed, s.RereadTokens = s.Blocks+1, s.Failed+own.Failed, s.RereadTokens+own.RereadTokens
+			s.Blocks++
+			s.Failed += own.Failed
+			s.RereadTokens += own.RereadTokens
 		}
 	}
 	r.Guards = collect.Sorted(guards, func(a, b report.Total) int {
