@@ -83,13 +83,15 @@ func (c *Call) TookPlace(e Effect, result *facts.Exchange) bool {
 func (c *Call) Shown(result *facts.Exchange) []string { return c.witnessed(result.Shown) }
 
 // Changed returns the files that the result or the CLI says the call has changed. A call that only
-// looks changes nothing, and a diff that one part of a call prints may be of an earlier change.
+// looks changes nothing, and a diff that one part of a call prints may be of an earlier change, or of another's.
 func (c *Call) Changed(result *facts.Exchange) []string {
 	if !c.IsShell && !IsMCP(c.Tool) || result.Changed == "" && result.Noticed == "" || c.OnlyLooks() {
 		return nil
 	}
 	printsDiff := slices.ContainsFunc(c.Commands, func(command shell.Command) bool {
-		return command.OnlyLooks() && slices.Contains([]string{"git", "diff", "gh", "cat"}, command.Words[0]) && !command.Fed
+		verbs := command.Parse().Subcommands
+		return command.OnlyLooks() && slices.Contains([]string{"git", "diff", "gh", "cat"}, command.Words[0]) && !command.Fed ||
+			command.Words[0] == "git" && (slices.Contains(verbs, "commit") || slices.Contains(verbs, "pull"))
 	})
 	if printsDiff || !c.IsShell {
 		return c.witnessed(result.Noticed)
