@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"bro-audit/internal/facts"
@@ -64,8 +65,10 @@ func ServerOf(tool string) Server {
 }
 
 // Read reads an event. A field of another type than expected is as good as absent.
-func Read(r io.Reader) (e Event, err error) {
-	if err = json.NewDecoder(r).Decode(&e); e.Name == "" {
+func Read(r io.Reader) (Event, error) {
+	var e Event
+	err := json.NewDecoder(r).Decode(&e)
+	if e.Name == "" {
 		return e, fmt.Errorf("standard input is no hook event: %w", cmp.Or(err, errors.New("it has no hook_event_name")))
 	}
 	return e, nil
@@ -80,7 +83,13 @@ func (e Event) Call() *facts.Call {
 		Command      string `json:"command"`
 	}
 	_ = json.Unmarshal(e.Input, &input) // another tool's input can have a field of the same name
-	return &facts.Call{Tool: e.Tool, Cwd: e.Cwd, Path: cmp.Or(input.FilePath, input.NotebookPath, input.Path), Command: shell.WithoutHeredocs(input.Command), Args: string(e.Input)}
+	return &facts.Call{
+		Tool:    e.Tool,
+		Cwd:     e.Cwd,
+		Path:    cmp.Or(input.FilePath, input.NotebookPath, input.Path),
+		Command: shell.WithoutHeredocs(input.Command),
+		Args:    string(e.Input),
+	}
 }
 
 // SessionPaths returns the session's transcript, and the folder of its subagents if it has one.
@@ -98,8 +107,9 @@ func (e Event) SessionPaths() ([]string, error) {
 // PolicyDir returns where the search for a policy starts, given the project's folder if
 // that is known. The agent can cd out of the project, and must not leave the policy behind.
 func (e Event) PolicyDir(project string) string {
-	if project != "" && !strings.HasPrefix(e.Cwd+"/", project+"/") {
-		return project
+	below, err := filepath.Rel(project, e.Cwd)
+	if project == "" || err == nil && filepath.IsLocal(below) {
+		return e.Cwd
 	}
-	return e.Cwd
+	return project
 }

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,90 +24,144 @@ import (
 	"bro-audit/reports"
 )
 
+// replayJob is what the flags of replay ask for.
+type replayJob struct {
+	job
+	hook        replay.Hook
+	matcher     string
+	jobs, limit number
+	failIf      failIf
+	format      *string
+}
+
 func (a *app) replayCommand() *cobra.Command {
-	j := job{input: input{inMemory: true}}
-	var trial replay.Trial
-	jobs, limit := number{value: new(runtime.GOMAXPROCS(0)), low: 1, high: 256}, number{value: new(5)}
+	j := &replayJob{
+		job:   job{input: input{inMemory: true}},
+		jobs:  number{value: new(runtime.GOMAXPROCS(0)), low: 1, high: 256},
+		limit: number{value: new(5)},
+	}
 	cmd := &cobra.Command{
 		Use:   "replay --hook COMMAND [PATH...]",
 		Short: "Try a PreToolUse hook on past calls",
 		Long: `Try a new or changed PreToolUse hook on past calls, and show what it would newly refuse, newly allow
 and fail on.
 
-This RUNS YOUR COMMAND, with sh in the current folder, once for each call in scope, with the call's event
+This RUNS YOUR COMMAND, in a shell in the current folder, once for each call in scope, with the call's event
 on standard input. It never runs a recorded call. It reads transcripts, since the store lacks whole inputs.`,
 		Example: `  bro-audit replay --hook .claude/hooks/guard.sh --matcher 'Write|Edit|Bash'
-  bro-audit replay --hook 'python3 guard.py' --cause guard.py --all --since 30d`,
+  bro-audit replay --hook 'python3 guard.py' --cause guard.py --all --since 30d
+  bro-audit replay --hook ./guard.sh --fail-if newly_refused,newly_allowed,failures testdata/`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if slices.Contains(args, "-") {
+				return errors.New("replay reads its input twice, so it cannot take standard input; let tee write that to a file")
+			}
+			j.paths = args
+			return a.replayHook(cmd.Context(), j)
+		},
 	}
 	j.policyFlags.flags(cmd)
 	j.filters.flags(a, cmd)
 	f := cmd.Flags()
 	f.BoolVar(&j.demo, "demo", false, "use a small built-in story in place of transcripts")
-	f.StringVar(&trial.Hook.Command, "hook", "", "the hook's `COMMAND`, as in Claude Code's settings")
-	matcher := f.String("matcher", "", "try only the tools that this `REGEX` matches, as a hook's matcher does")
-	f.DurationVar(&trial.Hook.Timeout, "timeout", 10*time.Second, "how long one run of the hook may take")
-	f.Var(&jobs, "jobs", "run so many at a time")
-	f.Var(&limit, "limit", "show this many entries of each list; 0 shows all")
+	f.StringVar(&j.hook.Command, "hook", "", "the hook's `COMMAND`, as in Claude Code's settings")
+	f.StringVar(&j.matcher, "matcher", "", "the hook's `MATCHER`, as in Claude Code's settings: names, or an expression")
+	f.DurationVar(&j.hook.Timeout, "timeout", 10*time.Second, "how long one run of the hook may take")
+	f.Var(&j.jobs, "jobs", "run so many at a time")
+	f.Var(&j.limit, "limit", "show this many entries of each list; 0 shows all")
+	f.StringSliceVar((*[]string)(&j.failIf), "fail-if", nil,
+		"exit 1 if a list in `LIST` has a call, as in newly_refused,newly_allowed,failures")
 	f.Lookup("cause").Usage = "count as newly allowed only what the hook with this `NAME` refused (repeatable)"
 	f.Lookup("guard").Usage = "count as newly allowed only what this `GUARD` refused (repeatable)"
-	format := formatFlag(cmd, "table", "json")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		switch trial.Jobs = *jobs.value; {
-		case trial.Hook.Command == "":
-			return errors.New("replay needs --hook COMMAND")
-		case trial.Hook.Timeout <= 0:
-			return errors.New("--timeout must be more than 0")
-		case slices.Contains(args, "-"):
-			return errors.New("replay reads its input twice, so it cannot take standard input; let tee write that to a file")
-		}
-		if trial.Matches, err = hook.Matcher(*matcher); err != nil {
-			return fmt.Errorf("--matcher: %w", err)
-		}
-		ctx, stop := interruptible(cmd.Context())
-		defer stop()
-		result, err := a.replay(ctx, &j, trial, args)
-		if err != nil {
-			return err
-		}
-		style := a.style()
-		if style.Limit = *limit.value; result.Interrupted {
-			err = fmt.Errorf("interrupted after %s", words.Count(result.Calls, "call"))
-		}
-		return errors.Join(reports.Replay(a.Out, *format, result, style), err)
-	}
+	j.format = formatFlag(cmd, "table", "json")
 	return cmd
 }
 
-func (a *app) replay(ctx context.Context, j *job, trial replay.Trial, paths []string) (*report.Replay, error) {
-	j.paths = paths
-	p, err := a.prepare(j)
-	if err != nil {
-		return nil, err
+func (a *app) replayHook(ctx context.Context, j *replayJob) error {
+	matcher, err := hook.ParseMatcher(j.matcher)
+	switch {
+	case j.hook.Command == "":
+		return errors.New("replay needs --hook COMMAND")
+	case j.hook.Timeout <= 0:
+		return errors.New("--timeout must be more than 0")
+	case err != nil:
+		return fmt.Errorf("--matcher: the CLI would run this hook for no tool: %w", err)
 	}
-	j.options.Filter.Guards, j.options.Filter.Causes = nil, nil // every block is needed, to tell what ran
-	trial.Report, err = a.judge(ctx, j, p, func(l *loaded, _ *report.Report) (err error) {
-		trial.Threads, err = l.Threads(ctx)
-		types := map[facts.ThreadID]string{}
-		err = errors.Join(err, l.SubagentTypes(ctx, func(t *facts.ThreadCopy) { types[t.ID] = t.AgentType }))
-		for i := range trial.Threads {
-			trial.Threads[i].AgentType = types[trial.Threads[i].ID]
-		}
-		if trial.Sources = l.list.Sources; j.demo {
-			trial.Sources = demoListing().Sources
-		}
+	if err := j.failIf.check(sizesOf(new(report.Replay))); err != nil {
+		return err
+	}
+
+	trial, err := a.trialOf(ctx, j)
+	if err != nil {
+		return err
+	}
+	trial.Matcher = matcher
+	result, err := a.runTrial(ctx, trial)
+	if err != nil {
+		return err
+	}
+
+	style := a.style()
+	style.Limit = *j.limit.value
+	if err := reports.Replay(a.Out, *j.format, result, style); err != nil {
+		return err
+	}
+	if result.Interrupted {
+		return fmt.Errorf("interrupted after %s", words.Count(result.Calls, "call"))
+	}
+	if result.Calls == 0 && len(result.SkippedTools) > 0 {
+		a.warnOfMatcher(matcher, result.SkippedTools)
+	}
+	return a.replayStatus(j.failIf, sizesOf(result), result.Calls)
+}
+
+// trialOf judges the history, so that the trial knows what was refused then.
+func (a *app) trialOf(ctx context.Context, j *replayJob) (replay.Trial, error) {
+	trial := replay.Trial{
+		Hook: j.hook, Jobs: *j.jobs.value,
+		Since: j.since.Time, Until: j.until.Time, Causes: j.causes, Guards: j.guards,
+		Home: a.home(), Display: a.display,
+	}
+	trial.Hook.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+cmp.Or(a.getenv("CLAUDE_PROJECT_DIR"), a.dir))
+	p, err := a.prepare(&j.job)
+	if err != nil {
+		return trial, err
+	}
+	// Every block is needed, to tell which calls ran.
+	j.options.Filter.Guards = nil
+	j.options.Filter.Causes = nil
+	trial.Report, err = a.judge(ctx, &j.job, p, func(l *loaded, _ *report.Report) (err error) {
+		trial.Sources = l.list.Sources
+		trial.Threads, err = threadsWithTypes(ctx, l)
 		return err
 	})
 	if err != nil {
+		return trial, err
+	}
+	if j.demo { // judging has used up its pipes
+		trial.Sources = demoListing().Sources
+	}
+	a.noteScope(&j.job, trial.Report)
+	return trial, nil
+}
+
+// threadsWithTypes returns the threads in scope, each subagent with its type.
+func threadsWithTypes(ctx context.Context, l *loaded) ([]facts.ThreadCopy, error) {
+	threads, err := l.Threads(ctx)
+	if err != nil {
 		return nil, err
 	}
-	a.noteScope(j, trial.Report)
-	trial.Since, trial.Until, trial.Display = j.since.Time, j.until.Time, a.display
-	trial.IsOwn = func(b *report.Block) bool {
-		return (len(j.causes) == 0 || slices.Contains(j.causes, b.Cause)) &&
-			(len(j.guards) == 0 || slices.Contains(j.guards, string(b.Guard)) || slices.Contains(j.guards, b.GuardName))
+	types := map[facts.ThreadID]string{}
+	err = l.SubagentTypes(ctx, func(t *facts.ThreadCopy) { types[t.ID] = t.AgentType })
+	for i := range threads {
+		threads[i].AgentType = types[threads[i].ID]
 	}
-	trial.Hook.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+cmp.Or(a.getenv("CLAUDE_PROJECT_DIR"), a.dir))
+	return threads, err
+}
 
+func (a *app) runTrial(ctx context.Context, trial replay.Trial) (*report.Replay, error) {
+	// However many signals come, the hooks are ended and their files removed first.
+	ctx, stop := signal.NotifyContext(ctx, append(endingSignals(), syscall.SIGQUIT)...)
+	defer stop()
 	show, finish := a.meter(true)
 	defer finish()
 	trial.Progress = func(tried int) {
@@ -115,5 +172,25 @@ func (a *app) replay(ctx context.Context, j *job, trial replay.Trial, paths []st
 	return trial.Run(ctx)
 }
 
+// warnOfMatcher says that a matcher selects none of the tools that were called.
+func (a *app) warnOfMatcher(matcher hook.Matcher, tools []string) {
+	kind := "a JavaScript expression"
+	if matcher.Names() != nil {
+		kind = "a list of exact names (end it with .* to match the start of a name)"
+	}
+	a.warn("the matcher %q selects no call. The CLI reads it as %s. The calls here are to %s",
+		matcher, kind, words.Some(tools, 8))
+}
+
+func sizesOf(r *report.Replay) listSizes {
+	sizes := listSizes{}
+	for _, list := range r.Lists() {
+		sizes[list.Name] = len(*list.Calls)
+	}
+	return sizes
+}
+
 // display returns a path below the working folder as seen from there.
-func (a *app) display(path string) string { return strings.TrimPrefix(path, a.dir+"/") }
+func (a *app) display(path string) string {
+	return strings.TrimPrefix(path, a.dir+string(filepath.Separator))
+}

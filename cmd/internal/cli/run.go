@@ -88,9 +88,12 @@ the agent did next and what that cost, says what to change, and gives a verdict:
 		return fmt.Errorf("%w\nsee `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.reportCommand(), a.gateCommand(), a.watchCommand(), a.blocksCommand(), a.episodesCommand(), a.explainCommand(), a.hooksCommand(),
-		a.adviseCommand(), a.replayCommand(), a.compareCommand(), a.queryCommand(), a.exportCommand(), a.emitCommand(), a.ingestCommand(),
-		a.importCommand(), a.forgetCommand(), a.doctorCommand(), a.policyCommand(), a.hookCommand(),
+		a.reportCommand(), a.gateCommand(), a.watchCommand(),
+		a.blocksCommand(), a.episodesCommand(), a.explainCommand(), a.hooksCommand(),
+		a.adviseCommand(), a.replayCommand(), a.compareCommand(),
+		a.queryCommand(), a.exportCommand(), a.emitCommand(),
+		a.ingestCommand(), a.importCommand(), a.forgetCommand(),
+		a.doctorCommand(), a.policyCommand(), a.hookCommand(),
 	)
 	a.checkTexts(root)
 	return root
@@ -130,10 +133,8 @@ func (a *app) say(format string, args ...any) error {
 }
 
 func (a *app) style() reports.Style {
-	return reports.Style{
-		Color: isTerminal(a.Out) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb",
-		Zone:  a.zone, Home: a.getenv("HOME"),
-	}
+	wantsColor := isTerminal(a.Out) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
+	return reports.Style{Color: wantsColor && enableColor(a.Out), Zone: a.zone, Home: a.home()}
 }
 
 func isTerminal(w io.Writer) bool {
@@ -143,7 +144,17 @@ func isTerminal(w io.Writer) bool {
 
 // interruptible returns a context that a signal ends. A second signal ends the process at once.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, endingSignals()...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
+}
+
+// endingSignals returns the signals that ask the process to end. On Windows, Ctrl-C and Ctrl-Break
+// arrive as an interrupt, and closing the console or logging off as SIGTERM.
+func endingSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening for it would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
