@@ -3,15 +3,17 @@ description: Fail a job whose Claude Code run was refused, looped or went around
 
 inputs:
   path:
-    description: The transcripts, or folders of them, one on a line.
+    description: The transcripts, folders of them or globs, one on a line.
     required: true
   version:
-    description: The tag of the release to install. By default, the tag at which this action is used.
+    description: The tag of the release to install. By default, the tag at which this action is used. v1 means the latest v1.x.y.
   preset:
     description: The presets, separated by commas. Empty leaves the choice to bro-audit.toml.
     default: unattended
+  expect:
+    description: The calls that the job must have made, as permission rules such as `Bash(gh pr comment:*)`, one on a line.
   args:
-    description: More arguments for `bro-audit gate`, one on a line.
+    description: More arguments for `bro-audit gate`, such as `--max-blocks 5`. Quote a value that has spaces.
   releases:
     description: The URL under which each tag has its archives and SHA256SUMS. By default, this action's releases.
 
@@ -25,6 +27,7 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_PRESET: ${{ inputs.preset }}
+        INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_RELEASES: ${{ inputs.releases }}
         ACTION_REF: ${{ github.action_ref }}
