@@ -111,7 +111,21 @@ func (a *app) replayHook(ctx context.Context, j *replayJob) error {
 	if result.Calls == 0 && len(result.SkippedTools) > 0 {
 		a.warnOfMatcher(matcher, result.SkippedTools)
 	}
-	return a.replayStatus(j.failIf, sizesOf(result), result.Calls)
+	return a.replayStatus(j.failIf, sizesOf(result), result.Calls, j.doubts(trial.Report)...)
+}
+
+// doubts returns the reasons why a list that --fail-if names could be empty by mistake.
+func (j *replayJob) doubts(history *report.Report) (doubts []string) {
+	if history.Inputs.LostRecords > 0 {
+		doubts = append(doubts, words.Count(history.Inputs.LostRecords, "record")+" could not be read")
+	}
+	for _, cause := range j.causes {
+		known := slices.ContainsFunc(history.Blocks, func(b *report.Block) bool { return b.Cause == cause })
+		if !known && j.failIf.has("newly_allowed") {
+			doubts = append(doubts, fmt.Sprintf("no block has the cause %q (`bro-audit blocks` lists them)", cause))
+		}
+	}
+	return doubts
 }
 
 // trialOf judges the history, so that the trial knows what was refused then.
