@@ -26,7 +26,8 @@ func InputOf(tool string, recorded []byte, cwd, home string) json.RawMessage {
 	if len(recorded) == 0 {
 		return json.RawMessage("{}")
 	}
-	if tool != "Read" && call.Family(tool) != "Write" {
+	kind := call.KindOf(tool)
+	if call.IsMCP(tool) || kind != call.Reader && !kind.Writes() {
 		return recorded
 	}
 	name, start, end := pathIn(recorded)

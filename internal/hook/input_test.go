@@ -20,7 +20,7 @@ func TestAFileToolsPathIsMadeAbsolute(t *testing.T) {
 		{"Read", `C:\Users\baker\shop`, `{"file_path":"~/x"}`, `{"file_path":"C:\\Users\\baker\\x"}`},
 		{"Read", `C:\shop`, `{"file_path":"\\\\host\\x"}`, `{"file_path":"\\\\host\\x"}`},
 		{"Read", "/srv", `{"a":{"file_path":"x"},"file_path":3}`, `{"a":{"file_path":"x"},"file_path":3}`},
-		{"mcp__files__get", "/srv", `{"file_path":"x"}`, `{"file_path":"x"}`},
+		{"mcp__files__read_file", "/srv", `{"file_path":"x"}`, `{"file_path":"x"}`},
 		{"Read", "/srv", `["file_path"`, `["file_path"`},
 		{"Read", "/srv", ``, `{}`},
 	} {

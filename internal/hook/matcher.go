@@ -8,6 +8,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
 )
 
@@ -62,8 +63,8 @@ func (m Matcher) Names() []string { return m.names }
 
 // Matches reports whether the hook is run for a tool. An expression that runs out of time does not match.
 func (m Matcher) Matches(tool string) bool {
-	if tool == "Agent" || tool == "Task" { // Task is the older name, and the CLI tries both
-		return m.matchesName("Agent") || m.matchesName("Task")
+	if call.KindOf(tool) == call.Spawner { // the CLI tries both Agent and its older name, Task
+		return slices.ContainsFunc(call.Tools(call.Spawner), m.matchesName)
 	}
 	return m.matchesName(tool)
 }

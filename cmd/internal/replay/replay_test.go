@@ -112,14 +112,14 @@ func TestTheTranscriptEndsAtTheCall(t *testing.T) {
 	other := NewSession("../other").Turn(Bash("step-x"))
 	other.ID = "other" // only its file's name; the id in its records must not become a path
 
-	// The hook also writes to its transcript, which the next run must not see.
+	// The hook also empties its transcript, which must not matter to the next run.
 	const command = `event=$(cat)
 		path=$(printf %s "$event" | sed 's/.*"transcript_path":"\([^"]*\)".*/\1/')
 		steps() { cat "$@" 2>/dev/null | grep -o '"command":"step-.' | cut -d- -f2 | tr -d '\n'; }
 		case $event in *agent_id*) own=$(steps "${path%.jsonl}/subagents/agent-helper.jsonl");; esac
 		echo "$(steps "$path")$own" >&2
 		echo "$path" >>"$OUT/paths"
-		case $event in *step-2*) echo '"command":"step-0"' >>"$path";; esac
+		case $event in *step-2*) : >"$path";; esac
 		exit 2`
 	for _, jobs := range []int{1, 3} {
 		trial, out := trial(t, command, s, sub, other)
@@ -152,4 +152,22 @@ func TestTheHookGetsASecretAndTheResultDoesNot(t *testing.T) {
 	var event hook.Event
 	Check(t, json.Unmarshal(data, &event))
 	Equal(t, "what the hook got", event.Call().Command, command)
+}
+
+func TestASubagentsEventHasAnAbsolutePathAndItsParentsMode(t *testing.T) {
+	s := NewSession("s").
+		Record("user", Object{"permissionMode": "plan", "message": Object{"role": "user", "content": "Plan it."}}).
+		Turn(Bash("ls"))
+	sub := s.Subagent("helper").Turn(Read("menu/../prices.csv"))
+	trial, out := trial(t, `cat >"$OUT/event"`, s, sub)
+	trial.Jobs = 1
+	run(t, trial)
+
+	data, err := os.ReadFile(filepath.Join(out, "event"))
+	Check(t, err)
+	var event hook.Event
+	Check(t, json.Unmarshal(data, &event))
+	Equal(t, "agent", event.AgentID, "helper")
+	Equal(t, "mode", event.PermissionMode, "plan")
+	Equal(t, "path", event.Call().Path, Project+"/prices.csv")
 }
