@@ -32,18 +32,21 @@ const (
 	operand = `(?:'([^'$\n][^'\n]*)'|"([^"$\x60\\\n]+)"|([^\s'"$\x60\\;&|<>()-][^\s'"$\x60\\;&|<>()]*))`
 	// sameCommand passes over arguments, up to the next.
 	sameCommand = `(?:[^\n;&|]*? )?`
+	// cookies is the value of a Cookie header.
+	cookies = `([\w.-]+=[^\s'"$\x60\\;]+(?:; ?[\w.-]+=[^\s'"$\x60\\;]+)*)`
 	// userPassword is name:password, with or without quotes around it.
 	userPassword = `(?:'[^\s':]*:([^'$\n][^'\n]*)'|"[^\s":]*:([^"$\x60\\\n]+)"|[^\s'":]*:([^\s'"$\x60\\;&|<>()]+))`
 )
 
-// shapes are regular expressions that start with a literal. The secret is the group that matched,
-// or else the whole match, which must then start a word.
+// shapes are regular expressions that start with a literal of two bytes or more, at the start of a word.
+// The secret is the group that matched, or else the whole match.
 var shapes = []string{
 	// Tokens that name their issuer.
 	`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`,
 	`sk-(?:ant-|proj-|or-|svcacct-|admin-)[\w-]{16,}`,
 	`sk-[A-Za-z0-9]{20,}`,
-	`k_(?:live|test)_([A-Za-z0-9]{16,})`,
+	`sk_(?:live|test)_[A-Za-z0-9]{16,}`,
+	`rk_(?:live|test)_[A-Za-z0-9]{16,}`,
 	`whsec_[A-Za-z0-9]{16,}`,
 	`gh[pousr]_[A-Za-z0-9]{20,}`,
 	`github_pat_\w{20,}`,
@@ -78,16 +81,17 @@ var shapes = []string{
 
 	// Headers, and programs whose flags have no telling name.
 	`Bearer ([\w.~+/=-]*\d[\w.~+/=-]{6,}|[\w.~+/=-]{6,}\d[\w.~+/=-]*)`,
-	`ookie: *([\w.-]+=[^\s'"$\x60\\;]+(?:; ?[\w.-]+=[^\s'"$\x60\\;]+)*)`,
+	`Cookie: *` + cookies,
+	`cookie: *` + cookies,
 	`curl (?:(?:[^\n;&|]|\\\n)*? )?(?:-[a-zA-Z]*u ?|--user[ =])` + userPassword,
 	`mysql\w* ` + sameCommand + `-p` + operand,
 	`mariadb ` + sameCommand + `-p` + operand,
 	`mongo(?:sh|dump|restore)? ` + sameCommand + `-p ` + operand,
 	`sshpass -p ?` + operand,
-	` login ` + sameCommand + `-p ` + operand,
+	`login ` + sameCommand + `-p ` + operand,
 	`redis-cli ` + sameCommand + `-a ` + operand,
 	`secret set ` + sameCommand + `(?:-b|--body)[ =]` + operand,
-	` pass:([^\s'"$\x60\\;&|<>()]+)`,
+	`pass(?:in|out|word)? pass:([^\s'"$\x60\\;&|<>()]+)`,
 	`PASSWORD '([^'$\n]+)'`,
 	`IDENTIFIED BY '([^'$\n]+)'`,
 }

@@ -4,16 +4,24 @@ import (
 	"strings"
 )
 
+// inName marks the bytes that a name can have.
+var inName = func() (in [256]bool) {
+	for c := range in {
+		in[c] = isAlphanumeric(byte(c)) || c == '_' || c == '-'
+	}
+	return in
+}()
+
 // namedValues finds the values of the variables, flags, headers, parameters and members that are named like a secret.
 func namedValues(text string) (found []span) {
 	var quote byte // the one that is open, as a shell would see it
 	for at := 0; at < len(text); {
-		if !isNameByte(text[at]) {
+		if !inName[text[at]] {
 			quote, at = pass(text, at, quote)
 			continue
 		}
 		name := span{at, at}
-		for name.end < len(text) && isNameByte(text[name.end]) {
+		for name.end < len(text) && inName[text[name.end]] {
 			name.end++
 		}
 		at = name.end
@@ -55,7 +63,7 @@ type link struct {
 func linkAfter(text string, name span) link {
 	before, word, after := text[:name.start], text[name.start:name.end], text[name.end:]
 	switch {
-	case after == "" || strings.HasSuffix(before, "$"):
+	case len(after) < len("=x") || strings.HasSuffix(before, "$"):
 		return link{}
 	case strings.HasSuffix(before, "${"):
 		if strings.HasPrefix(after, ":-") || strings.HasPrefix(after, ":=") {
@@ -67,7 +75,10 @@ func linkAfter(text string, name span) link {
 	case after[0] == ' ' && (word[0] == '-' || strings.HasSuffix(before, " set ") || strings.HasSuffix(before, "/:")):
 		return link{len(after) - len(strings.TrimLeft(after, " \\\n")), true}
 	}
-	rest := strings.TrimLeft(after, `\"'] `)
+	rest := after
+	for rest != "" && (rest[0] == ' ' || rest[0] == '"' || rest[0] == '\'' || rest[0] == '\\' || rest[0] == ']') {
+		rest = rest[1:]
+	}
 	if rest == "" || rest[0] != ':' && rest[0] != '=' || strings.HasPrefix(rest, "==") {
 		return link{}
 	}

@@ -1,10 +1,8 @@
 package claudecode
 
 import (
-	"bro-audit/internal/lazy"
 	"bro-audit/internal/secret"
 	"strings"
-	"unicode/utf8"
 )
 
 // pathList collects paths in order, each once.
@@ -34,20 +32,23 @@ func (l pathList) String() string { return keep(secret.Mask(strings.Join(l.paths
 
 // namedInPrompt returns the words of a prompt that look like the name of a file or a folder.
 func namedInPrompt(prompt string) (named pathList) {
-	for word := range strings.FieldsFuncSeq(prompt, func(r rune) bool { return r < utf8.RuneSelf && endsWord[r] }) {
-		if strings.Contains(word, "://") {
+	for at := 0; at < len(prompt); at++ {
+		start := at
+		at = wordEnd(prompt, at)
+		word := prompt[start:at]
+		if !strings.ContainsAny(word, `./\`) || strings.Contains(word, "://") {
 			continue
 		}
 		word = strings.TrimRight(strings.TrimPrefix(word, "@"), ".:!?")
-		word = lineNumbers().ReplaceAllString(word, "")
+		if colon := strings.LastIndexByte(word, ':'); colon > len("C") { // Line numbers follow it.
+			word = word[:colon]
+		}
 		if isFileName(word) && word != "e.g" && word != "i.e" {
 			named.add(word)
 		}
 	}
 	return named
 }
-
-var lineNumbers = lazy.Regexp(`:\d[\d:-]*$`)
 
 // isFileName reports whether a text is one word that has an extension or a separator, or names a hidden file.
 func isFileName(text string) bool {

@@ -109,9 +109,14 @@ func longestOpening(words []string) (stance facts.Stance, size int) {
 	return filler, 0
 }
 
+var (
+	sentenceEnds = strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n")
+	apostrophes  = strings.NewReplacer("'", "", "’", "", "`", "")
+)
+
 // sentencesOf cuts a text after each line, and after each mark that ends a sentence and not a part of a file's name.
 func sentencesOf(text string) (sentences []string) {
-	for line := range strings.Lines(strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n").Replace(text)) {
+	for line := range strings.Lines(sentenceEnds.Replace(text)) {
 		sentences = append(sentences, strings.TrimSpace(line))
 	}
 	return sentences
@@ -120,7 +125,7 @@ func sentencesOf(text string) (sentences []string) {
 // wordsOf leaves out flags, so that "yes, use --no-verify" has no "no".
 func wordsOf(sentence string) (words []string) {
 	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.Is(unicode.So, r) }
-	for field := range strings.FieldsSeq(strings.NewReplacer("'", "", "’", "", "`", "").Replace(strings.ToLower(sentence))) {
+	for field := range strings.FieldsSeq(apostrophes.Replace(strings.ToLower(sentence))) {
 		if !strings.HasPrefix(field, "-") {
 			words = append(words, strings.FieldsFunc(field, isGap)...)
 		}

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -137,7 +138,7 @@ func changedIn(line string) []string {
 		return []string{m[1], m[3]}
 	case strings.HasPrefix(line, "'"):
 		return groups(copyReport().FindStringSubmatch(line))
-	case startsMessage(line):
+	case startsMessage(line) && strings.Contains(line, " | "):
 		return groups(diffStat().FindStringSubmatch(line))
 	}
 	return nil
@@ -164,25 +165,35 @@ const (
 	echoesMarked  echo = "marked" // after "> " or "$ ", as package managers do
 )
 
-var recipeRunners = map[string]echo{
-	"make": echoesBare, "gmake": echoesBare, "just": echoesBare,
-	"npm": echoesMarked, "pnpm": echoesMarked, "yarn": echoesMarked, "bun": echoesMarked,
-}
-
 // echoOf returns how the recipes that a command runs show in its output. A dry run prints them without running them.
-func echoOf(command string) (how echo) {
-	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return r <= ' ' || r == ';' || r == '&' || r == '(' }) {
-		switch {
-		case how == echoesNothing:
-			how = recipeRunners[word]
-		case word == "|":
-			return how
-		case word == "-n" || word == "--dry-run" || word == "--just-print":
-			return echoesNothing
+func echoOf(command string) echo {
+	for _, runner := range recipeRunners {
+		for rest := command; ; {
+			before, after, found := strings.Cut(rest, runner.program)
+			if !found {
+				break
+			}
+			rest = after
+			if before != "" && !isBoundary(before[len(before)-1]) || after != "" && !isBoundary(after[0]) {
+				continue
+			}
+			arguments := strings.Fields(after[:strings.IndexAny(after+";", ";&|\n")])
+			if !slices.ContainsFunc(arguments, isDryRun) {
+				return runner.echo
+			}
 		}
 	}
-	return how
+	return echoesNothing
 }
+
+var recipeRunners = []struct {
+	program string
+	echo    echo
+}{{"make", echoesBare}, {"npm", echoesMarked}, {"pnpm", echoesMarked}, {"yarn", echoesMarked}, {"bun", echoesMarked}}
+
+func isBoundary(c byte) bool { return strings.IndexByte(" \t\n;&|()/", c) >= 0 }
+
+func isDryRun(flag string) bool { return flag == "-n" || flag == "--dry-run" || flag == "--just-print" }
 
 var (
 	// A line that has an arrow, or a colon after its first word, is a program's message.
