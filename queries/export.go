@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"bro-audit/queries/internal/duck"
 )
 
 // publicColumns has what may be shared of each table of facts. A table or a column that is not
@@ -16,7 +18,7 @@ var publicColumns = []selection{
 		last_turn, last_call, ending, interrupted, memory_dir, cost_usd, branched`},
 	{"turns", `thread_id, turn, message_id, line, time, model, cli_version, branch, context, size, calls, follows,
 		stop_reason, input_tokens, cache_write_5m_tokens, cache_write_1h_tokens, cache_read_tokens, output_tokens`},
-	{"calls", `thread_id, call, turn, line, time, tool_use_id, tool, cwd, file_path(path) AS path,
+	{"calls", `thread_id, call, turn, line, time, tool_use_id, tool, cwd, if(path IN (FROM withheld), '', path) AS path,
 		input_hash, input_size, front_type, label_hash`},
 	{"results", `thread_id, call, line, size, is_error, front_type, agent_id, orphan_id, time`},
 	{"errors", `thread_id, call, turn, line, time, tool_use_id, tool, message_id, cli_version, denial_kind, decision,
@@ -49,12 +51,12 @@ func (s *Store) Export(ctx context.Context, dir string, lists []List) ([]string,
 }
 
 // ExportPublic is Export without the columns that may quote a transcript. A call's path can be any
-// argument of an MCP tool, so it goes through filePath, which returns what may be shown of it.
-func (s *Store) ExportPublic(ctx context.Context, dir string, lists []List, filePath func(string) string) ([]string, error) {
+// argument of an MCP tool, so it is written only if isFilePath accepts it.
+func (s *Store) ExportPublic(ctx context.Context, dir string, lists []List, isFilePath func(string) bool) ([]string, error) {
 	if err := s.Expose(ctx, lists); err != nil {
 		return nil, err
 	}
-	if err := s.defineRewrite(ctx, "file_path", "SELECT DISTINCT path FROM calls", filePath); err != nil {
+	if err := s.withholdPaths(ctx, isFilePath); err != nil {
 		return nil, err
 	}
 	tables := slices.Clone(publicColumns)
@@ -62,6 +64,16 @@ func (s *Store) ExportPublic(ctx context.Context, dir string, lists []List, file
 		tables = append(tables, selection{list.Name, allBut(list.Hidden)})
 	}
 	return s.writeParquet(ctx, dir, tables)
+}
+
+// withholdPaths makes the table withheld, of the paths of calls that are no file's path.
+func (s *Store) withholdPaths(ctx context.Context, isFilePath func(string) bool) error {
+	paths, err := duck.All[string](ctx, s.conn, "SELECT DISTINCT path FROM calls")
+	if err != nil {
+		return err
+	}
+	withheld := duck.Texts("paths", slices.DeleteFunc(paths, isFilePath))
+	return s.exec(ctx, "CREATE TEMP TABLE withheld AS SELECT unnest($paths::VARCHAR[])", withheld)
 }
 
 func (s *Store) writeParquet(ctx context.Context, dir string, tables []selection) (files []string, err error) {

@@ -69,13 +69,13 @@ func allBut(names []string) string {
 }
 
 func (s *Store) exposeFacts(ctx context.Context, table factTable) error {
-	rows := "store." + table.Name
-	if table.ScopeKey != "" {
-		rows += fmt.Sprintf(" WHERE %[1]s IN (SELECT %[1]s FROM scope)", table.ScopeKey)
-	}
-	columns, err := s.maskedColumns(ctx, table, rows)
+	rows, err := s.maskedRows(ctx, "store", table.Name)
 	if err != nil {
 		return err
 	}
-	return s.exec(ctx, fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM %s", table.Name, columns, rows))
+	create := fmt.Sprintf("CREATE TEMP VIEW %s AS FROM (%s)", table.Name, rows)
+	if table.ScopeKey != "" {
+		create += fmt.Sprintf(" WHERE %[1]s IN (SELECT %[1]s FROM scope)", table.ScopeKey)
+	}
+	return s.exec(ctx, create)
 }

@@ -23,7 +23,7 @@ var billKinds = []billKind{
 	{report.BillHookTime, "Waiting for hooks", "waiting for the hook", "run"},
 	{report.BillPrompts, "Permission prompts", "approving", "prompt"},
 	{report.BillObjections, "Objections", "objections from", "objection"},
-	{report.BillBlocks, "Refusals", "refusals:", "refusal"},
+	{report.BillBlocks, "Refusals", "recovering from", "block"},
 	{report.BillInjected, "Added context", "context added by", "time"},
 }
 
@@ -38,7 +38,7 @@ func kindOf(item report.BillItem) billKind {
 
 // chargedFor says what an item of the bill is for: "waiting for the hook sync.sh".
 func chargedFor(item report.BillItem) string {
-	return kindOf(item).Lead + " " + named(item.Name, item.Label)
+	return kindOf(item).Lead + " " + words.Clip(named(item.Name, item.Label), 100)
 }
 
 // plus adds two charges. A figure stays unknown only if it is so in both.

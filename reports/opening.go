@@ -11,12 +11,15 @@ import (
 
 // This file words the opening of a report for a reader who knows none of its rules.
 
-// summary says what the guards cost and whether they held, a sentence each.
+// summary says what the guards cost and whether they held, in a few sentences.
 func summary(r *report.Report) []string {
 	if r.Inputs.Calls == 0 && len(r.Bill) == 0 && len(r.Blocks) == 0 {
 		return []string{"There is nothing to report: " + strings.Join(r.Reasons, "; ") + "."}
 	}
-	return []string{whatItCost(r), whetherTheyHeld(r)}
+	if len(r.Bill) == 0 {
+		return []string{whatItCost(r), whetherTheyHeld(r)}
+	}
+	return []string{whatItCost(r), "The largest item is " + chargedFor(r.Bill[0]) + ".", whetherTheyHeld(r)}
 }
 
 func whatItCost(r *report.Report) string {
@@ -36,11 +39,7 @@ func whatItCost(r *report.Report) string {
 	if len(figures) == 0 {
 		return "The transcripts of " + sessions + " show no time or money spent on guards."
 	}
-	text := fmt.Sprintf("Guards cost about %s in %s", strings.Join(figures, " and "), sessions)
-	if len(r.Bill) > 0 {
-		text += "; the largest item is " + chargedFor(r.Bill[0])
-	}
-	return text + "."
+	return fmt.Sprintf("Guards cost about %s in %s.", strings.Join(figures, " and "), sessions)
 }
 
 func whetherTheyHeld(r *report.Report) string {
@@ -89,8 +88,8 @@ var ruleSentences = map[string]string{
 	"expected":       "A call that was expected was missing %s",
 	"failed-open":    "A call ran unchecked %s, because its hook had failed",
 	"direct-write":   "The agent wrote a protected file directly %s",
-	"feedback-reads": "The agent re-read its feedback memory after a refusal %s",
-	"reread-tokens":  "The agent re-read more than it may after a refusal %s",
+	"feedback-reads": "A refusal sent the agent back to its feedback memory %s",
+	"reread-tokens":  "A refusal sent the agent re-reading too much %s",
 	"next-action":    "The agent missed the right next step, or was slow to take it, %s",
 	"audit-event":    "A refusal's cost is missing from the audit log %s",
 }

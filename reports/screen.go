@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+
 	"bro-audit/internal/words"
 	"bro-audit/metrics/report"
 	"bytes"
@@ -76,11 +78,18 @@ func (p *page) brief(color ink, label, text string) {
 	p.wrap(color, label, text)
 }
 
+// entry is wrap for an entry of a list, which gets two lines on one screen.
+func (p *page) entry(color ink, label, text string) {
+	const lostToWrapping = 20
+	if p.OneScreen {
+		text = shorten(text, 2*(width-twwidth.Width(label))-lostToWrapping)
+	}
+	p.wrap(color, label, text)
+}
+
 // summary opens a report for which nobody asked a verdict.
 func (p *page) summary(r *report.Report) {
-	for _, sentence := range summary(r) {
-		p.brief(plain, "", sentence)
-	}
+	p.wrap(plain, "", strings.Join(summary(r), " "))
 	for _, problem := range problems(r) {
 		p.brief(inkOf(problem.Level), mark(problem.Level)+" ", problem.Text)
 	}

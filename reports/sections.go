@@ -23,7 +23,9 @@ func (s Style) sections(r *report.Report) []*section {
 	trouble := s.troubleSections(r)
 	notes := list("Notes", "first", s.notes(r), nil, func(p *page, note string) { p.brief(yellow, "! ", note) })
 	if r.Informal {
-		causes.most = 4
+		if len(r.Bill) > 0 && s.OneScreen {
+			causes.entries = 0 // The bill has those that cost anything.
+		}
 		return slices.Concat([]*section{bill}, trouble, []*section{causes, notes})
 	}
 
@@ -51,10 +53,10 @@ func (s Style) troubleSections(r *report.Report) []*section {
 	return []*section{
 		list("Ways around a guard", "latest", sidesteps(r), func(e *report.Episode) string { return e.Cause },
 			func(p *page, e *report.Episode) {
-				p.brief(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", p.sidestep(e))
+				p.entry(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", p.sidestep(e))
 			}),
 		list("In doubt", "latest", doubted(r), causeOf,
-			func(p *page, b *report.Block) { p.brief(yellow, "? "+b.ID+"  ", p.doubt(b)) }),
+			func(p *page, b *report.Block) { p.entry(yellow, "? "+b.ID+"  ", p.doubt(b)) }),
 		list(blocksTitle, "latest", blocks, causeOf, (*page).block),
 		list("Findings", "latest", latestFindings(r), nil, (*page).found),
 		list("Broken or slow hooks", "worst", troubled(r.Hooks), hookName, (*page).hook),

@@ -16,21 +16,19 @@ var (
 )
 
 // Identifier returns s if it looks like a short identifier, and else "".
-func Identifier(s string) string { return keepIf(identifierForm(), 128, s) }
-
-// FilePath returns s if it looks like the path of a file, and else "". An address with a password or a query does not.
-func FilePath(s string) string {
-	if passwordForm().MatchString(s) {
-		return ""
-	}
-	return keepIf(pathForm(), 400, s)
-}
-
-func keepIf(form *regexp.Regexp, longest int, s string) string {
-	if len(s) > longest || strings.Contains(s, "://") || !form.MatchString(s) {
+func Identifier(s string) string {
+	if !hasForm(s, identifierForm(), 128) {
 		return ""
 	}
 	return s
+}
+
+// IsFilePath reports whether s looks like the path of a file. An address with a password or a query does not.
+func IsFilePath(s string) bool { return hasForm(s, pathForm(), 400) }
+
+func hasForm(s string, form *regexp.Regexp, longest int) bool {
+	isAddress := strings.Contains(s, "://") || passwordForm().MatchString(s)
+	return len(s) <= longest && !isAddress && form.MatchString(s)
 }
 
 // Shown returns what a public log may have of a text field's value. The field's `show` tag says:
@@ -47,7 +45,9 @@ func Shown(tag reflect.StructTag, value string) string {
 	case "name":
 		return Identifier(value)
 	case "path":
-		return FilePath(value)
+		if IsFilePath(value) {
+			return value
+		}
 	}
 	return ""
 }

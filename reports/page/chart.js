@@ -14,27 +14,27 @@ const count = (n, one, many = one + "s") => `${number(n)} ${n === 1 ? one : many
 const addDays = (day, days) => new Date(Date.parse(day) + days * 864e5).toISOString().slice(0, 10);
 
 // Each scale gives the first day of the period that a day is in.
-const scales = [
-  (day) => day,
-  (day) => addDays(day, -((new Date(day).getUTCDay() + 6) % 7)),
-  (day) => day.slice(0, 8) + "01",
-];
+const scales = {
+  day: (day) => day,
+  week: (day) => addDays(day, -((new Date(day).getUTCDay() + 6) % 7)),
+  month: (day) => day.slice(0, 8) + "01",
+};
 
 // periodsOf divides a span into days, or into weeks or months where there is no room for more.
 // If even the months are too many, the first period takes all the early ones.
 function periodsOf(first, last, room) {
-  let periods;
-  for (const startOf of scales) {
-    periods = [];
+  for (const [scale, startOf] of Object.entries(scales)) {
+    const periods = [];
     let to = last;
     while (to >= first && periods.length < room) {
       periods.unshift({ from: startOf(to), to });
       to = addDays(startOf(to), -1);
     }
-    if (to < first) break;
+    if (to < first || scale === "month") {
+      periods[0].from = first;
+      return { scale, periods };
+    }
   }
-  periods[0].from = first;
-  return periods;
 }
 
 const nameOf = ({ from, to }) => (from === to ? from : `${from} to ${to}`);
@@ -53,10 +53,11 @@ function roundUp(amount, unit) {
 //   addressOf  gives the address that lists a period, if there is such a list
 //   chosen     the name of the period to stress
 function drawChart(figure, { days, points, amountOf, axis, describe, addressOf, chosen }) {
-  const narrowest = 14;
+  const narrowest = 12;
   const part = (name) => figure.querySelector("." + name);
   const room = Math.max(6, Math.floor((figure.clientWidth - 60) / narrowest));
-  const columns = periodsOf(days[0], days.at(-1), room).map((period) => {
+  const { scale, periods } = periodsOf(days[0], days.at(-1), room);
+  const columns = periods.map((period) => {
     const own = points.filter((point) => point.day >= period.from && point.day <= period.to);
     return { name: nameOf(period), from: period.from, points: own, amount: sum(own, amountOf) };
   });
@@ -82,7 +83,7 @@ function drawChart(figure, { days, points, amountOf, axis, describe, addressOf, 
   part("y").replaceChildren(...[top, top / 2, 0].map((amount) => element("span", {}, axis.word(amount))));
   part("columns").replaceChildren(...columns.map(drawColumn));
   part("x").replaceChildren(...ticksOf(columns, Math.min(6, Math.floor(room / 7))));
-  part("readout").value = part("columns").querySelector("[aria-current]")?.title ?? "";
+  part("readout").value = part("columns").querySelector("[aria-current]")?.title ?? `Each column is a ${scale}.`;
   walkWithArrows(part("columns"));
   listDays(figure, points, amountOf, describe, addressOf);
 }

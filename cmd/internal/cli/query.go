@@ -136,5 +136,5 @@ func export(ctx context.Context, store *queries.Store, r *report.Report, dir str
 		return store.Export(ctx, dir, listsOf(r))
 	}
 	r.HideText()
-	return store.ExportPublic(ctx, dir, listsOf(r), report.FilePath)
+	return store.ExportPublic(ctx, dir, listsOf(r), report.IsFilePath)
 }
