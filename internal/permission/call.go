@@ -1,0 +1,150 @@
+package permission
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
+	"bro-audit/internal/shell"
+)
+
+// Call is a tool call, parsed once so that it can be decided under many settings.
+type Call struct {
+	Tool  string
+	Parts []Part // of a shell command
+
+	// Project is the folder that the session was started in. If it is "", the settings'
+	// project stands in when the call was made inside it, and else the call's own folder.
+	Project string
+	// Live says that the call is about this machine as it is now, so links are followed.
+	Live bool
+
+	stored *facts.Call
+	typed  shell.Typed
+}
+
+// Of parses a call.
+func Of(stored *facts.Call) *Call {
+	c := &Call{Tool: currentName(stored.Tool), stored: stored}
+	if c.kind() == shellTool {
+		c.typed = shell.AsTyped(stored.Command)
+		for _, command := range c.typed.Commands {
+			c.Parts = append(c.Parts, newPart(command))
+		}
+	}
+	return c
+}
+
+func (c *Call) kind() toolKind { return kindOf(c.Tool) }
+
+// input returns one of the call's short inputs, or "".
+func (c *Call) input(name string) string {
+	return call.Of(&facts.Call{Args: c.stored.Args, Path: c.stored.Path}, nil).Input(name)
+}
+
+// Part is a simple command within a shell command. Each needs an allow rule of its own.
+type Part struct {
+	Text  string   // what an allow rule is held against: as typed, less the harmless wrappers and variables
+	Words []string // the words of Text, without their quotes
+
+	words   []shell.TypedWord // the program and its arguments, after the harmless wrappers
+	setsEnv bool              // it sets a variable that is not known to be harmless
+	allowed []string          // the spellings that an allow rule may match
+	denied  []string          // the spellings that a deny or an ask rule may match
+}
+
+func newPart(c shell.TypedCommand) Part {
+	settings := c.Settings
+	for len(settings) > 0 && isHarmlessSetting(settings[0]) {
+		settings = settings[1:]
+	}
+	p := Part{words: c.Words, setsEnv: len(settings) > 0}
+	for inner := unwrap(p.words, true); inner != nil; inner = unwrap(inner, true) {
+		p.words = inner
+	}
+	shown := p.words
+	if p.setsEnv {
+		shown = slices.Concat(settings, c.Words)
+	}
+	p.Text = asTyped(shown)
+	p.Words = values(shown)
+	p.allowed = slices.Compact([]string{p.Text, asTyped(slices.Concat(c.Settings, c.Words))})
+	p.denied = slices.Clone(p.allowed)
+	for words := c.Words; words != nil && len(p.denied) < maxSpellings; words = unwrap(words, false) {
+		plain := values(words)
+		p.denied = append(p.denied, asTyped(words), strings.Join(plain, " "))
+		plain[0] = baseName(plain[0])
+		p.denied = append(p.denied, strings.Join(plain, " "))
+	}
+	p.denied = slices.Compact(p.denied)
+	return p
+}
+
+// maxSpellings bounds the work on a command that is nothing but wrappers.
+const maxSpellings = 100
+
+func isHarmlessSetting(setting shell.TypedWord) bool {
+	name, value, _ := strings.Cut(setting.Text, "=")
+	return slices.Contains(cli().HarmlessVariables, name) && value != "" && isPlain(value)
+}
+
+// isPlain reports whether a word needs no quotes.
+func isPlain(word string) bool { return !strings.ContainsAny(word, "\"'\\ \t\n$`;|&<>(){}*?[]~#") }
+
+// unwrap returns the command that a wrapper such as timeout runs, or nil if words are no wrapper's.
+func unwrap(words []shell.TypedWord, onlyHarmless bool) []shell.TypedWord {
+	name := baseName(words[0].Value)
+	w, ok := cli().Wrappers[name]
+	if !ok || onlyHarmless && (!w.Harmless || name != words[0].Value) {
+		return nil
+	}
+	rest, operands := words[1:], w.Operands
+	for len(rest) > 0 {
+		switch word := rest[0].Value; {
+		case slices.Contains(w.Inert, word):
+			return nil
+		case slices.Contains(w.Valued, word) && len(rest) > 1:
+			rest = rest[1:]
+		case strings.HasPrefix(word, "-"), !w.Harmless && strings.Contains(word, "="):
+		case operands > 0:
+			operands--
+		default:
+			return rest
+		}
+		rest = rest[1:]
+	}
+	return nil
+}
+
+// asTyped spells a command as the CLI does for an allow rule. The program loses its quotes.
+// A command that spans lines or uses a variable is put together again from its values.
+func asTyped(words []shell.TypedWord) string {
+	respell := slices.ContainsFunc(words, func(w shell.TypedWord) bool { return w.Variable || strings.Contains(w.Text, "\n") })
+	var text strings.Builder
+	for i, w := range words {
+		if i > 0 {
+			text.WriteString(cmp.Or(w.Gap, " "))
+		}
+		switch {
+		case (respell || i == 0 && !strings.Contains(w.Text, "=")) && isPlain(w.Value) && w.Value != "":
+			text.WriteString(w.Value)
+		case respell:
+			text.WriteString("'" + strings.ReplaceAll(w.Value, "'", `'\''`) + "'")
+		default:
+			text.WriteString(w.Text)
+		}
+	}
+	return text.String()
+}
+
+func values(words []shell.TypedWord) []string {
+	values := make([]string, len(words))
+	for i, w := range words {
+		values[i] = w.Value
+	}
+	return values
+}
+
+func baseName(program string) string { return program[strings.LastIndexByte(program, '/')+1:] }

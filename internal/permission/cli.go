@@ -1,0 +1,129 @@
+package permission
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"bro-audit/internal/shell"
+)
+
+//go:embed cli.toml
+var cliTOML string
+
+// lists is cli.toml, which explains each of its keys.
+type lists struct {
+	Tools             map[toolKind][]string
+	Renamed           map[string]string
+	MainInputs        []string `toml:"main_inputs"`
+	ApprovedHosts     []string `toml:"approved_hosts"`
+	HarmlessVariables []string `toml:"harmless_variables"`
+	Evaluators        []string
+	CodeRunners       []string `toml:"code_runners"`
+	ReadOnlyCommands  []string `toml:"read_only_commands"`
+	XargsTargets      []string `toml:"xargs_targets"`
+	Protected         struct{ Folders, Files []string }
+	Own               struct{ Read, Written []string }
+	Wrappers          map[string]wrapper
+	Groups            []program `toml:"program"`
+
+	Programs map[string]program  `toml:"-"` // by each of their names
+	kinds    map[string]toolKind // by tool
+}
+
+type wrapper struct {
+	Harmless      bool
+	Valued, Inert []string
+	Operands      int
+}
+
+type program struct {
+	Names                                []string
+	ReadOnly                             bool `toml:"read_only"`
+	Files                                string
+	FilesFirst                           bool `toml:"files_first"`
+	NoOperands                           bool `toml:"no_operands"`
+	ChangesFolder                        bool `toml:"changes_folder"`
+	AlwaysExact                          bool `toml:"always_exact"`
+	Globs, Accepted                      bool
+	Flagless, Copies, Removes            bool
+	Valued, Script, Unsafe, Lists, Exact []string
+}
+
+const writesFiles = "written"
+
+type toolKind string
+
+const (
+	unknownTool     toolKind = ""
+	shellTool       toolKind = "shell"
+	opaqueShellTool toolKind = "opaque_shell"
+	readTool        toolKind = "read"
+	editTool        toolKind = "edit"
+	fetchTool       toolKind = "fetch"
+	agentTool       toolKind = "agent"
+	skillTool       toolKind = "skill"
+	freeTool        toolKind = "free"
+	askTool         toolKind = "ask"
+	personTool      toolKind = "person"
+	mcpTool         toolKind = "mcp"
+)
+
+var cli = sync.OnceValue(func() *lists {
+	l := &lists{Programs: map[string]program{}, kinds: map[string]toolKind{}}
+	if err := toml.NewDecoder(strings.NewReader(cliTOML)).DisallowUnknownFields().Decode(l); err != nil {
+		panic(err) // the file is part of the program
+	}
+	for _, group := range l.Groups {
+		for _, name := range group.Names {
+			l.Programs[name] = group
+		}
+	}
+	for kind, tools := range l.Tools {
+		for _, tool := range tools {
+			l.kinds[tool] = kind
+		}
+	}
+	return l
+})
+
+func kindOf(tool string) toolKind {
+	if strings.HasPrefix(tool, "mcp__") {
+		return mcpTool
+	}
+	return cli().kinds[tool]
+}
+
+// Tools returns the names of the CLI's own tools, past and present.
+func Tools() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(cli().kinds)), slices.Sorted(maps.Keys(cli().Renamed)))
+}
+
+// ToolLike returns the tool whose name differs from name only in case, or "".
+func ToolLike(name string) string {
+	for _, tool := range Tools() {
+		if strings.EqualFold(tool, name) {
+			return tool
+		}
+	}
+	return ""
+}
+
+// programOf returns the entry for a command, and how many of its words name it, as in "git stash list".
+func programOf(words []shell.TypedWord) (p program, length int) {
+	for length = min(len(words), 3); length > 1; length-- {
+		if p, ok := cli().Programs[strings.Join(values(words[:length]), " ")]; ok {
+			return p, length
+		}
+	}
+	return cli().Programs[words[0].Value], 1
+}
+
+// needsExactRule reports whether only a rule without wildcards can allow a command.
+func (p program) needsExactRule(words []shell.TypedWord) bool {
+	return p.AlwaysExact || hasFlag(words, p.Exact)
+}

@@ -1,0 +1,181 @@
+package permission
+
+import (
+	"slices"
+	"strings"
+
+	"bro-audit/internal/shell"
+)
+
+// commandPattern is the content of a Bash rule.
+type commandPattern struct {
+	pieces []string // what stands between its wildcards
+	alone  string   // for "X *" and "X:*" it is X, which also matches without arguments
+}
+
+func parseCommandPattern(content string) commandPattern {
+	if prefix, ok := strings.CutSuffix(content, ":*"); ok {
+		prefix = squeeze(prefix)
+		return commandPattern{pieces: []string{prefix + " ", ""}, alone: prefix}
+	}
+	const escapedStar = "\x00"
+	hidden := strings.ReplaceAll(content, `\*`, escapedStar)
+	if !strings.Contains(hidden, "*") {
+		return commandPattern{pieces: []string{content}}
+	}
+	p := commandPattern{pieces: strings.Split(squeeze(strings.TrimSpace(hidden)), "*")}
+	for i, piece := range p.pieces {
+		p.pieces[i] = strings.ReplaceAll(piece, escapedStar, "*")
+	}
+	if alone, ok := strings.CutSuffix(p.pieces[0], " "); ok && len(p.pieces) == 2 && p.pieces[1] == "" {
+		p.alone = alone
+	}
+	return p
+}
+
+// squeeze makes one space of each run of blanks.
+func squeeze(text string) string {
+	text = strings.ReplaceAll(text, "\t", " ")
+	for strings.Contains(text, "  ") {
+		text = strings.ReplaceAll(text, "  ", " ")
+	}
+	return text
+}
+
+func (p commandPattern) isExact() bool { return len(p.pieces) == 1 }
+
+func (p commandPattern) matches(command string) bool {
+	if p.isExact() {
+		return command == p.pieces[0]
+	}
+	return wildcardMatch(p.pieces, command) || p.alone != "" && command == p.alone
+}
+
+// commandRule returns the first Bash rule of a list that matches one of a command's spellings, or nil.
+func (q question) commandRule(list Outcome, spellings []string, onlyExact bool) *Entry {
+	for _, typed := range spellings {
+		squeezed := squeeze(typed)
+		e := q.find(list, func(e *Entry) bool {
+			if e.Tool != "Bash" || e.Content == "" {
+				return false
+			}
+			if e.command.isExact() {
+				return e.command.matches(typed)
+			}
+			return !onlyExact && e.command.matches(squeezed) && !q.isSetAside(e)
+		})
+		if e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// command decides for a tool that runs a shell command.
+func (q question) command() Decision {
+	typed := q.call.typed
+	whole := []string{strings.TrimSpace(q.call.stored.Command)}
+	spellings := whole
+	for _, p := range q.call.Parts {
+		spellings = append(spellings, p.denied...)
+	}
+	if e := q.commandRule(Deny, spellings, false); e != nil {
+		return byRule(e)
+	}
+	if typed.Exceeded != "" {
+		return because(Unknown, Unmodeled, "the command is past a limit: "+string(typed.Exceeded))
+	}
+	files := q.files()
+	if files.Outcome == Deny {
+		return files
+	}
+	if e := q.commandRule(Ask, spellings, false); e != nil {
+		return byRule(e)
+	}
+	if files.Reason == Protected {
+		return files
+	}
+	exact := q.commandRule(Allow, whole, true)
+	if form := q.hidingForm(); form != "" {
+		if exact != nil && typed.Form != shell.Subshell {
+			return byRule(exact)
+		}
+		return because(Ask, Form, form)
+	}
+	parts := q.parts()
+	if exact != nil && !typed.Piped && parts.Outcome != Allow {
+		parts = byRule(exact)
+	}
+	if files.Outcome != Allow {
+		files.Lacking = parts.Lacking
+		return files
+	}
+	return both(parts, files)
+}
+
+// hidingForm returns what keeps the CLI from telling which commands will run, or "".
+func (q question) hidingForm() string {
+	for _, p := range q.call.Parts {
+		if slices.Contains(cli().Evaluators, p.words[0].Value) {
+			return "the command " + p.words[0].Value
+		}
+	}
+	return string(q.call.typed.Form)
+}
+
+// parts decides whether each part of the command may run, whatever files it names.
+func (q question) parts() Decision {
+	all := because(Allow, Harmless, "")
+	var lacking []Part
+	for _, p := range q.call.Parts {
+		d := q.part(p)
+		if d.Reason == NoRule {
+			lacking = append(lacking, p)
+		}
+		all = both(all, d)
+	}
+	all.Lacking = lacking
+	return all
+}
+
+func (q question) part(p Part) Decision {
+	spellings := p.allowed
+	if inner, ok := strings.CutPrefix(p.Text, "xargs "); ok {
+		spellings = append(slices.Clip(spellings), inner)
+	}
+	// A wildcard is not trusted with a program that runs others, or whose path climbs.
+	program := cli().Programs[p.words[0].Value]
+	onlyExact := program.needsExactRule(p.words) || strings.Contains(p.words[0].Value, "/../")
+	if e := q.commandRule(Allow, spellings, onlyExact); e != nil {
+		return byRule(e)
+	}
+	switch {
+	case p.setsEnv:
+	case isReadOnly(p.words):
+		return because(Allow, Harmless, "")
+	case q.acceptsEdits() && program.Accepted && (p.words[0].Value != "sed" || isSimpleSed(p.words)):
+		return because(Allow, ByMode, string(q.mode))
+	}
+	return because(Ask, NoRule, p.Text)
+}
+
+// both joins the decisions about two things that a call needs. Of two equals, the first stands.
+func both(a, b Decision) Decision {
+	if weight(b) > weight(a) {
+		a, b = b, a
+	}
+	for _, e := range b.Rules {
+		if a.Outcome == Allow && !slices.Contains(a.Rules, e) {
+			a.Rules = append(a.Rules, e)
+		}
+	}
+	return a
+}
+
+// weight orders decisions by which of them explains a call best.
+func weight(d Decision) int {
+	if d.Outcome == Allow {
+		return slices.Index([]Reason{Harmless, ByMode, ByRule}, d.Reason)
+	}
+	return 3 + slices.Index([]Reason{NoRule, Outside, Form, Protected, ByRule}, d.Reason)
+}

@@ -1,0 +1,69 @@
+package permission
+
+import (
+	"slices"
+	"strings"
+
+	"bro-audit/internal/lazy"
+	"bro-audit/internal/shell"
+)
+
+// isReadOnly reports whether the CLI runs a command without any rule.
+func isReadOnly(words []shell.TypedWord) bool {
+	if slices.Contains(cli().ReadOnlyCommands, strings.Join(values(words), " ")) {
+		return true
+	}
+	program, length := programOf(words)
+	args := words[length:]
+	switch {
+	case words[0].Value == "sed":
+		return !editsInPlace(words) && printsLines(words)
+	case words[0].Value == "xargs":
+		inner := unwrap(words, false)
+		return inner != nil && slices.Contains(cli().XargsTargets, inner[0].Value)
+	case !program.ReadOnly, hasFlag(args, program.Unsafe), program.needsExactRule(words):
+		return false
+	case !program.Globs && slices.ContainsFunc(args, func(w shell.TypedWord) bool { return w.Glob }):
+		return false
+	case program.NoOperands && !hasFlag(args, program.Lists):
+		return len(operandsOf(words)) == length-1
+	}
+	return true
+}
+
+// hasFlag reports whether one of some flags is among words: alone, with a value, or in a cluster such as -ni.
+func hasFlag(words []shell.TypedWord, flags []string) bool {
+	for _, w := range words {
+		name, _, _ := strings.Cut(w.Value, "=")
+		isCluster := isFlag(w) && name[1:] != "" && name[1] != '-'
+		for _, flag := range flags {
+			if name == flag || isCluster && len(flag) == 2 && strings.Contains(name, flag[1:]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func editsInPlace(sed []shell.TypedWord) bool { return hasFlag(sed, []string{"-i", "--in-place"}) }
+
+var (
+	linePrinter  = lazy.Regexp(`^(\d+(,\d+)?)?p(\s*;\s*(\d+(,\d+)?)?p)*$`)
+	substitution = lazy.Regexp(`^s/(\\.|[^/\\])*/(\\.|[^/\\])*/[gpiImM1-9]*$`)
+)
+
+// printsLines reports whether sed only prints lines by their numbers, or substitutes in what it is fed.
+func printsLines(sed []shell.TypedWord) bool {
+	operands := operandsOf(sed)
+	if len(operands) == 0 {
+		return false
+	}
+	script := operands[0].Value
+	return hasFlag(sed, []string{"-n"}) && linePrinter().MatchString(script) || len(operands) == 1 && substitution().MatchString(script)
+}
+
+// isSimpleSed reports whether sed does one plain substitution.
+func isSimpleSed(sed []shell.TypedWord) bool {
+	operands := slices.DeleteFunc(operandsOf(sed), func(w shell.TypedWord) bool { return w.Value == "" }) // macOS has -i ''
+	return len(operands) > 0 && substitution().MatchString(operands[0].Value)
+}
