@@ -77,7 +77,8 @@ func TestHistoryOutlivesItsFile(t *testing.T) {
 			path := WriteFile(t, filepath.Join(dir, "s.jsonl"), padded(costly("s")))
 			Check(t, os.Chtimes(path, time.Now(), time.Now().Add(-time.Hour)))
 			Sync(t, store, dir)
-			if Check(t, os.Remove(path)); change.to != "" {
+			Check(t, os.Remove(path))
+			if change.to != "" {
 				WriteFile(t, path, change.to)
 			}
 			var now metrics.Options
@@ -93,7 +94,9 @@ func story(t *rapid.T, id string) map[string][]byte {
 	s := rapid.SampledFrom([]func(string) *Session{NewSession, NewStream}).Draw(t, "format")(id)
 	files := map[string][]byte{}
 	skill, open, reused := Skill("tmb_review"), Write("/a.md"), Classified()
-	skill.Body, open.HookExit, reused.ID = strings.Repeat("é", 300), 1, "call_0"
+	skill.Body = strings.Repeat("é", 300)
+	open.HookExit = 1
+	reused.ID = "call_0"
 	calls := []Call{Forbidden(), reused, Read(Feedback).Costs(700), Reviewer(), CloseIssue(), skill, open, Bash("cat CLAUDE.md"), Write("/a.md").Hooked()}
 	for i := range rapid.IntRange(2, 10).Draw(t, "steps") {
 		switch rapid.IntRange(0, 13).Draw(t, "step") {
@@ -117,7 +120,8 @@ func story(t *rapid.T, id string) map[string][]byte {
 			s.Turn(rapid.SliceOfNDistinct(rapid.SampledFrom(calls), 1, 3, func(c Call) string { return c.Tool + c.ID }).Draw(t, "calls")...)
 		}
 	}
-	if files[id] = s.Bytes(); rapid.IntRange(0, 4).Draw(t, "encoding") == 0 {
+	files[id] = s.Bytes()
+	if rapid.IntRange(0, 4).Draw(t, "encoding") == 0 {
 		files[id], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(files[id])
 	}
 	return files
@@ -154,7 +158,8 @@ func anyGrowth(t *testing.T, property func(t *rapid.T, store *queries.Store, dir
 			for i, w := range rapid.Permutation(writes).Draw(t, "order") {
 				written[w.name] = max(written[w.name], w.end)
 				WriteFile(t, filepath.Join(dir, w.name+".jsonl"), files[w.name][:written[w.name]])
-				if Sync(t, store, dir); !yield(i) {
+				Sync(t, store, dir)
+				if !yield(i) {
 					return
 				}
 			}

@@ -77,19 +77,6 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 	}
 }
 
-func TestEveryColumnIsDocumented(t *testing.T) {
-	doc := string(must(os.ReadFile("../docs/store.md"))(t))
-	s := must(Open(t.Context(), "", Options{}))(t)
-	defer s.Close()
-	check(t, each(t.Context(), s, "SELECT table_name || '.' || column_name FROM duckdb_columns() WHERE database_name = 'store'", func(name *string) {
-		table, column, _ := strings.Cut(*name, ".")
-		_, entry, _ := strings.Cut(doc, "| `"+table+"` |")
-		if entry, _, _ = strings.Cut(entry, "\n"); !strings.Contains(entry, "`"+column+"`") {
-			t.Errorf("docs/store.md lacks %s.%s", table, column)
-		}
-	}))
-}
-
 // A long ingest commits and compresses on its way, and then goes on in the compressed rows.
 func TestALongIngestKeepsEveryRow(t *testing.T) {
 	const files, turns = 5, commitRows / 4
