@@ -35,7 +35,7 @@ func TestANewerExtractorReadsAgainWhatStillExists(t *testing.T) {
 		info, err := os.Stat(path)
 		check(err)
 		stamp := facts.Stamp{ID: int64(i + 1), Size: info.Size(), Modified: info.ModTime().UnixNano(), Extractor: claudecode.Extractor - 1}
-		old := reading{decoder: claudecode.NewDecoder(facts.File{Path: path, Stamp: stamp}, facts.Forgotten{}), cursor: &tracker{byCRC: true}}
+		old := reading{decoder: claudecode.NewDecoder(facts.File{Path: path, Stamp: stamp}, facts.Forgotten{}), cursor: &tracker{byCRC: false}}
 		check(old.scan(t.Context(), bytes.NewReader(text), func(b *facts.Batch) error {
 			b.Errors[0].Text = "wrong"
 			return w.Add(t.Context(), b)

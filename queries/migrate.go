@@ -66,5 +66,5 @@ func (s *Store) migrate(ctx context.Context, version int, steps []string) error 
 	if err != nil {
 		return fmt.Errorf("migrating the store from schema %d: %w", version, err)
 	}
-	return s.Save(ctx)
+	return s.save(ctx)
 }

@@ -58,29 +58,13 @@ type Activity struct {
 
 // Sort puts s in thread and file order.
 func (s *Activity) Sort() {
-	sortRows(s.Turns, func(a, b *Turn) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn) })
-	sortRows(s.Calls, func(a, b *Exchange) int {
+	slices.SortFunc(s.Turns, func(a, b Turn) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn) })
+	slices.SortFunc(s.Calls, func(a, b Exchange) int {
 		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn, a.Line-b.Line, a.CallKey.Call-b.CallKey.Call)
 	})
-	sortRows(s.Events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })
-	sortRows(s.Orphans, func(a, b *Result) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })
-	sortRows(s.Hooks, func(a, b *HookRun) int { return cmp.Compare(a.Thread, b.Thread) })
-}
-
-// sortRows is a stable sort that moves each row once, since rows are large.
-func sortRows[T any](rows []T, compare func(a, b *T) int) {
-	from := make([]int, len(rows))
-	for i := range from {
-		from[i] = i
-	}
-	slices.SortStableFunc(from, func(i, j int) int { return compare(&rows[i], &rows[j]) })
-	for start := range rows {
-		held, i := rows[start], start
-		for from[i] != start {
-			rows[i], from[i], i = rows[from[i]], i, from[i]
-		}
-		rows[i], from[i] = held, i
-	}
+	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })
+	slices.SortStableFunc(s.Orphans, func(a, b Result) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })
+	slices.SortStableFunc(s.Hooks, func(a, b HookRun) int { return cmp.Compare(a.Thread, b.Thread) })
 }
 
 // Spending is what the turns of one model used.

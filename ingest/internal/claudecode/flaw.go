@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bro-audit/internal/facts"
+	"bro-audit/internal/hook"
 	"bro-audit/internal/lazy"
 )
 
@@ -62,11 +63,27 @@ func (h *trace) findFlaw() {
 			h.fail(flaw, message)
 			h.ExitCode = new(2)
 		}
+	case h.Outcome == facts.HookSucceeded && h.Event == "PreToolUse" && h.stdout != "":
+		answer := hook.ReadAnswer(0, h.stdout, "")
+		if answer.IgnoredDeny {
+			h.fail(facts.IgnoredDeny, answer.Reason)
+		} else if answer.Verdict == hook.Allows && !answer.Approves && !answer.Halts && givesReason(raw(h.stdout)) {
+			h.fail(facts.NoDecision, "its JSON gives a reason, but no decision that the CLI knows")
+		}
 	}
 }
 
 func (h *trace) fail(flaw facts.HookFlaw, message string) {
 	h.Outcome, h.Flaw, h.Message = facts.HookFailed, flaw, message
+}
+
+func givesReason(answer raw) bool {
+	for _, object := range []raw{answer, rawMember(answer, "hookSpecificOutput")} {
+		if member(object, "reason") != "" || member(object, "permissionDecisionReason") != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // brokenRefusal notes a PreToolUse hook that refused a call only by crashing. The call did not run, so it has not failed open.
