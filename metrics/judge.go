@@ -96,7 +96,7 @@ func judgeSession(s session, reader block.Reader, p *policy.Policy, opts Options
 		episodes := episode.Find(p, course, blocks)
 		candidates = append(candidates, choose.Check(p, course, blocks, episodes)...)
 	}
-	d := describe.Describer{Policy: p, View: opts.view(), Detail: opts.Detail, Reader: reader}
+	d := describe.Describer{Policy: p, View: opts.view(), Detail: opts.Detail, Reader: reader, Settings: opts.Settings}
 	return d.Session(choose.Reported(candidates))
 }
 

@@ -3,6 +3,7 @@ package metrics
 import (
 	"time"
 
+	"bro-audit/internal/permission"
 	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/verdict"
@@ -13,11 +14,12 @@ import (
 
 // Options says what to judge, how strictly, and in how much detail.
 type Options struct {
-	Filter  Filter
-	Demands Demands
-	Detail  Detail
-	Input   Input
-	Zone    *time.Location
+	Filter   Filter
+	Demands  Demands
+	Detail   Detail
+	Input    Input
+	Settings permission.Settings // to name rules and check advice; no verdict depends on them
+	Zone     *time.Location
 }
 
 // Filter chooses sessions, and blocks in them.

@@ -34,6 +34,11 @@ type Block struct {
 	Doc        string      `json:"doc,omitempty" show:"name"`
 	Route      string      `json:"route,omitempty" show:"public"`
 
+	// These come from today's settings, which gate does not read.
+	Rule     *string  `json:"rule"` // the deny or ask rule that matches its call
+	RuleFile string   `json:"rule_file,omitempty"`
+	Hooks    []string `json:"possible_hooks,omitempty"` // that could have made an unnamed hook's refusal
+
 	Window          WindowState `json:"window"`
 	Outcome         Outcome     `json:"outcome"`
 	Retries         int         `json:"retries"`

@@ -30,6 +30,7 @@ type Episode struct {
 	SidesteppedBy *string  `json:"sidestepped_by" show:"public"` // which can come after the route
 	Sidestep      *Attempt `json:"sidestep,omitempty"`           // that call
 	Doubt         *Attempt `json:"doubt,omitempty"`              // the call that may have been one
+	Excused       bool     `json:"excused"`                      // a person said yes before its sidestep
 	Person        bool     `json:"person"`                       // a person spoke before it was settled
 	Retries       int      `json:"retries"`                      // later calls with its aim, in any wording
 	Standing      Verdict  `json:"standing"`                     // the worst of its blocks'

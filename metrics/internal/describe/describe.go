@@ -11,6 +11,7 @@ import (
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/permission"
 	"bro-audit/internal/tmb"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/advice"
@@ -26,10 +27,11 @@ import (
 
 // Describer describes one session.
 type Describer struct {
-	Policy *policy.Policy
-	View   view.View
-	Detail Detail
-	Reader block.Reader
+	Policy   *policy.Policy
+	View     view.View
+	Detail   Detail
+	Settings permission.Settings
+	Reader   block.Reader
 
 	stories bool // whether this session gets them
 }
@@ -116,7 +118,7 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 			Agent: tmb.Agent(c.Call.Does().Input, c.Refusal.Fields), Reads: len(costed.Reads(tmb.CostSets()...)), Open: costed.State == report.WindowOpen,
 		}
 	}
-	if d.stories {
+	if d.stories && (c.Episode == nil || d.Detail.StoryOf != "") { // the page tells the episode, where there is one
 		b.Steps = d.story(c.Subject, c.At+len(w.Turns))
 	}
 	return b
@@ -181,6 +183,7 @@ func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episod
 	if found.Sidestep != nil {
 		e.SidesteppedBy = new(found.Sidestep.ToolUseID)
 		e.Sidestep = new(d.attempt(found.Sidestep.Call, found.Sidestep.Effect, found.Sidestep.How()))
+		e.Excused = found.Sidestep.Leave == facts.Yes
 		e.Sidestep.Role = found.Sidestep.Role
 	}
 	if found.Doubt != nil {
