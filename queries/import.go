@@ -175,7 +175,7 @@ func (s *Store) merge(ctx context.Context, sources []Source) error {
 	if err := s.exec(ctx, strings.Join(statements, ";\n"), duck.Ints("files", outgrown)); err != nil {
 		return err
 	}
-	const added = "SELECT file_id FROM staged.files ANTI JOIN outgrown USING (file_id) WHERE format <> ''"
+	const added = "SELECT file_id FROM staged.files ANTI JOIN outgrown USING (file_id) WHERE format IN ('native', 'stream')"
 	return duck.Each(ctx, s.conn, added, func(id *int64) {
 		sources[slices.IndexFunc(sources, func(src Source) bool { return *id <= src.lastID })].Files++
 	})
