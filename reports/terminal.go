@@ -148,7 +148,11 @@ func shorten(s string, n int) string {
 	parts := strings.Split(Safe(s), " ")
 	over := twwidth.Width(Safe(s)) - n
 	for i, part := range parts {
-		name := strings.LastIndexAny(part, `/\`)
+		separator := "/"
+		if strings.Contains(part, `:\`) {
+			separator = `\`
+		}
+		name := strings.LastIndex(part, separator)
 		if over > 0 && name > 1 {
 			was := twwidth.Width(part)
 			parts[i] = tail(part, max(was-over, 1+twwidth.Width(part[name:])))
