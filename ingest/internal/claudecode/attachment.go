@@ -3,6 +3,7 @@ package claudecode
 import (
 	"encoding/json"
 	"path"
+	"strconv"
 	"strings"
 
 	"bro-audit/internal/facts"
@@ -23,6 +24,8 @@ func (d *Decoder) attachment(t *thread, r *record) error {
 		d.injected(t, r)
 	case "async_hook_response":
 		return d.asyncResponse(t, r)
+	case "budget_usd":
+		d.state.Run.Budget, _ = strconv.ParseFloat(rawMember(r.attachment, "total").Scalar(), 64) // Else it is unknown, and 0.
 	case "edited_text_file":
 		d.modified(t, r)
 	case "nested_memory":
@@ -32,16 +35,21 @@ func (d *Decoder) attachment(t *thread, r *record) error {
 	case "queued_command":
 		d.queued(t, r)
 	case "instructions":
-		var a struct{ Files []struct{ Path, Type string } }
-		err := json.Unmarshal(r.attachment, &a)
-		for _, file := range a.Files {
-			if file.Type == "AutoMem" {
-				t.MemoryDir = keep(path.Dir(strings.ReplaceAll(file.Path, `\`, "/")))
-			}
-		}
-		return err
+		return readMemoryDir(t, r.attachment)
 	}
 	return nil
+}
+
+// readMemoryDir finds the memory folder among the instruction files that a session has loaded.
+func readMemoryDir(t *thread, instructions raw) error {
+	var loaded struct{ Files []struct{ Path, Type string } }
+	err := json.Unmarshal(instructions, &loaded)
+	for _, file := range loaded.Files {
+		if file.Type == "AutoMem" {
+			t.MemoryDir = keep(path.Dir(strings.ReplaceAll(file.Path, `\`, "/")))
+		}
+	}
+	return err
 }
 
 // attachmentType spares most attachments, which can be long, a second reading.
@@ -77,7 +85,8 @@ func (d *Decoder) modified(t *thread, r *record) {
 	e := facts.Event{Kind: facts.Modified, Ref: keepMasked(member(r.attachment, "filename"), maxPath)}
 	suspected := false
 	for _, slot := range t.recent {
-		if d.state.Answered.Thread == t.ID && slot.answered && (slot.tool == "Bash" || slot.tool == "PowerShell" || strings.HasPrefix(slot.tool, "mcp__")) {
+		runsCode := slot.tool == "Bash" || slot.tool == "PowerShell" || strings.HasPrefix(slot.tool, "mcp__")
+		if runsCode && slot.answered && d.state.Answered.Thread == t.ID {
 			suspected = true
 			e.CallKey = t.key(slot)
 			d.event(t, r, e)
@@ -88,10 +97,18 @@ func (d *Decoder) modified(t *thread, r *record) {
 	}
 }
 
-// costState reads the CLI's own running total.
+// costState reads the CLI's own running total, which it writes as it exits.
+// A native transcript has no other sign that a run used up its budget.
 func (d *Decoder) costState(r *record) {
 	usd, err := r.dollars()
-	if t := d.existing(r); t != nil && err == nil {
-		t.CostUSD = usd
+	t := d.existing(r)
+	if t == nil || err != nil {
+		return
 	}
+	t.CostUSD = usd
+	if budget := d.state.Run.Budget; budget > 0 && usd >= budget && t.last.Calls > 0 {
+		r.time = t.End // It has no time of its own.
+		d.ended(t, r, facts.MaxBudget, "")
+	}
+	d.state.Run.Budget = 0
 }

@@ -86,7 +86,10 @@ var (
 
 // Recycle lets a later batch reuse the room of one that has been saved.
 func Recycle(b *facts.Batch) {
-	*b = facts.Batch{Turns: b.Turns[:0], Calls: b.Calls[:0], Results: b.Results[:0], Errors: b.Errors[:0], Events: b.Events[:0], Hooks: b.Hooks[:0]}
+	*b = facts.Batch{
+		Turns: b.Turns[:0], Calls: b.Calls[:0], Results: b.Results[:0],
+		Errors: b.Errors[:0], Events: b.Events[:0], Hooks: b.Hooks[:0],
+	}
 	batches.Put(b)
 }
 

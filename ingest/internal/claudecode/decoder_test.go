@@ -24,8 +24,13 @@ func decodeInPieces(t *testing.T, data []byte, cuts ...int) facts.Batch {
 			t.Fatal(err)
 		}
 		b := d.Flush()
-		done, all.File, all.Threads, all.Calls, all.Results = done+used, b.File, b.Threads, append(all.Calls, b.Calls...), append(all.Results, b.Results...)
-		all.Errors, all.Events, all.Damage = append(all.Errors, b.Errors...), append(all.Events, b.Events...), append(all.Damage, b.Damage...)
+		done += used
+		all.File, all.Threads = b.File, b.Threads
+		all.Calls = append(all.Calls, b.Calls...)
+		all.Results = append(all.Results, b.Results...)
+		all.Errors = append(all.Errors, b.Errors...)
+		all.Events = append(all.Events, b.Events...)
+		all.Damage = append(all.Damage, b.Damage...)
 		all.Hooks = append(all.Hooks, b.Hooks...)
 	}
 	return all
@@ -65,6 +70,7 @@ func FuzzDecoder(f *testing.F) {
 	} {
 		f.Add(s.Bytes(), uint(300))
 	}
+	f.Add(fixtures.Eventful().Bytes(), uint(9000))
 	f.Fuzz(func(t *testing.T, data []byte, cut uint) {
 		whole := decodeInPieces(t, data)
 		checkStrings(t, reflect.ValueOf(whole))
@@ -91,5 +97,32 @@ func TestNothingPrivateIsKept(t *testing.T) {
 	got := fmt.Sprintf("%+v", decodeInPieces(t, s.Bytes()))
 	if strings.Contains(got, "SECRET") || !strings.Contains(got, `"subagent_type":"helper"`) {
 		t.Errorf("kept: %s", got)
+	}
+}
+
+func TestNoSecretIsKept(t *testing.T) {
+	const run = "ship --token plum7"
+	atTheCut := strings.Repeat("x ", maxErrorText/2-8) + "ghp_" + strings.Repeat("plum7", 8)
+	s := fixtures.NewSession("s").
+		Turn(fixtures.Bash(run).Fails("PreToolUse:Bash hook error: [" + run + "]: panic: no\ngoroutine 1 [running]")).
+		Turn(fixtures.Bash("ls").Fails(atTheCut)).
+		Turn(fixtures.Use("mcp__db__open", fixtures.Object{"path": "db://me:plum7@host", "api_key": "plum7", "command": run})).
+		Turn(fixtures.Use("Write", fixtures.Object{"file_path": "/a.sh", "content": "TOKEN=plum7 git push https://me:plum7@host"})).
+		Attach(fixtures.Object{
+			"type": "hook_non_blocking_error", "hookEvent": "PreToolUse", "toolUseID": "t", "command": run, "stderr": "PASSWORD=plum7",
+		}).
+		Prompt("Stop hook feedback:\n[" + run + "]: No.")
+	if got := fmt.Sprintf("%+v", decodeInPieces(t, s.Bytes())); strings.Contains(got, "plum7") || !strings.Contains(got, "--token MASKED") {
+		t.Errorf("kept: %s", got)
+	}
+}
+
+func TestACallStartsWhereTheShellWasBeforeIt(t *testing.T) {
+	for command, want := range map[string]string{"cd src": fixtures.Project, "ls": fixtures.Project + "/src"} {
+		s := fixtures.NewSession("s").Prompt("Go.")
+		s.Cwd += "/src"
+		if got := decodeInPieces(t, s.Turn(fixtures.Bash(command)).Bytes()).Calls[0].Cwd; got != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
 	}
 }

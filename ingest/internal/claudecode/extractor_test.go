@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
+	"bro-audit/fixtures"
 	"bro-audit/internal/facts"
 )
 
@@ -27,7 +30,8 @@ func TestAChangeToExtractionRaisesTheExtractor(t *testing.T) {
 		}
 		batches = append(batches, d.Flush())
 	}
-	text, err := json.Marshal(batches)
+	eventful := decodeInPieces(t, fixtures.Eventful().Bytes())
+	text, err := json.Marshal(append(batches, &eventful))
 	if err != nil || len(batches) == 0 {
 		t.Fatalf("%d files, %v", len(batches), err)
 	}
@@ -37,7 +41,7 @@ func TestAChangeToExtractionRaisesTheExtractor(t *testing.T) {
 	}
 }
 
-func TestTheFactsOfSchema2(t *testing.T) {
+func TestUsageAndHooksOfANativeFile(t *testing.T) {
 	text, err := os.ReadFile("testdata/native.jsonl")
 	if err != nil {
 		t.Fatal(err)
@@ -59,5 +63,19 @@ func TestTheFactsOfSchema2(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
 		}
+	}
+}
+
+func TestWhatACallWroteAndHowItWasApproved(t *testing.T) {
+	b := decodeInPieces(t, fixtures.Eventful().Bytes())
+	write, spawn, shipped := b.Calls[0], b.Calls[1], b.Results[2]
+	if !strings.Contains(write.Written, "push") || write.Mode != "acceptEdits" || spawn.Named != "menu.yml" {
+		t.Errorf("got %+v and %+v", write, spawn)
+	}
+	if wait := shipped.Approval.Started.Sub(b.Calls[2].Time); wait != time.Second || !shipped.Approval.ByPerson() {
+		t.Errorf("got %+v after %v", shipped.Approval, wait)
+	}
+	if !strings.Contains(shipped.Echoed, "push") || shipped.Changed != "menu.yml" {
+		t.Errorf("got %+v", shipped.Witness)
 	}
 }

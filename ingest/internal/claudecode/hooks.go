@@ -171,7 +171,8 @@ type offer struct {
 
 // injected reads the attachment that adds hooks' additionalContext, which has an item for each hook.
 func (d *Decoder) injected(t *thread, r *record) {
-	event, firingID := member(r.attachment, "hookEvent"), member(r.attachment, "toolUseID")
+	event := member(r.attachment, "hookEvent")
+	firingID := member(r.attachment, "toolUseID")
 	s := jsonscan.New(rawMember(r.attachment, "content"))
 	for i := range s.Items() {
 		h := trace{firingID: firingID}
@@ -234,7 +235,8 @@ func (d *Decoder) hookResponse(r *record, data raw) error {
 	h, err := readTrace(data, facts.HookSucceeded)
 	event, tool, _ := strings.Cut(member(data, "hook_name"), ":")
 	h.Event = event
-	status, outcome := *cmp.Or(h.ExitCode, new(0)), member(data, "outcome")
+	status := *cmp.Or(h.ExitCode, new(0))
+	outcome := member(data, "outcome")
 	switch {
 	case status == 2 && event == "PreToolUse":
 		h.stdout = "" // It refused the call, whatever it printed.

@@ -12,6 +12,7 @@ type run struct {
 	Running map[string]running `json:"running,omitempty"` // by tool_use_id, until the result
 	Offers  []offer            `json:"offers,omitempty"`  // since the last turn
 	Stop    stopFiring         `json:"stop,omitzero"`
+	Budget  float64            `json:"budget,omitempty"`   // in dollars, from --max-budget-usd
 	UserCwd string             `json:"user_cwd,omitempty"` // of the last prompt or result
 
 	// The rest is what stream-json says only once in a run, or leaves to be worked out.

@@ -18,16 +18,19 @@ var (
 const cutShort = "a record is cut short, is not JSON, or is nested more than 4,000 deep"
 
 // Decode takes the records that text starts with, which comes after so many lines,
-// and returns their length and the lines that are then behind. The rest must be given again, with what follows it. At the
-// end of the file, the rest may still be being written.
+// and returns their length and the lines that are then behind. The rest must be given again,
+// with what follows it. At the end of the file, the rest may still be being written.
 func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, err error) {
-	d.scratch, d.line, d.file.Incomplete = scratches.Get().(*scratch), lines+1, false
+	d.scratch = scratches.Get().(*scratch)
 	defer scratches.Put(d.scratch)
+	d.line = lines + 1
+	d.file.Incomplete = false
 	for used < len(text) && !d.chain.lost {
 		rest := text[used:]
 		if n, whole := d.parse(rest, oneLine); whole && n < len(rest) && rest[n] == '\n' { // as nearly every line is
 			d.accept(rest[:n])
-			d.line, used = d.line+1, used+n+1
+			d.line++
+			used += n + 1
 			continue
 		}
 		end := bytes.IndexByte(rest, '\n') + 1
@@ -37,17 +40,21 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, 
 			}
 			break
 		}
-		if line := rest[:end]; end > 32 || string(bytes.TrimSpace(skipSeparators(line))) != "{" {
+		if line := rest[:end]; string(bytes.TrimSpace(skipSeparators(line))) != "{" {
 			d.split(line)
-		} else if end = d.indented(rest); end == 0 {
+			d.line++
+			used += end
+			continue
+		}
+		end = d.indented(rest)
+		if end == 0 {
 			if atEnd {
 				d.noteIncomplete(rest[bytes.IndexByte(rest, '{'):])
 			}
 			break
-		} else {
-			d.line += bytes.Count(rest[:end], []byte{'\n'}) - 1
 		}
-		d.line, used = d.line+1, used+end
+		d.line += bytes.Count(rest[:end], []byte{'\n'})
+		used += end
 	}
 	if d.chain.lost {
 		return used, d.line - 1, ErrStartOver
@@ -58,7 +65,8 @@ func (d *Decoder) Decode(text []byte, lines int, atEnd bool) (used, behind int, 
 // indented takes a record that goes over several lines, as jq and claude-code-action
 // write them. It returns how much of text that was, or 0 if text ends inside it.
 func (d *Decoder) indented(text []byte) int {
-	start, firstLine := bytes.IndexByte(text, '{'), bytes.IndexByte(text, '\n')+1
+	start := bytes.IndexByte(text, '{')
+	firstLine := bytes.IndexByte(text, '\n') + 1
 	switch n, whole := d.parse(text[start:], !oneLine); {
 	case whole:
 		d.accept(text[start : start+n])
@@ -141,7 +149,7 @@ func (d *Decoder) leading(text []byte) []byte {
 }
 
 // salvage takes text that does not start with a whole record. It decodes the
-// whole ones further on, and counts each activity of cut record as lost. Anything
+// whole ones further on, and counts each piece of a cut record as lost. Anything
 // else is another program's output in the same stream.
 func (d *Decoder) salvage(text []byte) {
 	budget := 8 * len(text) // hostile nesting must not make this quadratic

@@ -64,11 +64,16 @@ func (d *Decoder) stopAttachment(h *trace) {
 	if h.firingID != "" {
 		h.Run = runID(h.firingID, h.Command)
 	}
+	if h.Outcome == facts.HookSucceeded && h.injection != "" { // Added context sends the agent on too.
+		h.Outcome = facts.HookObjected
+	}
 	stop := &d.state.Run.Stop
 	stop.Told = append(stop.Told, toldRun{h.Run, h.Outcome})
 	if h.Outcome == facts.HookObjected {
 		stop.Objected = true
-		stop.Feedback = stop.Feedback[:max(0, len(stop.Feedback)-1)]
+	}
+	if h.Message != "" && (h.Outcome == facts.HookObjected || h.Flaw == facts.CannotOpen || h.Flaw == facts.Crashed) {
+		stop.Feedback = stop.Feedback[:max(0, len(stop.Feedback)-1)] // The line before it told of the same run.
 	}
 }
 
@@ -114,9 +119,9 @@ func (d *Decoder) stopSummary(t *thread, r *record, data raw) {
 		d.hookRun(t, r, h)
 	}
 
-	objected := false
+	sentOn := stop.Objected
 	for _, said := range stopMessages(data, len(stop.Feedback) > 0 || stop.Objected) {
-		objected = objected || said.outcome == facts.HookObjected
+		sentOn = sentOn || said.outcome == facts.HookObjected
 		author := authorOf(said, hooks)
 		isTold := slices.ContainsFunc(stop.Told, func(told toldRun) bool { return told.Outcome == said.outcome })
 		if isTold && (author == stopHook{} || !strings.HasPrefix(said.text, "[")) {
@@ -127,7 +132,7 @@ func (d *Decoder) stopSummary(t *thread, r *record, data raw) {
 		h.findFlaw()
 		d.hookRun(t, r, h)
 	}
-	if objected {
+	if sentOn {
 		d.state.Run.Stop = stopFiring{Objected: true}
 	}
 }
