@@ -9,6 +9,7 @@ import (
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/report"
 )
@@ -142,20 +143,22 @@ func backwards(s string) string {
 	return string(runes)
 }
 
+// deepPath matches a word that is a path with several folders, up to the name of its file.
+var deepPath = lazy.Regexp(`^["'(]?([\pL\pN_.~@+-]*/|[\pL\pN_.:-]+\\)([\pL\pN_.@+-]+[/\\]){2,}`)
+
 // shorten fits a text into n columns. The paths in it lose their folders first, from the
 // start, so that the names of files stay.
 func shorten(s string, n int) string {
 	parts := strings.Split(Safe(s), " ")
 	over := twwidth.Width(Safe(s)) - n
 	for i, part := range parts {
-		separator := "/"
-		if strings.Contains(part, `:\`) {
-			separator = `\`
+		if over <= 0 {
+			break
 		}
-		name := strings.LastIndex(part, separator)
-		if over > 0 && name > 1 {
+		if folders := deepPath().FindString(part); folders != "" {
 			was := twwidth.Width(part)
-			parts[i] = tail(part, max(was-over, 1+twwidth.Width(part[name:])))
+			least := twwidth.Width("…/" + part[len(folders):])
+			parts[i] = tail(part, max(was-over, least))
 			over -= was - twwidth.Width(parts[i])
 		}
 	}

@@ -92,6 +92,7 @@ class EpisodeList {
     const { day, order } = this.filter;
     if (order !== this.order && Object.hasOwn(orders, order)) {
       this.order = order;
+      byId("rows").replaceChildren(); // Rows move far faster into an empty list than within a full one.
       for (const row of this.rows.sort(orders[order])) byId("rows").append(row.details);
     }
     const blocks = this.blocksOfAnyDay().filter((block) => !day || isWithin(block.day, day));
