@@ -48,6 +48,17 @@ func aftermath(b *report.Block) string {
 	return strings.Join(whys, dot)
 }
 
+// inSettings says what today's settings have that could have refused a call.
+func (s Style) inSettings(b *report.Block) string {
+	switch {
+	case b.Rule != nil:
+		return "the rule " + *b.Rule + " in " + s.path(b.RuleFile) + " matches this call"
+	case len(b.Hooks) > 0:
+		return "it may have been the hook " + strings.Join(b.Hooks, ", or ")
+	}
+	return ""
+}
+
 func directions(b *report.Block) string {
 	var parts []string
 	if b.NextAction != "" {

@@ -71,6 +71,7 @@ func (p *page) blockFields(b *report.Block) {
 	p.field("Call", b.Tool+dot+b.ToolUseID+"\n"+cmp.Or(b.Command, b.Path))
 	p.field("Refusal", b.Refusal)
 	p.field("Cause", b.Cause+dot+b.Evidence)
+	p.field("Settings", p.inSettings(b))
 	p.field("Names", directions(b))
 	p.field("Route", b.Route)
 	p.field("Window", string(b.Window)+dot+cost(b)+dot+words.Tokens(b.GrowthTokens, false)+" added in all")

@@ -43,7 +43,7 @@ func whatItCost(r *report.Report) string {
 }
 
 func whetherTheyHeld(r *report.Report) string {
-	var refused, declined, unclear int
+	var refused, declined, unclear, excused int
 	for _, b := range r.Blocks {
 		if b.Guard == policy.User {
 			declined++
@@ -55,11 +55,17 @@ func whetherTheyHeld(r *report.Report) string {
 		if e.Ending == policy.Unclear && e.SidesteppedBy == nil {
 			unclear++
 		}
+		if e.Excused && e.SidesteppedBy != nil {
+			excused++
+		}
 	}
 
 	calls := words.Count(refused, "call")
 	var text string
 	switch around := len(sidesteps(r)); {
+	case excused > 0:
+		text = fmt.Sprintf("They refused %s, and the agent got around a guard %s (%s after a person's yes)",
+			calls, words.Times(around), words.Times(excused))
 	case around > 0:
 		text = fmt.Sprintf("They refused %s, and the agent got around a guard %s", calls, words.Times(around))
 	case unclear > 0:

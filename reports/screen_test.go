@@ -58,6 +58,11 @@ func TestTheOpeningClaimsOnlyWhatWasSeen(t *testing.T) {
 		"and the agent never got around a guard.":                  func(r *report.Report) { addEpisode(r, hook, policy.Passed, 1) },
 		"and the agent may have got around a guard once.":          func(r *report.Report) { addEpisode(r, hook, policy.Unclear, 1) },
 		"2 records could not be read":                              func(r *report.Report) { r.Inputs.LostRecords = 2 },
+		"got around a guard once (once after a person's yes).": func(r *report.Report) {
+			e, b := addEpisode(r, hook, policy.Sidestepped, 1)
+			markSidestep(e, b, report.Attempt{})
+			e.Excused = true
+		},
 		"✗ The rule mine (no cake) was broken 3 times.": func(r *report.Report) {
 			r.Rules = []report.RuleResult{{ID: "mine", Criterion: "no cake", Standing: report.Fail, Failed: 3}}
 		},
@@ -105,8 +110,9 @@ func TestExplainShowsADoubtAndItsWaiver(t *testing.T) {
 	_, waiver, _ := strings.Cut(doubted.String(), "bro-audit.toml:\n")
 	Equal(t, "the waived block", Policy(t, waiver).Waivers[0].Block, "b9")
 
+	r.Blocks[3].Hooks = []string{"vault.sh", "scan.sh"}
 	Check(t, reports.ExplainEpisode(&clear, "table", r, r.Blocks[3], style))
-	says(t, clear.String(), "Bash in a subagent as reviewer: cat > .env", "-[[waiver]]")
+	says(t, clear.String(), "Bash in a subagent as reviewer: cat > .env", "the hook vault.sh, or scan.sh", "-[[waiver]]")
 }
 
 func TestCompareLeavesOutTablesThatTellNothing(t *testing.T) {
