@@ -36,7 +36,7 @@ func Load(file string, presets []string, measures MeasureKeys) (*Policy, error) 
 	nameCauses(top.Guards)
 
 	p := &Policy{Extends: List{}, File: file}
-	if err := cmp.Or(layFile(p, "base"), lay(p, top)); err != nil {
+	if err := cmp.Or(layFile(p, "base"), layFile(p, "prices"), lay(p, top)); err != nil {
 		return nil, err
 	}
 	return p, top.check(p, measures)

@@ -22,7 +22,7 @@ var starter string
 // PresetNames lists the embedded policies.
 func PresetNames() []string { return []string{"claude-code", "tmb", "blue", "unattended"} }
 
-// presetText returns a preset's file, or base.toml, which lies under every policy.
+// presetText returns a preset's file, or base.toml or prices.toml, which lie under every policy.
 func presetText(name string) ([]byte, error) {
 	return presetFiles.ReadFile("presets/" + name + ".toml")
 }
