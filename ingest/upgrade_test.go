@@ -11,6 +11,8 @@ import (
 	"reflect"
 	"testing"
 
+	_ "github.com/duckdb/duckdb-go/v2"
+
 	"bro-audit/fixtures"
 	"bro-audit/internal/audittest"
 	"bro-audit/internal/facts"

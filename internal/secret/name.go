@@ -65,7 +65,7 @@ func isListed(words []string, word string) bool {
 func (s strength) hides(value string) bool {
 	isCount := len(value) <= 3 && strings.Trim(value, "0123456789") == ""
 	switch {
-	case s == harmless, isCount, isListed(harmlessValues, value), isReference(value), isPath(value):
+	case s == harmless, isCount, isListed(harmlessValues, value), isReference(value), isPath(value), isPattern(value):
 		return false
 	case s == weak:
 		return looksRandom(value)
@@ -80,6 +80,11 @@ func isReference(value string) bool {
 	}
 	return strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") && !strings.Contains(value, `"`) ||
 		strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">")
+}
+
+// isPattern reports whether a value is the rest of an expression for grep or sed, as in s/^TOKEN=//p.
+func isPattern(value string) bool {
+	return slices.ContainsFunc([]string{"//", ".*", ".+", `\(`, `\|`}, func(start string) bool { return strings.HasPrefix(value, start) })
 }
 
 // isPath reports whether a value names a file. Masking that would hide which file a command reads.

@@ -73,10 +73,11 @@ var shapes = []string{
 	`PRIVATE KEY-----(?:\s|\\n)*([A-Za-z0-9+/=]{16,}(?:(?:\r?\n|\\n)[A-Za-z0-9+/=]+)*)`,
 
 	// Addresses that hold a secret.
-	`://[^\s/:@'"]*:([^\s/'"$\x60\\<{][^\s/'"\x60\\]*)@`,
+	`://[^\s/:@'"[(]*:([^\s/'"$\x60\\<{][^\s/'"\x60\\]*)@`,
 	`://([A-Za-z0-9_-]{24,})@`,
 	`hooks.slack.com/(?:services|workflows|triggers)/([\w/]+)`,
 	`/api/webhooks/\d+/([\w-]+)`,
+	`://[\w.:/-]*/(?:web)?hooks?/(?:[\w-]+/)*([A-Za-z0-9]{20,})`,
 	`/bot(\d+:[\w-]{20,})`,
 
 	// Headers, and programs whose flags have no telling name.

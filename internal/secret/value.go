@@ -72,7 +72,7 @@ func linkAfter(text string, name span) link {
 		return link{}
 	case after[0] == '=' && !strings.HasPrefix(after, "=="):
 		return link{len("="), true}
-	case after[0] == ' ' && (word[0] == '-' || strings.HasSuffix(before, " set ") || strings.HasSuffix(before, "/:")):
+	case after[0] == ' ' && (isFlag(word) || strings.HasSuffix(before, " set ") || strings.HasSuffix(before, "/:")):
 		return link{len(after) - len(strings.TrimLeft(after, " \\\n")), true}
 	}
 	rest := after
@@ -92,6 +92,8 @@ func linkAfter(text string, name span) link {
 	isHeader := isUpper(word[0]) && (strings.Contains(word, "-") || word == "Authorization")
 	return link{size, isHeader || startsLine && size > len(":")}
 }
+
+func isFlag(word string) bool { return word[0] == '-' && !strings.HasPrefix(word, "---") }
 
 // secretAfter returns the value that follows a name, if that is a secret. The name stands inside quote, or that is 0.
 func secretAfter(text string, name span, quote byte) (span, bool) {
@@ -194,5 +196,5 @@ func bareSize(text string) (size int) {
 	if size < len(text) && (text[size] == '(' || text[size] == '[') {
 		return 0
 	}
-	return len(strings.TrimRight(text[:size], ",.:$"))
+	return len(strings.TrimRight(text[:size], ",.:$/"))
 }

@@ -49,7 +49,7 @@ func diffed(previous, line string) (file string, inGit bool) {
 
 // shownIn returns the file whose text a line shows or announces, as grep and head do.
 func shownIn(previous, line string) string {
-	if header, ok := strings.CutPrefix(line, "==> "); ok && strings.HasSuffix(header, " <==") {
+	if header, ok := strings.CutPrefix(line, "==> "); ok && strings.HasSuffix(header, " <==") && !strings.Contains(header, ": ") {
 		return strings.TrimSuffix(header, " <==")
 	}
 	if text, numbered := cutNumber(line); numbered { // ripgrep can put the name on a line of its own.
@@ -120,7 +120,7 @@ var changeVerbs = map[string]bool{
 var (
 	changeReport = lazy.Regexp(`^\S+ (?:file |directory |patch to |patch |\d+ \w+ to )?(?:'([^']+)'|(\S+))(?: -> '([^']+)')?`)
 	copyReport   = lazy.Regexp(`^'[^']+' -> '([^']+)'$`)
-	diffStat     = lazy.Regexp(`^ (\S+) +\| +(?:\d+ [+-]+$|Bin )`)
+	diffStat     = lazy.Regexp(`^ (\.?[^\s.]\S*) +\| +(?:\d+ [+-]+$|Bin )`)
 )
 
 // changedIn returns the files that a line reports as changed.
