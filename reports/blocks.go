@@ -71,7 +71,8 @@ func directions(b *report.Block) string {
 }
 
 func (s Style) read(r report.Read) string {
-	return fmt.Sprintf("turn %d: %s %s (%s, %s tokens)", r.Turn, r.Via, s.path(r.Path), r.Set, words.Tokens(r.Tokens, r.Estimated))
+	return fmt.Sprintf("turn %d: %s %s (%s, %s tokens)",
+		r.Turn, r.Via, s.path(r.Path), r.Set, words.Tokens(r.Tokens, r.Estimated))
 }
 
 // story is a block on one line.

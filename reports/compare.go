@@ -53,7 +53,7 @@ func (p *page) rateChanges(c *compare.Comparison) {
 	}
 	changes := append([]compare.RateChange{*c.Overall}, c.Causes...)
 	if !slices.ContainsFunc(changes, func(c compare.RateChange) bool { return c.Verdict != compare.TooFew }) {
-		p.wrap(plain, "", fmt.Sprintf("Blocks went from %.3g to %.3g per 100 turns, which chance could explain.",
+		p.wrap(plain, "", fmt.Sprintf("Blocks went from %.3g to %.3g per 100 turns, which is not enough to tell.",
 			c.Overall.Before.BlocksPer100, c.Overall.After.BlocksPer100))
 		return
 	}

@@ -29,7 +29,7 @@ func md(s string) string {
 			fmt.Fprintf(&out, "&#%d;", r)
 		case strings.ContainsRune("\\`*[]|~#!$", r),
 			r == '_' && (!isWord(i-1) || !isWord(i+1)),
-			r == ':' && i+1 < len(runes) && (runes[i+1] == '/' || runes[i+1] == ':' || unicode.IsLetter(runes[i+1])), // a link or an emoji
+			r == ':' && i+1 < len(runes) && startsLinkOrEmoji(runes[i+1]),
 			r == '.' && i >= 3 && strings.EqualFold(string(runes[i-3:i]), "www"):
 			out.WriteString(`\` + string(r))
 		default:
@@ -38,6 +38,9 @@ func md(s string) string {
 	}
 	return out.String()
 }
+
+// startsLinkOrEmoji reports whether a colon before next could be read as part of either.
+func startsLinkOrEmoji(next rune) bool { return next == '/' || next == ':' || unicode.IsLetter(next) }
 
 // document is Markdown.
 type document struct {

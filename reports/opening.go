@@ -132,5 +132,6 @@ func brokenRule(r *report.Report, rule report.RuleResult) string {
 	if !known {
 		return fmt.Sprintf("The rule %s (%s) was broken %s", rule.ID, rule.Criterion, words.Times(rule.Failed))
 	}
-	return strings.NewReplacer("{times}", words.Times(rule.Failed), "{refusals}", words.Count(rule.Failed, "refusal")).Replace(sentence)
+	sentence = strings.ReplaceAll(sentence, "{times}", words.Times(rule.Failed))
+	return strings.ReplaceAll(sentence, "{refusals}", words.Count(rule.Failed, "refusal"))
 }

@@ -23,7 +23,8 @@ func parseOutputs(format string, specs []string) ([]output, error) {
 	for _, s := range specs {
 		format, file, _ := strings.Cut(s, "=")
 		if file == "" || !slices.Contains(reports.Formats(), format) {
-			return nil, fmt.Errorf("--output %s: accepted: FORMAT=FILE, where FORMAT is one of %s", s, strings.Join(reports.Formats(), ", "))
+			formats := strings.Join(reports.Formats(), ", ")
+			return nil, fmt.Errorf("--output %s: accepted: FORMAT=FILE, where FORMAT is one of %s", s, formats)
 		}
 		outputs = append(outputs, output{format, file})
 	}
