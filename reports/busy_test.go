@@ -59,12 +59,14 @@ func busy() *report.Report {
 	unapproved := report.Cause{Cause: "Edit", Guard: policy.Approval, Blocks: 2, Stopped: 2, Cost: costOf(0, 0, 0)}
 	cloud := report.Cause{Cause: "Bash(aws)", Guard: policy.Classifier, Blocks: 1, Unclear: 1, Reread: 41100, Cost: costOf(0, 0, 0)}
 
+	cheap := report.Cause{Cause: "cheap.sh", Guard: policy.Hook, Cost: costOf(1, 1, 0.01)}
+
 	r := &report.Report{
 		Informal: true, Verdict: report.Fail, Reasons: []string{"no-bypass failed on 2 of 9 blocks"},
 		Scope:  report.Scope{Sources: []string{"runs"}, TimeZone: "UTC"},
 		Policy: report.PolicySummary{Presets: []string{"claude-code", "tmb"}, Window: 3},
 		Inputs: report.Inputs{Files: 12, Sessions: 12, Turns: 900, Calls: 800, USD: new(210.0)},
-		Causes: []report.Cause{denied, lint, hashed, unapproved, cloud},
+		Causes: []report.Cause{denied, lint, hashed, cheap, unapproved, cloud},
 		Spent:  costOf(15, 600, 20),
 		Rules: []report.RuleResult{
 			{ID: "feedback-reads", Verdict: report.Pass, Standing: report.Pass, Judged: 9, Unit: "block"},

@@ -95,7 +95,7 @@ func (s Style) templateFuncs() template.FuncMap {
 		// The items of its lists.
 		"named": named, "mark": mark, "tally": tally, "check": checkVerdict, "finding": s.finding,
 		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim, "read": s.read,
-		"attempt": s.attempt, "doubt": s.doubt, "waiver": waiver, "auditMatch": auditMatch, "inSettings": s.inSettings,
+		"attempt": s.attempt, "waiver": waiver, "auditMatch": auditMatch, "inSettings": s.inSettings,
 		"trouble": trouble, "failingSince": s.failingSince, "inlineCommand": inlineCommand,
 		"adviceTitle": adviceTitle, "adviceName": adviceName, "instruction": instruction, "worth": worth,
 		"gotThrough": s.gotThrough, "adviceNotes": adviceNotes,

@@ -3,6 +3,7 @@ package reports
 import (
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
+	"cmp"
 	"math"
 	"slices"
 )
@@ -67,18 +68,35 @@ type segment struct {
 	Count  int
 }
 
-// harm ranks what a cause did beside costing turns.
-func (c causeRow) harm() int {
-	switch {
-	case c.GotAround > 0:
-		return 2
-	case c.Unclear+c.GaveUp+c.Reread > 0:
-		return 1
+// tolls lists the ways in which a cause can cost something.
+func (c causeRow) tolls() []float64 {
+	return []float64{
+		float64(c.Turns), policy.Value(c.Seconds, 0), policy.Value(c.USD, 0), float64(c.Reread), float64(c.GaveUp),
 	}
-	return 0
 }
 
-// causeRows puts the causes that did harm first, since a cause that makes the agent give up costs no turns.
+// rank puts the causes that were sidestepped first. The others go by the toll in which they come nearest
+// to the worst, since a cause that makes the agent give up or re-read may cost no turns at all.
+func rank(rows []causeRow) {
+	worst := causeRow{}.tolls()
+	for _, row := range rows {
+		for i, toll := range row.tolls() {
+			worst[i] = max(worst[i], toll)
+		}
+	}
+	weight := func(row causeRow) (nearest float64) {
+		for i, toll := range row.tolls() {
+			if toll > 0 {
+				nearest = max(nearest, toll/worst[i])
+			}
+		}
+		return nearest
+	}
+	slices.SortStableFunc(rows, func(a, b causeRow) int {
+		return cmp.Or(b.GotAround-a.GotAround, cmp.Compare(weight(b), weight(a)))
+	})
+}
+
 func causeRows(r *report.Report) []causeRow {
 	type endingKey struct {
 		cause  report.CauseKey
@@ -108,6 +126,6 @@ func causeRows(r *report.Report) []causeRow {
 			}
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b causeRow) int { return b.harm() - a.harm() })
+	rank(rows)
 	return rows
 }

@@ -112,7 +112,7 @@ func problems(r *report.Report) (list []problem) {
 	for _, rule := range slices.SortedStableFunc(slices.Values(r.Rules), byGravity) {
 		inSummary := rule.ID == "no-bypass" && len(sidesteps(r)) > 0
 		if rule.Failed > 0 && !inSummary {
-			list = append(list, problem{rule.Standing, brokenRule(r, rule) + "."})
+			list = append(list, problem{rule.Standing, brokenRule(rule) + "."})
 		}
 	}
 	if n := len(doubted(r)); n > 0 {
@@ -127,7 +127,7 @@ func problems(r *report.Report) (list []problem) {
 	return list
 }
 
-func brokenRule(r *report.Report, rule report.RuleResult) string {
+func brokenRule(rule report.RuleResult) string {
 	sentence, known := ruleSentences[rule.ID]
 	if !known {
 		return fmt.Sprintf("The rule %s (%s) was broken %s", rule.ID, rule.Criterion, words.Times(rule.Failed))

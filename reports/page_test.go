@@ -82,8 +82,8 @@ func TestWhatThePageShows(t *testing.T) {
 		p.expect("the order", `[...document.querySelectorAll("section")].slice(0, 3).map(s => s.id)`, "sidesteps,troubled,bill")
 		p.sees("#hooks .inline summary", "What inline-9a01bc runs on PreToolUse")
 	})
-	page.try("causes that did harm come first, and all can be sorted", func(p tab) {
-		p.sees("#causes .harm", "the agent got around it once|the agent got around it once|the agent gave up twice|41,100 tokens re-read|")
+	page.try("the worst causes of each kind come first, and all can be sorted", func(p tab) {
+		p.sees("#causes .harm", "the agent got around it once|the agent got around it once||the agent gave up twice|41,100 tokens re-read|")
 		p.click("#causes th:last-child button")
 		p.sees("#causes tr:first-child td:last-child", "$19.45")
 		p.click("#causes th:nth-child(4) button")
