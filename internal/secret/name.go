@@ -17,7 +17,7 @@ const (
 
 func strengthOf(name string) strength {
 	rest, last := cutLastWord(name)
-	if strings.EqualFold(last, "base") || strings.EqualFold(last, "value") { // as in SECRET_KEY_BASE
+	if isListed(neutralWords, last) {
 		rest, last = cutLastWord(rest)
 	}
 	isEnding := slices.ContainsFunc(secretEndings, func(ending string) bool {

@@ -13,6 +13,9 @@ var (
 	// These mean a secret after another word, as in STRIPE_KEY. Alone, they need a value that looks random.
 	secretWords = strings.Fields(`key pass pwd pw auth pat sig signature jwt bearer salt`)
 
+	// These leave it to the word before them, as in SECRET_KEY_BASE.
+	neutralWords = strings.Fields(`base value prod production staging dev live`)
+
 	// After one of these, the last word means something else, as in SORT_KEY or --no-password.
 	harmlessQualifiers = strings.Fields(`sort primary foreign partition hash range cache public pub lookup group row index
 		order object item project issue space translation routing idempotency hot short map dedupe unique parent field

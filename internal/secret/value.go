@@ -1,38 +1,58 @@
 package secret
 
 import (
+	"slices"
 	"strings"
+	"sync"
 )
-
-// inName marks the bytes that a name can have.
-var inName = func() (in [256]bool) {
-	for c := range in {
-		in[c] = isAlphanumeric(byte(c)) || c == '_' || c == '-'
-	}
-	return in
-}()
 
 // namedValues finds the values of the variables, flags, headers, parameters and members that are named like a secret.
 func namedValues(text string) (found []span) {
-	var quote byte // the one that is open, as a shell would see it
-	for at := 0; at < len(text); {
-		if !inName[text[at]] {
-			quote, at = pass(text, at, quote)
+	var quote byte // the one that is open at passed, as a shell would see it
+	passed := 0
+	ends := nameEnds()
+	for at := len("pw"); at < len(text); at++ {
+		if !ends[text[at-2]%32][text[at-1]%32] || isLower(text[at]) || isUpper(text[at]) {
 			continue
 		}
-		name := span{at, at}
-		for name.end < len(text) && inName[text[name.end]] {
-			name.end++
-		}
+		name := nameAround(text, at)
 		at = name.end
-		if value, ok := secretAfter(text, name, quote); ok {
+		link := linkAfter(text, name)
+		if link.size == 0 {
+			continue
+		}
+		for passed < name.end+link.size {
+			quote, passed = pass(text, passed, quote)
+		}
+		if value, ok := secretAfter(text, name, link, quote); ok {
 			found = append(found, value)
-			for at < value.end {
-				quote, at = pass(text, at, quote)
-			}
+			at = value.end
 		}
 	}
 	return found
+}
+
+// nameEnds has the last two letters of the words that can end a secret's name, in either case.
+// Looking for those takes a third of the time of judging every word.
+var nameEnds = sync.OnceValue(func() (ends *[32][32]bool) {
+	ends = new([32][32]bool)
+	for _, word := range slices.Concat(secretEndings, secretWords, neutralWords) {
+		ends[word[len(word)-2]%32][word[len(word)-1]%32] = true
+	}
+	return ends
+})
+
+// nameAround returns the name that reaches up to a place, or past it.
+func nameAround(text string, at int) span {
+	inName := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
+	name := span{at, at}
+	for name.start > 0 && inName(text[name.start-1]) && !strings.HasSuffix(text[:name.start], `\n`) {
+		name.start--
+	}
+	for name.end < len(text) && inName(text[name.end]) {
+		name.end++
+	}
+	return name
 }
 
 // pass steps over a byte or an escape, and returns the quote that is open after it.
@@ -63,7 +83,7 @@ type link struct {
 func linkAfter(text string, name span) link {
 	before, word, after := text[:name.start], text[name.start:name.end], text[name.end:]
 	switch {
-	case len(after) < len("=x") || strings.HasSuffix(before, "$"):
+	case word == "" || len(after) < len("=x") || strings.HasSuffix(before, "$"):
 		return link{}
 	case strings.HasSuffix(before, "${"):
 		if strings.HasPrefix(after, ":-") || strings.HasPrefix(after, ":=") {
@@ -95,12 +115,8 @@ func linkAfter(text string, name span) link {
 
 func isFlag(word string) bool { return word[0] == '-' && !strings.HasPrefix(word, "---") }
 
-// secretAfter returns the value that follows a name, if that is a secret. The name stands inside quote, or that is 0.
-func secretAfter(text string, name span, quote byte) (span, bool) {
-	link := linkAfter(text, name)
-	if link.size == 0 {
-		return span{}, false
-	}
+// secretAfter returns the value that follows a name, if that is a secret. The value starts inside quote, or that is 0.
+func secretAfter(text string, name span, link link, quote byte) (span, bool) {
 	strength := strengthOf(text[name.start:name.end])
 	if strength == harmless {
 		return span{}, false
@@ -109,9 +125,6 @@ func secretAfter(text string, name span, quote byte) (span, bool) {
 		strength = strong
 	}
 	start := name.end + link.size
-	for at := name.end; at < start; {
-		quote, at = pass(text, at, quote)
-	}
 	value, quoted := valueAt(text, start, quote)
 	switch between := text[name.end:start]; {
 	case quoted:

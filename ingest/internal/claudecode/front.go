@@ -89,14 +89,13 @@ func (f *front) readFields(text string) string {
 		line, rest, _ := strings.Cut(text, "\n")
 		line = withoutPrefix(clip(line, 512))
 		switch {
-		case n == 0 && !anyField().MatchString(line) && !strings.HasPrefix(line, "#") && line != "":
+		case n == 0 && !anyField().MatchString(line):
 			return text
 		case line == fence:
-			f.seen = f.seen || n > 0
+			f.seen = true
 			return text // This fence may also open the next file, if the one before was only a rule.
-		case strings.Contains(line, ":"):
-			f.addType(line)
 		}
+		f.addType(line)
 		text = rest
 	}
 	return text

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"bro-audit/internal/secret"
+	"iter"
 	"strings"
 )
 
@@ -32,11 +33,9 @@ func (l pathList) String() string { return keep(secret.Mask(strings.Join(l.paths
 
 // namedInPrompt returns the words of a prompt that look like the name of a file or a folder.
 func namedInPrompt(prompt string) (named pathList) {
-	for at := 0; at < len(prompt); at++ {
-		start := at
-		at = wordEnd(prompt, at)
-		word := prompt[start:at]
-		if !strings.ContainsAny(word, `./\`) || strings.Contains(word, "://") {
+	for word := range wordsWith(prompt, `./\`) {
+		word = word[:wordEnd(word, 0)]
+		if strings.Contains(word, "://") {
 			continue
 		}
 		word = strings.TrimRight(strings.TrimPrefix(word, "@"), ".:!?")
@@ -48,6 +47,26 @@ func namedInPrompt(prompt string) (named pathList) {
 		}
 	}
 	return named
+}
+
+// wordsWith yields the rest of a text from the start of each word that has one of some characters.
+func wordsWith(text, characters string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			at := strings.IndexAny(text, characters)
+			if at < 0 {
+				return
+			}
+			start := at
+			for start > 0 && !endsWord[text[start-1]] {
+				start--
+			}
+			if !yield(text[start:]) {
+				return
+			}
+			text = text[wordEnd(text, at):]
+		}
+	}
 }
 
 // isFileName reports whether a text is one word that has an extension or a separator, or names a hidden file.
@@ -68,19 +87,13 @@ func isWord(text string) bool {
 // namedPaths returns the first file paths in a short output. A path has a separator and an extension.
 func namedPaths(text string) (named pathList) {
 	const enough = 16
-	for len(named.paths) < enough {
-		separator := strings.IndexAny(text, `/\`)
-		if separator < 0 {
-			break
-		}
-		start := separator
-		for start > 0 && !endsWord[text[start-1]] {
-			start--
-		}
-		if path := pathAt(text[start:]); !strings.Contains(path, "://") {
+	for rest := range wordsWith(text, `/\`) {
+		if path := pathAt(rest); !strings.Contains(path, "://") {
 			named.add(strings.ReplaceAll(path, `\\`, `\`))
 		}
-		text = text[wordEnd(text, separator):]
+		if len(named.paths) == enough {
+			break
+		}
 	}
 	return named
 }
