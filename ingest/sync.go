@@ -26,7 +26,7 @@ import (
 // Summary is what a Sync did and found.
 type Summary struct {
 	Files    []int64 // the current generation of each listed file; never nil
-	Read     int     // files that had something new
+	Read     int     // listed files that had something new
 	Bytes    int64   // read from them
 	Skipped  int     // files that are no transcripts
 	Problems []Problem
@@ -124,7 +124,10 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 				return err
 			}
 			saved[b.File.Path] = b.File.Stamp
-			s.count(b, total)
+			s.summary.Bytes += b.Bytes
+			if s.progress != nil {
+				s.progress(min(s.summary.Bytes, total), total)
+			}
 			claudecode.Recycle(b)
 		}
 		return nil
@@ -133,6 +136,11 @@ func (s *syncer) load(ctx context.Context, stale []Source) (err error) {
 		return err
 	}
 	maps.Copy(s.stamps, saved)
+	for _, src := range stale {
+		if _, read := saved[src.key()]; read {
+			s.summary.Read++
+		}
+	}
 	return writer.Close(ctx)
 }
 
@@ -178,17 +186,6 @@ func (s *syncer) bytesToRead(stale []Source) (total int64) {
 		}
 	}
 	return total
-}
-
-// count adds a saved batch to the summary, and shows the progress.
-func (s *syncer) count(b *facts.Batch, total int64) {
-	s.summary.Bytes += b.Bytes
-	if b.File.Size != partlyRead {
-		s.summary.Read++
-	}
-	if s.progress != nil {
-		s.progress(min(s.summary.Bytes, total), total)
-	}
 }
 
 // tally sorts the listed files into transcripts and others.

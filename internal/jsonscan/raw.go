@@ -47,18 +47,22 @@ func (v Raw) TextIn(buf *[]byte) string {
 
 // AppendText appends the text of v, which must be a string.
 func (v Raw) AppendText(to []byte) []byte {
-	rest, n := []byte(v[1:len(v)-1]), len(to)
+	rest := []byte(v[1 : len(v)-1])
+	n := len(to)
 	to = slices.Grow(to, len(rest))[:n+len(rest)] // no escape is shorter than what it stands for
 	for i := 0; i < len(rest); i, n = i+1, n+1 {  // escapes lie so close together that a search for each would cost more
-		if to[n] = rest[i]; rest[i] != '\\' {
+		to[n] = rest[i]
+		if rest[i] != '\\' {
 			continue
 		}
 		if i+1 < len(rest) && letters[rest[i+1]] != 0 {
-			to[n], i = letters[rest[i+1]], i+1
+			i++
+			to[n] = letters[rest[i]]
 			continue
 		}
 		r, size := escape(rest[i:])
-		i, n = i+size-1, n+utf8.EncodeRune(to[n:], r)-1
+		i += size - 1
+		n += utf8.EncodeRune(to[n:], r) - 1
 	}
 	return to[:n]
 }
@@ -87,7 +91,8 @@ func (v Raw) TextSize() int {
 		if before := i - len(bytes.TrimRight(rest[:i], `\`)); before%2 == 1 { // its backslash is itself escaped
 			r, n = 'u', 2
 		}
-		if size -= n - bytes.Count(rest[i:i+n], []byte{'\\'}); r != '\\' {
+		size -= n - bytes.Count(rest[i:i+n], []byte{'\\'})
+		if r != '\\' {
 			size += utf8.RuneLen(r)
 		}
 		rest = rest[i+n:]
@@ -112,7 +117,8 @@ func escape(b []byte) (r rune, n int) {
 		return r, 6
 	}
 	low, _ := hex(b[6:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, low)
+	if r == utf8.RuneError {
 		return r, 6
 	}
 	return r, 12

@@ -66,7 +66,8 @@ func (s *Scanner) Members() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for key, more := s.member('{'); more; key, more = s.member(',') {
 			start := s.pos
-			if yield(key); s.pos == start {
+			yield(key)
+			if s.pos == start {
 				s.skip()
 			}
 		}
@@ -84,12 +85,15 @@ func (s *Scanner) First(name string) (text string, ok bool) {
 // Items reads an array, as Members does an object.
 func (s *Scanner) Items() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, more := 0, s.open('[', ']'); more; i, more = i+1, s.next(']') {
+		more := s.open('[', ']')
+		for i := 0; more; i++ {
 			s.Peek()
 			start := s.pos
-			if yield(i); s.pos == start {
+			yield(i)
+			if s.pos == start {
 				s.skip()
 			}
+			more = s.next(']')
 		}
 	}
 }
@@ -102,7 +106,8 @@ func (s *Scanner) String() string {
 	}
 	start := s.pos
 	end, plain := skipText(s.data, start+1)
-	if s.quoted(end, plain); plain {
+	s.quoted(end, plain)
+	if plain {
 		return View(s.data[start+1 : end])
 	}
 	return Raw(s.data[start:s.pos]).Text()
@@ -145,7 +150,8 @@ func isDigit(c byte) bool { return c-'0' <= 9 }
 func (s *Scanner) Raw() Raw {
 	s.Peek()
 	start := s.pos
-	if s.skip(); s.broken > 0 {
+	s.skip()
+	if s.broken > 0 {
 		return nil
 	}
 	return s.data[start:s.pos]
@@ -200,7 +206,8 @@ func (s *Scanner) member(lead byte) (key string, ok bool) {
 	}
 	text := (*[span]byte)(s.data[s.pos:])
 	if text[0] == '}' && lead == ',' {
-		s.pos, s.depth = s.pos+1, s.depth-1
+		s.pos++
+		s.depth--
 		return "", false
 	} else if text[0] != lead || text[1] != '"' {
 		return s.anyMember(lead)
@@ -208,7 +215,8 @@ func (s *Scanner) member(lead byte) (key string, ok bool) {
 	for i := uint(2); i <= 26; i += 8 {
 		w := binary.LittleEndian.Uint64(text[i:])
 		if found := below(w, '"'+1) | below(w^(ones*'\\'), 1); found != 0 {
-			if i += uint(bits.TrailingZeros64(found)) / 8; string(text[i:i+2]) != `":` || text[i+2] <= ' ' || lead == '{' && !s.enter() {
+			i += uint(bits.TrailingZeros64(found)) / 8
+			if string(text[i:i+2]) != `":` || text[i+2] <= ' ' || lead == '{' && !s.enter() {
 				break
 			}
 			s.pos += int(i) + 2
@@ -224,10 +232,11 @@ func (s *Scanner) anyMember(lead byte) (key string, ok bool) {
 	}
 	if s.Peek() != '"' {
 		s.fail()
-	} else if key = s.String(); s.Peek() != ':' {
-		s.fail()
+		return "", true
 	}
-	if s.broken > 0 {
+	key = s.String()
+	if s.Peek() != ':' {
+		s.fail()
 		return "", true
 	}
 	s.pos++
@@ -267,7 +276,8 @@ func (s *Scanner) word(word string) {
 }
 
 func (s *Scanner) number() {
-	if s.take('-', '-'); !s.take('0', '0') {
+	s.take('-', '-')
+	if !s.take('0', '0') {
 		s.digits()
 	}
 	if s.pos < len(s.data) && s.data[s.pos] == ',' { // most end here
@@ -304,7 +314,8 @@ func (s *Scanner) digits() {
 
 // quoted passes over the rest of a string, from where skipText has stopped in it.
 func (s *Scanner) quoted(i int, plain bool) {
-	if s.pos = i + 1; !plain {
+	s.pos = i + 1
+	if !plain {
 		s.escaped(i)
 	}
 }
@@ -321,7 +332,8 @@ func (s *Scanner) escaped(i int) {
 		for data[i-1-slashes] == '\\' {
 			slashes++
 		}
-		if s.pos = i + 1; data[i] == '"' && slashes%2 == 0 {
+		s.pos = i + 1
+		if data[i] == '"' && slashes%2 == 0 {
 			return
 		}
 	}

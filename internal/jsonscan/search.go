@@ -34,9 +34,10 @@ func (v Raw) Index(text string) int {
 	for i := last; i < len(v); i++ {
 		i = skipToPair(v, i, text[last-1], text[last])
 		n := bytes.IndexByte(v[i:], text[last])
-		if i += n; n < 0 {
+		if n < 0 {
 			break
 		}
+		i += n
 		if string(v[i-last:i+1]) == text {
 			return i - last
 		}
