@@ -55,7 +55,8 @@ func TestACursorOfTheFirstReleaseStillKnowsItsText(t *testing.T) {
 	if !isRecognised(t, text, old) {
 		t.Error("the same text is taken for another")
 	}
-	if text[len(text)/2] = 'x'; isRecognised(t, text, old) {
+	text[len(text)/2] = 'x'
+	if isRecognised(t, text, old) {
 		t.Error("an edit goes unseen")
 	}
 }

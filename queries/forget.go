@@ -59,7 +59,8 @@ func (s *Store) Forget(ctx context.Context, what facts.Forgotten) (Removal, erro
 }
 
 func (s *Store) remove(ctx context.Context, what facts.Forgotten) (Removal, error) {
-	if err := s.exec(ctx, sql("forgetting"), duck.Texts("sessions", what.Sessions), duck.Time("before", what.Before)); err != nil {
+	err := s.exec(ctx, sql("forgetting"), duck.Texts("sessions", what.Sessions), duck.Time("before", what.Before))
+	if err != nil {
 		return Removal{}, err
 	}
 	turns, err := duck.All[int](ctx, s.conn, sql("forget")+"; SELECT (FROM turns_before) - count(*) FROM turns")

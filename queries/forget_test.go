@@ -57,12 +57,14 @@ func wantOnlyTheLateDay(t *testing.T, store storeFile) {
 }
 
 func TestForgettingATimeCutsASessionThere(t *testing.T) {
+	t.Parallel()
 	store := newStoreFile(t).sync(t, Save(t, twoDays("s")))
 	Equal(t, "turns", store.forget(t, betweenTheDays).Turns, 1)
 	wantOnlyTheLateDay(t, store)
 }
 
 func TestALostRecordOfNoSessionIsForgottenByItsFilesTime(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Dir(WriteFile(t, filepath.Join(t.TempDir(), "runs.zip"), ""))
 	store := newStoreFile(t).sync(t, dir)
 	store.forget(t, facts.Forgotten{Before: time.Now().Add(-time.Hour)})
@@ -72,6 +74,7 @@ func TestALostRecordOfNoSessionIsForgottenByItsFilesTime(t *testing.T) {
 }
 
 func TestForgetNamesTheForksThatKeepCopies(t *testing.T) {
+	t.Parallel()
 	s := NewSession("s").Turn(Bash("deploy"))
 	alike := NewSession("alike").Turn(Bash("deploy"))
 	store := newStoreFile(t).sync(t, Save(t, s, s.Fork("fork").Turn(Bash("ls")), alike))

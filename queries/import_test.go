@@ -29,6 +29,7 @@ func job(t T, dir, name, content string) storeFile {
 }
 
 func TestImportLosesNothingInAnyOrder(t *testing.T) {
+	t.Parallel()
 	log := strings.Repeat("installing a package\n", 300)
 	checkProperty(t, func(t *rapid.T, dir string) {
 		runs := [][]string{drawRun(t, "a"), drawRun(t, "a"), drawRun(t, "b")} // Two start alike, and may go on differently.
@@ -78,6 +79,7 @@ func inBothOrders(t *testing.T, a, b storeFile, check func(team storeFile)) {
 }
 
 func TestAGrownTranscriptTakesThePlaceOfItsStart(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	whole := string(twoDays("s").Raw(`{"type":"user","mess` + "\n").Say("Done.").Bytes())
 	early, late := job(t, dir, "s.jsonl", whole[:len(whole)/2]), job(t, dir, "s.jsonl", whole)
@@ -91,6 +93,7 @@ func TestAGrownTranscriptTakesThePlaceOfItsStart(t *testing.T) {
 }
 
 func TestOneJobsFileDoesNotHideAnothersLoss(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	cut := job(t, dir, "run.jsonl.gz", "\x1f\x8b\x08")
 	inBothOrders(t, cut, job(t, dir, "run.jsonl.gz", "\x1f\x8b\x08\x00"), func(team storeFile) {
@@ -112,6 +115,7 @@ func TestOneJobsFileDoesNotHideAnothersLoss(t *testing.T) {
 }
 
 func TestImportBringsBackNothingThatWasForgotten(t *testing.T) {
+	t.Parallel()
 	old := NewSession("old").Turn(Bash("early"))
 	gone := twoDays("gone").Turn(Bash("early"))
 	laptop := newStoreFile(t).sync(t, Save(t, twoDays("s"), old, gone))
@@ -125,6 +129,7 @@ func TestImportBringsBackNothingThatWasForgotten(t *testing.T) {
 }
 
 func TestWhatAStoreForgetsLeavesItsHistoryInATeams(t *testing.T) {
+	t.Parallel()
 	dir := Save(t, twoDays("s"), twoDays("gone"))
 	before, after := newStoreFile(t).sync(t, dir), newStoreFile(t).sync(t, dir)
 	what := betweenTheDays
@@ -140,6 +145,7 @@ func TestWhatAStoreForgetsLeavesItsHistoryInATeams(t *testing.T) {
 }
 
 func TestASessionThatATeamForgetsLeavesTheStoresThatImportIt(t *testing.T) {
+	t.Parallel()
 	team, company := newStoreFile(t), newStoreFile(t)
 	team.take(t, "laptop", newStoreFile(t).sync(t, Save(t, twoDays("gone"))))
 	company.take(t, "team", team)
@@ -149,6 +155,7 @@ func TestASessionThatATeamForgetsLeavesTheStoresThatImportIt(t *testing.T) {
 }
 
 func TestImportMasksWhatAnOlderReleaseStored(t *testing.T) {
+	t.Parallel()
 	old := newStoreFile(t).sync(t, Save(t, twoDays("s")))
 	const leak = "deploy --token=hunter2hunter2"
 	Count(t, "duckdb", string(old), strings.ReplaceAll(`UPDATE files SET extractor = 2;
@@ -163,6 +170,7 @@ func TestImportMasksWhatAnOlderReleaseStored(t *testing.T) {
 }
 
 func TestAuditRowsAreMaskedAndForgottenWithTheirSession(t *testing.T) {
+	t.Parallel()
 	laptop := newStoreFile(t).sync(t, Save(t, twoDays("gone")))
 	s := laptop.open(t)
 	Check(t, s.SaveAuditLog(t.Context(), facts.AuditLog{Path: "log", Modified: time.Now(), Rows: []facts.AuditRow{

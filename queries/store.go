@@ -57,9 +57,6 @@ func Open(ctx context.Context, path string, opts Options) (*Store, error) {
 	return open(ctx, path, opts, migrations())
 }
 
-// OpenMemory is Open with no path.
-func OpenMemory(ctx context.Context) (*Store, error) { return Open(ctx, "", Options{}) }
-
 func open(ctx context.Context, path string, opts Options, steps []string) (*Store, error) {
 	s, err := connect()
 	if err != nil {
@@ -156,9 +153,6 @@ func (s *Store) Close() error {
 	s.db.Close()
 	return s.removeScratch()
 }
-
-// Save is save.
-func (s *Store) Save(ctx context.Context) error { return s.save(ctx) }
 
 // save makes all that was committed durable.
 func (s *Store) save(ctx context.Context) error {

@@ -123,7 +123,8 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 		switch {
 		case e.EventType != "":
 			rows.add(unquote(e.ID), unquote(e.CreatedAt), facts.AuditRow{
-				EventType: e.EventType, FromNode: e.FromNode, Summary: e.Summary, Content: cmp.Or(unquote(e.ContentJSON), unquote(e.Content)),
+				EventType: e.EventType, FromNode: e.FromNode, Summary: e.Summary,
+				Content: cmp.Or(unquote(e.ContentJSON), unquote(e.Content)),
 			})
 		case e.Kind == "tool_exit" && e.IsError:
 			rows.add("", unquote(e.TS), facts.AuditRow{EventType: facts.ToolError, FromNode: "mcp-server", Content: string(line)})

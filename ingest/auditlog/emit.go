@@ -66,7 +66,8 @@ func checkTarget(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	if !ok {
-		return errors.New("it has no audit table with event_type and content_json; one with only a ledger must be upgraded by TMB first")
+		return errors.New("it has no audit table with event_type and content_json; " +
+			"one with only a ledger must be upgraded by TMB first")
 	}
 	var hasIssue bool
 	err = db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM issues WHERE id = ?", tmb.SystemIssue).Scan(&hasIssue)
@@ -84,11 +85,13 @@ func upsert(ctx context.Context, tx *sql.Tx, events []Event) (changes Changes, e
 		switch old, ok := own[tmb.BlockOf(e.Summary)]; {
 		case !ok:
 			changes.Inserted++
-			_, err = tx.ExecContext(ctx, "INSERT INTO audit (issue_id, from_node, event_type, summary, content_json, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+			_, err = tx.ExecContext(ctx, `INSERT INTO audit (issue_id, from_node, event_type, summary, content_json, created_at)
+				VALUES (?, ?, ?, ?, ?, ?)`,
 				tmb.SystemIssue, e.FromNode, e.EventType, e.Summary, string(content), e.CreatedAt)
 		case old.content != string(content):
 			changes.Updated++
-			_, err = tx.ExecContext(ctx, "UPDATE audit SET summary = ?, content_json = ? WHERE rowid = ?", e.Summary, string(content), old.id)
+			_, err = tx.ExecContext(ctx, "UPDATE audit SET summary = ?, content_json = ? WHERE rowid = ?",
+				e.Summary, string(content), old.id)
 		default:
 			changes.Unchanged++
 		}
@@ -103,8 +106,8 @@ type ownRow struct {
 
 // ownRows returns the rows that earlier runs wrote, by block.
 func ownRows(ctx context.Context, tx *sql.Tx) (map[string]ownRow, error) {
-	rows, err := tx.QueryContext(ctx, "SELECT rowid, ifnull(summary, ''), ifnull(content_json, '') FROM audit WHERE from_node = ? AND event_type = ?",
-		facts.Emitter, facts.RecoveryCost)
+	rows, err := tx.QueryContext(ctx, `SELECT rowid, ifnull(summary, ''), ifnull(content_json, '')
+		FROM audit WHERE from_node = ? AND event_type = ?`, facts.Emitter, facts.RecoveryCost)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,8 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	switch {
 	case row.Flaw != "":
 	case createdAt != "" && row.Time.IsZero():
-		row.Flaw = fmt.Sprintf("the time of a %s row is in no known form; accepted: 2026-05-17T09:30:00Z, 2026-05-17 09:30:00", row.EventType)
+		row.Flaw = fmt.Sprintf("the time of a %s row is in no known form; "+
+			"accepted: 2026-05-17T09:30:00Z, 2026-05-17 09:30:00", row.EventType)
 	case row.Content != "" && !json.Valid([]byte(row.Content)):
 		row.Flaw = fmt.Sprintf("the content_json of the %s row of %s is invalid", row.EventType, row.Time.Format(time.RFC3339))
 	}

@@ -47,24 +47,16 @@ func (v Raw) TextIn(buf *[]byte) string {
 
 // AppendText appends the text of v, which must be a string.
 func (v Raw) AppendText(to []byte) []byte {
-	rest := []byte(v[1 : len(v)-1])
-	n := len(to)
-	to = slices.Grow(to, len(rest))[:n+len(rest)] // no escape is shorter than what it stands for
-	for i := 0; i < len(rest); i, n = i+1, n+1 {  // escapes lie so close together that a search for each would cost more
-		to[n] = rest[i]
-		if rest[i] != '\\' {
-			continue
-		}
-		if i+1 < len(rest) && letters[rest[i+1]] != 0 {
-			i++
-			to[n] = letters[rest[i]]
-			continue
+	to = slices.Grow(to, len(v)) // No escape is shorter than what it stands for.
+	for rest := v[1 : len(v)-1]; ; {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			return append(to, rest...)
 		}
 		r, size := escape(rest[i:])
-		i += size - 1
-		n += utf8.EncodeRune(to[n:], r) - 1
+		to = utf8.AppendRune(append(to, rest[:i]...), r)
+		rest = rest[i+size:]
 	}
-	return to[:n]
 }
 
 // letters has what the escapes of two bytes stand for.

@@ -82,7 +82,8 @@ func TestDepthLimit(t *testing.T) {
 func TestAnotherTypeIsAMismatchButNullIsNot(t *testing.T) {
 	for text, want := range map[string]bool{`7`: false, `7.0`: false, `null`: false, `"7"`: true, `7.5`: true, `-7`: true, `[7]`: true} {
 		s := New([]byte(text))
-		if s.Count(); s.Mismatch != want {
+		s.Count()
+		if s.Mismatch != want {
 			t.Errorf("%s as a count: mismatch is %v", text, s.Mismatch)
 		}
 	}

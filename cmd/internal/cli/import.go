@@ -49,7 +49,8 @@ Secrets are masked on the way in, but a store still quotes commands and errors. 
 			return err
 		}
 		for _, src := range sources {
-			err = errors.Join(err, a.say("Imported %s as %s: %s new or grown.", src.Path, src.Origin, words.Count(src.Files, "transcript")))
+			count := words.Count(src.Files, "transcript")
+			err = errors.Join(err, a.say("Imported %s as %s: %s new or grown.", src.Path, src.Origin, count))
 		}
 		return err
 	}
@@ -69,7 +70,8 @@ func importSources(paths []string, name string) (sources []queries.Source, err e
 		}
 	}
 	if i := slices.IndexFunc(sources, func(s queries.Source) bool { return s.Origin == queries.Local }); i >= 0 {
-		return nil, fmt.Errorf("%q stands for what was not imported; give %s another name with --as", queries.Local, sources[i].Path)
+		return nil, fmt.Errorf("%q stands for what was not imported; give %s another name with --as",
+			queries.Local, sources[i].Path)
 	}
 	return sources, nil
 }

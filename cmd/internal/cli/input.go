@@ -32,11 +32,13 @@ type input struct {
 
 func (in *input) storeFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&in.db, "db", "", "use the store in this `FILE`")
-	cmd.Flags().DurationVar(&in.lockWait, "lock-wait", 30*time.Second, "how long to wait for another process that holds the store")
+	cmd.Flags().DurationVar(&in.lockWait, "lock-wait", 30*time.Second,
+		"how long to wait for another process that holds the store")
 }
 
 func (in *input) auditFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&in.auditLogs, "audit-log", nil, "also load this trajectory.db, mcp-server.log or JSONL of audit rows (`PATH`, repeatable)")
+	cmd.Flags().StringArrayVar(&in.auditLogs, "audit-log", nil,
+		"also load this trajectory.db, mcp-server.log or JSONL of audit rows (`PATH`, repeatable)")
 }
 
 func (in *input) flags(cmd *cobra.Command) {

@@ -30,7 +30,8 @@ type policyFlags struct {
 
 func (f *policyFlags) flags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "policy", "", "use this policy `FILE` (default: the nearest "+policy.FileName+")")
-	cmd.Flags().StringSliceVar(&f.presets, "preset", nil, "extend this preset in place of tmb (`NAME`: "+strings.Join(policy.PresetNames(), ", ")+")")
+	cmd.Flags().StringSliceVar(&f.presets, "preset", nil,
+		"extend this preset in place of tmb (`NAME`: "+strings.Join(policy.PresetNames(), ", ")+")")
 	complete(cmd, "preset", policy.PresetNames())
 }
 
@@ -89,7 +90,8 @@ func (f *filters) flags(a *app, cmd *cobra.Command) {
 	f.blockFlags(cmd)
 	cmd.Flags().BoolVar(&f.all, "all", false, "cover every project in the store, not only the current one")
 	cmd.Flags().StringSliceVar(&f.sessions, "session", nil, "only the session with this `ID`, or start of one (repeatable)")
-	cmd.Flags().StringSliceVar(&f.origins, "origin", nil, "only history that was imported under this `NAME`, or "+queries.Local+" (repeatable)")
+	cmd.Flags().StringSliceVar(&f.origins, "origin", nil,
+		"only history that was imported under this `NAME`, or "+queries.Local+" (repeatable)")
 	cmd.Flags().Var(&f.since, "since", "only from this day or time on, in your time zone; also 7d or 12h")
 	cmd.Flags().Var(&f.until, "until", "only up to the end of this day, or up to this time")
 	cmd.Flags().Var(&f.last, "last", "only the N latest sessions")
@@ -164,9 +166,11 @@ func parseRequirement(s string, p *policy.Policy) (metrics.Requirement, error) {
 	return metrics.Requirement{Guard: guard, Count: n}, checkGuard("--require", guard, p)
 }
 
-// judge loads the job's input and judges it. then, which may be nil, can ask the
-// store more before it is released.
-func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*loaded, *report.Report) error) (_ *report.Report, err error) {
+// followUp asks a store more about a report, before the store is released.
+type followUp func(*loaded, *report.Report) error
+
+// judge loads the job's input and judges it. then may be nil.
+func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then followUp) (_ *report.Report, err error) {
 	l, err := a.load(ctx, &j.input)
 	if err != nil {
 		return nil, err
@@ -186,7 +190,7 @@ func (a *app) judge(ctx context.Context, j *job, p *policy.Policy, then func(*lo
 }
 
 // run is prepare and judge, for the commands that need nothing in between.
-func (a *app) run(ctx context.Context, j *job, paths []string, then func(*loaded, *report.Report) error) (*report.Report, error) {
+func (a *app) run(ctx context.Context, j *job, paths []string, then followUp) (*report.Report, error) {
 	j.paths = paths
 	p, err := a.prepare(j)
 	if err != nil {

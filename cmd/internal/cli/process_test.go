@@ -14,15 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"bro-audit/metrics/report"
-
-	_ "github.com/duckdb/duckdb-go/v2"
-
-	// to read the export as another program would
+	_ "github.com/duckdb/duckdb-go/v2" // to read the export as another program would
 
 	. "bro-audit/fixtures"
-
 	. "bro-audit/internal/audittest"
+	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
@@ -126,7 +122,8 @@ func TestAKillLosesNothing(t *testing.T) {
 			timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
 			_ = cmd.Wait()
 			timer.Stop()
-			if killed = cmd.ProcessState.ExitCode() == -1; !killed {
+			killed = cmd.ProcessState.ExitCode() == -1
+			if !killed {
 				Equal(t, "exit status after kills", cmd.ProcessState.ExitCode(), 0)
 			}
 		}

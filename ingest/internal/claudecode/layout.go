@@ -18,7 +18,8 @@ import (
 func IsSideFile(path string) bool {
 	folders := strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")
 	return strings.HasSuffix(path, ".meta.json") ||
-		slices.Contains([]string{"tool-results", "model-calls", "memory"}, folders[len(folders)-1]) || slices.Contains(folders, "file-history")
+		slices.Contains([]string{"tool-results", "model-calls", "memory"}, folders[len(folders)-1]) ||
+		slices.Contains(folders, "file-history")
 }
 
 var recordLine = lazy.Regexp(`(?m)^([^{\s"'/#*]{1,40}\s+){0,4}[\s\[,\x00]*\{\s*"`)

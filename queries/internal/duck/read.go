@@ -72,7 +72,8 @@ func columnsOf[T any](result *mapping.Result) (columns []column, err error) {
 	fields := fieldsOf(reflect.TypeFor[T]())
 	columns = make([]column, mapping.ColumnCount(result))
 	for i := 0; i < len(columns) && err == nil; i++ {
-		columns[i], err = newColumn(fields, mapping.ColumnName(result, mapping.IdxT(i)), mapping.ColumnType(result, mapping.IdxT(i)))
+		at := mapping.IdxT(i)
+		columns[i], err = newColumn(fields, mapping.ColumnName(result, at), mapping.ColumnType(result, at))
 	}
 	return columns, err
 }
