@@ -32,8 +32,7 @@ jobs:
       - name: Run the archive
         run: |
           tar -C "$RUNNER_TEMP" -xzf dist/*.tar.gz
-          cd "$RUNNER_TEMP"/bro-audit_*/
-          ./bro-audit report --demo
+          .ci/smoke "$RUNNER_TEMP"/bro-audit_*/bro-audit
       - name: Need no newer glibc than docs/ci.md says
         if: runner.os == 'Linux'
         run: |
@@ -44,8 +43,37 @@ jobs:
           name: ${{ matrix.runner }}
           path: dist/*.tar.gz
 
+  # DuckDB's library for Windows is built with MinGW for the UCRT, with POSIX threads, which is MSYS2's UCRT64.
+  windows:
+    runs-on: windows-2025
+    defaults:
+      run:
+        shell: msys2 {0}
+    steps:
+      - name: Keep the line ends of scripts and queries
+        shell: bash
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: msys2/setup-msys2@v2
+        with:
+          msystem: UCRT64
+          path-type: inherit
+          install: make zip unzip mingw-w64-ucrt-x86_64-gcc
+      - run: make dist VERSION="$GITHUB_REF_NAME"
+      - name: Run the archive
+        run: |
+          unzip -q dist/*.zip -d unpacked
+          .ci/smoke "$PWD"/unpacked/bro-audit_*/bro-audit.exe
+      - uses: actions/upload-artifact@v7
+        with:
+          name: windows
+          path: dist/*.zip
+
   publish:
-    needs: build
+    needs: [build, windows]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -53,8 +81,8 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes ./*.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.zip > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes ./*.tar.gz ./*.zip SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
