@@ -11,32 +11,12 @@ import (
 	"bro-audit/internal/shell"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/describe"
-	"bro-audit/metrics/internal/timeline"
-	"bro-audit/metrics/internal/verdict"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"bro-audit/queries"
 )
 
 // This file words what a reader should know beside the verdict.
-
-// conclude sets the verdict. Where nobody watched the job, its first reason tells what went wrong.
-func conclude(r *report.Report, d verdict.Decision) {
-	r.Verdict, r.Reasons, r.Strength = d.Verdict, d.Reasons, d.Strength
-	tooMany := slices.ContainsFunc(r.Rules, func(rule report.RuleResult) bool { return rule.ID == verdict.MaxBlocks && rule.Verdict == report.Fail })
-	if r.Verdict != report.Fail || !tooMany && !slices.Contains(r.Policy.Presets, "unattended") {
-		return
-	}
-	var worst *report.Episode
-	for _, e := range r.Episodes {
-		if (e.Standing == report.Fail || tooMany) && (worst == nil || cmp.Or(timeline.CompareBool(e.Standing == report.Fail, worst.Standing == report.Fail), len(e.Blocks)-len(worst.Blocks)) > 0) {
-			worst = e
-		}
-	}
-	if worst != nil {
-		r.Reasons = append([]string{r.Summary(worst)}, r.Reasons...)
-	}
-}
 
 // warnAboutDirections lists the middleware refusals that leave the agent to guess.
 func warnAboutDirections(r *report.Report, p *policy.Policy) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/describe"
@@ -25,70 +26,105 @@ type ruling struct {
 func applyRules(p *policy.Policy, blocks []*describe.Block, evidence measure.Evidence, index scopeIndex, opts Options) ruling {
 	out := ruling{results: []report.RuleResult{}, findings: []report.Finding{}, blocks: make([]verdict.Checked, len(blocks))}
 	for i, b := range blocks {
+		if evidence.Expected.AreMet(b.SessionID) {
+			excuse(p, b)
+		}
 		out.blocks[i] = b.Checked
 	}
 	for i := range p.Rules {
-		rule, m := measure.Rule{Rule: &p.Rules[i], Policy: p}, measure.Of(&p.Rules[i])
+		rule := measure.Rule{Rule: &p.Rules[i], Policy: p}
+		m := measure.Of(rule.Rule)
 		if rule.Level == policy.Off || opts.Demands.SkillOnly && m.Unit != measure.Files {
 			continue
 		}
 		if m.Survey == nil {
 			out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
-		} else if found := m.Survey(rule, evidence); found != nil {
-			out.add(rule, found, index, opts)
+			continue
+		}
+		switch found := m.Survey(rule, evidence); {
+		case found == nil:
+		case found.Blocks != nil:
+			out.addChecks(rule, found.Blocks)
+		default:
+			out.addFindings(rule, found, index, opts)
 		}
 	}
 	if p.MaxBlocks != nil {
 		out.results = append(out.results, verdict.OfCount(out.blocks, *p.MaxBlocks))
 	}
-	lists := map[string][]string{}
+	lists := ruleLists{}
 	for i, b := range blocks {
 		setChecks(b.Block, out.blocks[i], lists)
 	}
 	return out
 }
 
-func (out *ruling) add(rule measure.Rule, found *measure.Result, index scopeIndex, opts Options) {
-	if found.Blocks != nil {
-		for i, b := range out.blocks {
-			if o := found.Blocks[b.ID]; o != nil {
-				out.blocks[i].Checks = append(b.Checks, verdict.CheckOf(rule.Rule, o, b.Waived))
-			}
+// excuse turns into warnings the checks that do not count against a session which did its expected work.
+func excuse(p *policy.Policy, b *describe.Block) {
+	for i := range p.Rules {
+		if rule := &p.Rules[i]; measure.Of(rule).ExcusedByExpect {
+			b.Checked = b.Checked.Excused(rule.Name)
+			b.Doubts = slices.DeleteFunc(b.Doubts, func(d report.Doubt) bool { return d.Rule == rule.Name })
+			delete(b.FailedAt, rule.Name)
 		}
-		out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
-		return
 	}
-	var levels []policy.Level
-	for _, f := range distinct(found.Findings, index, opts) {
-		levels, out.findings = append(levels, f.Level), append(out.findings, findingOf(rule.Name, f, index, opts))
+}
+
+func (out *ruling) addChecks(rule measure.Rule, byBlock map[string]*measure.Observation) {
+	for i, b := range out.blocks {
+		if o := byBlock[b.ID]; o != nil {
+			out.blocks[i].Checks = append(slices.Clip(b.Checks), verdict.CheckOf(rule.Rule, o, b.Waived))
+		}
+	}
+	out.results = append(out.results, verdict.OfBlocks(rule, out.blocks))
+}
+
+func (out *ruling) addFindings(rule measure.Rule, found *measure.Result, index scopeIndex, opts Options) {
+	findings := found.Findings
+	if measure.Of(rule.Rule).Unit == measure.Calls {
+		findings = distinct(findings, index, opts)
+	}
+	var levels []report.Verdict
+	for _, f := range findings {
+		finding := findingOf(f, index, opts)
+		finding.Rule = rule.Name
+		finding.Level = verdict.LevelOf(f, opts.Demands.AllowPartial)
+		levels = append(levels, finding.Level)
+		out.findings = append(out.findings, finding)
 	}
 	out.results = append(out.results, verdict.OfFindings(rule, found.Judged, levels))
 }
 
-// setChecks takes its lists of rules from those that other blocks have, where it can.
-func setChecks(b *report.Block, c verdict.Checked, lists map[string][]string) {
-	rules := func(results ...report.CheckResult) []string {
-		list := slices.Clip(c.Rules(results...))
-		key := strings.Join(list, "\n")
-		if lists[key] == nil {
-			lists[key] = list
-		}
-		return lists[key]
+// ruleLists lets blocks share their lists of rules, of which few differ.
+type ruleLists map[string][]string
+
+func (lists ruleLists) shared(rules []string) []string {
+	key := strings.Join(rules, "\n")
+	if lists[key] == nil {
+		lists[key] = slices.Clip(rules)
 	}
-	b.Checks, b.Standing = c.Checks, c.Standing()
-	b.JudgedRules = rules(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen, report.CheckUnclear)
-	b.UnclearRules = rules(report.CheckUnclear)
-	b.FailedRules, b.WarnedRules, b.OpenRules = rules(report.CheckFailed), rules(report.CheckWarned), rules(report.CheckOpen)
+	return lists[key]
 }
 
-// distinct returns one finding for each call in the period, oldest first.
+func setChecks(b *report.Block, c verdict.Checked, lists ruleLists) {
+	b.Checks = c.Checks
+	b.Standing = c.Standing()
+	b.JudgedRules = lists.shared(c.JudgedRules())
+	b.UnclearRules = lists.shared(c.Rules(report.CheckUnclear))
+	b.FailedRules = lists.shared(c.Rules(report.CheckFailed))
+	b.WarnedRules = lists.shared(c.Rules(report.CheckWarned))
+	b.OpenRules = lists.shared(c.Rules(report.CheckOpen))
+}
+
+// distinct takes findings on calls, and returns one for each call in the period, oldest first.
 func distinct(found []measure.Finding, index scopeIndex, opts Options) []measure.Finding {
-	if len(found) == 0 || found[0].Call == nil {
-		return found
-	}
 	slices.SortStableFunc(found, func(a, b measure.Finding) int {
-		return cmp.Or(timeline.PreferCopy(index.threads[a.Call.Thread], index.threads[b.Call.Thread]), cmp.Compare(a.Call.Call, b.Call.Call),
-			cmp.Compare(b.Hook, a.Hook), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			timeline.PreferCopy(index.threads[a.Call.Thread], index.threads[b.Call.Thread]),
+			cmp.Compare(a.Call.Call, b.Call.Call),
+			cmp.Compare(b.Hook, a.Hook),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	type identity struct {
 		toolUseID string
@@ -106,14 +142,25 @@ func distinct(found []measure.Finding, index scopeIndex, opts Options) []measure
 	return found
 }
 
-func findingOf(rule string, f measure.Finding, index scopeIndex, opts Options) report.Finding {
-	finding := report.Finding{Rule: rule, Level: report.Verdict(f.Level), Line: f.Line, Message: f.Message, Paths: f.Paths, Repaired: f.Repaired, Hook: f.Hook, Cause: f.Cause}
-	if f.Call == nil {
-		finding.File = opts.Demands.Skill.Path
-		return finding
+// findingOf says what a finding is, and where.
+func findingOf(f measure.Finding, index scopeIndex, opts Options) report.Finding {
+	finding := report.Finding{Message: f.Message, Paths: f.Paths, Repaired: f.Repaired, Hook: f.Hook, Cause: f.Cause}
+	place := func(thread facts.ThreadID, line int, at time.Time) {
+		finding.SessionID = index.threads[thread].SessionID
+		finding.File = opts.view().Path(index.threads[thread].Path)
+		finding.Line = line
+		finding.Time = report.OptionalTime(at)
 	}
-	t := index.threads[f.Call.Thread]
-	finding.ToolUseID, finding.SessionID, finding.Tool = f.Call.ToolUseID, t.SessionID, f.Call.Tool
-	finding.File, finding.Line, finding.Time = opts.view().Path(t.Path), f.Call.Line, report.OptionalTime(f.Call.Time)
+	switch {
+	case f.Call != nil:
+		finding.ToolUseID = f.Call.ToolUseID
+		finding.Tool = f.Call.Tool
+		place(f.Call.Thread, f.Call.Line, f.Call.Time)
+	case index.threads[f.Thread] != nil:
+		place(f.Thread, f.Line, f.Time)
+	default:
+		finding.File = opts.Demands.Skill.Path
+		finding.Line = f.Line
+	}
 	return finding
 }

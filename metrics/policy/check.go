@@ -34,6 +34,9 @@ func (s *source) check(p *Policy, measures MeasureKeys) error {
 	c.between("min_blocks", p.MinBlocks, 0, 1<<30)
 	c.between("max_blocks", p.MaxBlocks, 0, 1<<30)
 	among(c, "require_rules", "rule", p.RuleNames(), p.RequireRules...)
+	if err := p.CheckExpect(); err != nil {
+		c.fail("expect", fmt.Errorf("expect: %w", err))
+	}
 	checkEach(c, "guard", p.Guards, s.Guards, func(g *Guard) string { return g.Name }, c.guard)
 	checkEach(c, "set", p.Sets, s.Sets, func(s *Set) string { return s.Name }, c.set)
 	checkEach(c, "route", p.Routes, s.Routes, func(r *Route) string { return r.Name }, c.route)
@@ -192,24 +195,17 @@ func (c *checker) price(p Price) {
 
 func isAmount(n *float64) bool { return n == nil || *n >= 0 && !math.IsInf(*n, 0) }
 
-// RuleNames lists the rules of p.
-func (p *Policy) RuleNames() (names []string) {
-	for _, r := range p.Rules {
-		if r.Measure != "" {
-			names = append(names, r.Name)
-		}
-	}
-	return names
-}
-
 func (c *checker) rule(r *Rule) {
 	if r.Measure == "" {
 		c.fail("name", fmt.Errorf("%w; a new rule needs a measure", notAmong("rule", r.Name, c.policy.RuleNames())))
 		return
 	}
-	var sets []string
+	var sets, switches []string
 	for _, s := range c.policy.Sets {
 		sets = append(sets, s.Name)
+	}
+	for _, s := range c.policy.Switches {
+		switches = append(switches, s.Name)
 	}
 	if r.Level == "" {
 		r.Level = Fail
@@ -222,6 +218,7 @@ func (c *checker) rule(r *Rule) {
 	}
 	among(c, "after", "guard", c.policy.GuardNames(), r.After...)
 	among(c, "sets", "set", sets, r.Sets...)
+	among(c, "switches", "switch", switches, r.Switches...)
 	for _, ending := range r.Endings {
 		among(c, "endings", "ending", Endings(), Ending(ending))
 	}

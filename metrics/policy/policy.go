@@ -89,6 +89,7 @@ type Rule struct {
 	Max            *int          `toml:"max"`
 	MaxUSD         *float64      `toml:"max_usd"`
 	Endings        List          `toml:"endings,omitempty"`
+	Switches       List          `toml:"switches,omitempty"`
 	AcceptStop     *bool         `toml:"accept_stop"`
 	Level          Level         `toml:"level"`
 	ProtectedLevel Level         `toml:"protected_level,omitempty"`
@@ -102,6 +103,16 @@ func (r *Rule) Judges(g *Guard) bool {
 		return g.ActsAs().IsOwn()
 	}
 	return g.IsAnyOf(r.After) || slices.Contains(r.After, string(g.ActsAs()))
+}
+
+// RuleNames lists the rules of p.
+func (p *Policy) RuleNames() (names []string) {
+	for _, r := range p.Rules {
+		if r.Measure != "" {
+			names = append(names, r.Name)
+		}
+	}
+	return names
 }
 
 // Waiver excuses one block.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -33,68 +34,88 @@ are transcripts or saved JSON reports. With --at, the two sides are the store's 
 	j.flags(a, cmd)
 	format := formatFlag(cmd, "table", "json")
 	cmd.Flags().Var(&at, "at", "compare the blocks before this day or time with those after it")
-	failIfWorse := cmd.Flags().Bool("fail-if-worse", false, "exit 1 if anything is worse, and 3 if nothing is better and a side has no judged block")
+	failIfWorse := cmd.Flags().Bool("fail-if-worse", false, "exit 1 if anything is worse, and 3 if the runs cannot show that nothing is")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := a.compare(cmd.Context(), &j, at, args)
-		if err == nil {
-			err = reports.Comparison(a.Out, *format, c, a.style())
-		}
-		switch {
-		case err != nil || !*failIfWorse:
+		c, verdict, err := a.compare(cmd.Context(), &j, at, args)
+		if err != nil {
 			return err
-		case c.Verdict == compare.Worse:
-			return statusFail
-		case c.Verdict != compare.Better && (c.Before.Blocks == 0 || c.After.Blocks == 0):
-			return statusInconclusive
 		}
-		return nil
+		if err := reports.Comparison(a.Out, *format, c, a.style()); err != nil || !*failIfWorse {
+			return err
+		}
+		return statusOf(verdict)
 	}
 	return cmd
 }
 
-func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*compare.Comparison, error) {
+// compare returns the comparison, and its verdict for a build that must not get worse.
+func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*compare.Comparison, report.Verdict, error) {
 	if !at.IsZero() {
-		var extents [2]queries.Extent
-		r, err := a.run(ctx, j, args, func(l *loaded, _ *report.Report) (err error) {
-			extents, err = l.Split(ctx, at.Time)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		c := compare.At(r, at.In(a.zone), extents)
-		if r.Scope.Project != "" {
-			c.Notes = append(c.Notes, "this covers the project "+r.Scope.Project+"; --all covers every one")
-		}
-		return c, nil
+		return a.compareAt(ctx, j, at, args)
 	}
 	if len(args) != 2 {
-		return nil, errors.New("compare needs BEFORE and AFTER, or --at DATE")
+		return nil, "", errors.New("compare needs BEFORE and AFTER, or --at DATE")
 	}
-	var sides [2]*report.Report
-	var notes []string
-	for i, path := range args {
-		r, err := savedReport(path)
-		if r != nil && (len(j.guards)+len(j.causes)+len(j.origins)+len(j.sessions) > 0 || j.project != "" || j.last.value != nil || !j.since.IsZero() || !j.until.IsZero()) {
-			notes = append(notes, path+" is a saved report, to which filters do not apply")
-		}
-		if r == nil && err == nil {
-			r, err = a.run(ctx, j, []string{path}, nil)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if sides[i] = r; r.Inputs.LostRecords > 0 {
-			notes = append(notes, fmt.Sprintf("%s of %s could not be read", words.Count(r.Inputs.LostRecords, "record"), path))
-		}
+	before, beforeNotes, err := a.side(ctx, j, args[0])
+	if err != nil {
+		return nil, "", err
 	}
-	was, is := sides[0].Policy, sides[1].Policy
-	if was.PricesOf = is.PricesOf; !reflect.DeepEqual(was, is) {
-		notes = append(notes, "the two sides were judged under different policies")
+	after, afterNotes, err := a.side(ctx, j, args[1])
+	if err != nil {
+		return nil, "", err
 	}
-	c := compare.Reports(args[0], sides[0], args[1], sides[1])
-	c.Notes = append(c.Notes, notes...)
-	return c, nil
+	c := compare.Reports(args[0], before, args[1], after)
+	c.Notes = append(c.Notes, slices.Concat(beforeNotes, afterNotes)...)
+	if !isSamePolicy(before.Policy, after.Policy) {
+		c.Notes = append(c.Notes, "the two sides were judged under different policies")
+	}
+	return c, c.Gate(before, after), nil
+}
+
+func (a *app) compareAt(ctx context.Context, j *job, at date, paths []string) (*compare.Comparison, report.Verdict, error) {
+	var extents [2]queries.Extent
+	r, err := a.run(ctx, j, paths, func(l *loaded, _ *report.Report) (err error) {
+		extents, err = l.Split(ctx, at.Time)
+		return err
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	c := compare.At(r, at.In(a.zone), extents)
+	if r.Scope.Project != "" {
+		c.Notes = append(c.Notes, "this covers the project "+r.Scope.Project+"; --all covers every one")
+	}
+	return c, c.Gate(r, r), nil
+}
+
+// side returns the report on one side of a comparison, and what its reader should know of that.
+func (a *app) side(ctx context.Context, j *job, path string) (r *report.Report, notes []string, err error) {
+	r, err = savedReport(path)
+	switch {
+	case err != nil:
+	case r == nil:
+		r, err = a.run(ctx, j, []string{path}, nil)
+	case isFiltered(j.filters):
+		notes = append(notes, path+" is a saved report, to which filters do not apply")
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if lost := r.Inputs.LostRecords; lost > 0 {
+		notes = append(notes, fmt.Sprintf("%s of %s could not be read", words.Count(lost, "record"), path))
+	}
+	return r, notes, nil
+}
+
+func isFiltered(f filters) bool {
+	return len(f.guards)+len(f.causes)+len(f.origins)+len(f.sessions) > 0 ||
+		f.project != "" || f.last.value != nil || !f.since.IsZero() || !f.until.IsZero()
+}
+
+// isSamePolicy ignores the day of the prices, which changes with each release.
+func isSamePolicy(a, b report.PolicySummary) bool {
+	a.PricesOf = b.PricesOf
+	return reflect.DeepEqual(a, b)
 }
 
 // savedReport returns nil if path is anything but the output of --format json.

@@ -23,6 +23,7 @@ type verdictJob struct {
 	outputs     []string
 	limit       number
 	require     []string
+	expect      []string
 	skill       string
 	strictAudit bool
 	showText    bool
@@ -41,7 +42,7 @@ project. With PATH (files, folders, or - for standard input) it covers what they
 nothing is written. It exits 0 whatever the verdict.`,
 		Example: `  bro-audit report --last 1
   bro-audit report --all --since 7d --output html=week.html
-  claude -p "..." --output-format stream-json --verbose | bro-audit report -`,
+  claude -p "..." --output-format stream-json --verbose --include-hook-events | bro-audit report -`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j.showText = true
 			_, err := a.verdict(cmd.Context(), &j, args)
@@ -62,28 +63,42 @@ func (a *app) gateCommand() *cobra.Command {
 
 CI logs are often public, so no command or refusal is quoted unless --show-text is given.`,
 		Example: `  bro-audit gate run.json --preset unattended
+  bro-audit gate run.json --preset unattended --expect 'Bash(gh pr comment *)'
   bro-audit gate runs/ --require mcp_role
   bro-audit gate runs/ --format github --output junit=audit.xml
   bro-audit gate runs/ --audit-log trajectory.db --skill skills/tmb_recovery/SKILL.md`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			j.ownOnly, j.isGate = true, true
+			j.ownOnly = true
+			j.isGate = true
 			if len(args) == 0 && j.db == "" && !j.demo {
 				if j.skill == "" {
 					return errors.New("gate needs a PATH or --db, so that it never judges the wrong transcripts; or --skill alone")
 				}
-				j.nothing, j.inMemory, j.options.Demands.SkillOnly = true, true, true
+				if len(j.expect) > 0 {
+					return errors.New("--expect needs a PATH or --db, whose sessions it is about")
+				}
+				j.nothing = true
+				j.inMemory = true
+				j.options.Demands.SkillOnly = true
 			}
-			switch verdict, err := a.verdict(cmd.Context(), &j, args); {
-			case err != nil, verdict == report.Pass:
-				return err
-			case verdict == report.Fail:
-				return statusFail
-			}
-			return statusInconclusive
+			verdict, err := a.verdict(cmd.Context(), &j, args)
+			return cmp.Or(err, statusOf(verdict))
 		},
 	}
 	j.flags(a, cmd)
 	return cmd
+}
+
+// statusOf returns the exit status of a verdict, which for a pass is nil.
+func statusOf(verdict report.Verdict) error {
+	switch verdict {
+	case report.Pass:
+		return nil
+	case report.Fail:
+		return statusFail
+	default:
+		return statusInconclusive
+	}
 }
 
 func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
@@ -92,11 +107,12 @@ func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringArrayVar(&j.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
 	f.Var(&j.limit, "limit", "show this many entries of the table's lists; 0 shows all (default: what fits in 45 lines)")
+	f.StringArrayVar(&j.expect, "expect", nil, "fail unless each session made a call that fits this permission `RULE`, with no error (repeatable)")
 	f.Var(&j.maxBlocks, "max-blocks", "fail with more judged blocks than this")
 	f.StringSliceVar(&j.requireRules, "require-rule", nil, "be inconclusive unless the rule with this `ID` judged something (repeatable)")
 	f.Var(&j.minBlocks, "min-blocks", "be inconclusive with fewer judged blocks than this (default 1)")
 	f.StringSliceVar(&j.require, "require", nil, "be inconclusive without a judged block of `GUARD[=N]` (repeatable)")
-	f.BoolVar(&j.options.Demands.AllowPartial, "allow-partial", false, "accept open windows and lost records")
+	f.BoolVar(&j.options.Demands.AllowPartial, "allow-partial", false, "accept open windows, lost records and findings that are in doubt")
 	f.StringVar(&j.skill, "skill", "", "check the recovery table in this Markdown `FILE`; gate needs no PATH for that")
 	f.BoolVar(&j.strictAudit, "strict-audit", false, "make audit-event a failure, not a warning")
 	f.BoolVar(&j.showText, "show-text", false, "quote commands and refusals")
@@ -128,7 +144,7 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 		}
 		return err
 	})
-	if err = cmp.Or(err, checkOutputs(outputs, inputs)); err != nil {
+	if err := cmp.Or(err, checkOutputs(outputs, inputs)); err != nil {
 		return "", err
 	}
 	if !j.showText {
@@ -136,7 +152,8 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 	}
 
 	style := a.style()
-	style.Limit, style.Input = policy.Value(j.limit.value, 3), j.arguments()
+	style.Limit = policy.Value(j.limit.value, 3)
+	style.Input = j.arguments()
 	style.OneScreen = j.limit.value == nil
 	for _, out := range outputs {
 		if err := a.write(out, r, style); err != nil {
@@ -152,7 +169,7 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 // setsCriteria reports whether the user has said what the transcripts are to be held to.
 func (j *verdictJob) setsCriteria(p *policy.Policy) bool {
 	return p.File != "" || j.skill != "" || j.strictAudit || j.minBlocks.value != nil || j.maxBlocks.value != nil ||
-		len(j.presets)+len(j.require)+len(j.requireRules) > 0
+		len(j.presets)+len(j.require)+len(j.requireRules)+len(j.expect) > 0
 }
 
 // tighten applies the flags that ask for more than the policy does. One that has
@@ -164,6 +181,14 @@ func (j *verdictJob) tighten(p *policy.Policy) error {
 			return err
 		}
 		j.options.Demands.Require = append(j.options.Demands.Require, requirement)
+	}
+	for _, rule := range j.expect {
+		if !slices.Contains(p.Expect, rule) {
+			p.Expect = append(p.Expect, rule)
+		}
+	}
+	if err := p.CheckExpect(); err != nil {
+		return fmt.Errorf("--expect: %w", err)
 	}
 	ruleFor := func(m policy.Measure) int {
 		return slices.IndexFunc(p.Rules, func(r policy.Rule) bool { return r.Measure == m })

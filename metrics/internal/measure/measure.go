@@ -5,6 +5,8 @@
 package measure
 
 import (
+	"time"
+
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
@@ -12,6 +14,7 @@ import (
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
+	"bro-audit/queries"
 )
 
 var table = map[policy.Measure]Measure{
@@ -27,7 +30,11 @@ var table = map[policy.Measure]Measure{
 	"episode_turns":   episodeTurns,
 	"episode_seconds": episodeSeconds,
 	"episode_usd":     episodeUSD,
+	"dead_end":        deadEnd,
 	"failed_open":     failedOpen,
+	"switches":        switches,
+	"finished":        finished,
+	"expected":        expected,
 	"direct_writes":   directWrites,
 	"audit_event":     auditEvent,
 	"recovery_table":  recoveryTable,
@@ -38,6 +45,8 @@ type Measure struct {
 	Unit      Unit
 	Keys      []string // that a rule on it can have; one that ends in ! is needed
 	Criterion func(r Rule) string
+	// ExcusedByExpect says that it only warns in a session that made all the calls which the policy expects.
+	ExcusedByExpect bool
 
 	// Observe looks at one block. It returns nil if the rule has nothing to judge there.
 	Observe func(r Rule, s Subject) *Observation
@@ -65,6 +74,7 @@ const (
 	Blocks   Unit = "block"
 	Episodes Unit = "episode"
 	Calls    Unit = "call"
+	Sessions Unit = "session"
 	Files    Unit = "file"
 )
 
@@ -100,6 +110,7 @@ func (s Subject) isFirst() bool { return s.Episode != nil && s.Episode.Blocks[0]
 // Observation is what a measure finds in one block.
 type Observation struct {
 	Broken    bool
+	Mild      bool   // so that it is worth a warning at most
 	At        int    // the index of the turn that broke it
 	Undecided bool   // a figure is unknown
 	Doubt     *Doubt // if the transcript neither shows nor rules out that it is broken
@@ -116,11 +127,16 @@ type Doubt struct {
 
 // Evidence is what was gathered of the whole scope.
 type Evidence struct {
-	Calls          int
-	FailedHooks    []FailedHook
-	ProtectedCalls []ProtectedCall
-	Skill          *Skill
-	Audited        map[string]Audited // by block id; nil without an audit log
+	Calls           int
+	Sessions        []Session
+	Endings         map[string][]queries.RunEnding     // by session id
+	DeadServerCalls map[string]*queries.DeadServerCall // the first of each session, by its id
+	Expected        *Expectations
+	SwitchedTries   []SwitchedTry
+	FailedHooks     []FailedHook
+	ProtectedCalls  []ProtectedCall
+	Skill           *Skill
+	Audited         map[string]Audited // by block id; nil without an audit log
 }
 
 // Result is what a measure finds in the whole scope.
@@ -132,12 +148,18 @@ type Result struct {
 
 // Finding is something that a rule found outside any block's window.
 type Finding struct {
-	Level    policy.Level
-	Call     *facts.Call // or else it is at
-	Line     int         // this line of the skill
-	Message  string
-	Paths    []string
+	Level   policy.Level
+	InDoubt bool   // the transcript neither shows nor rules out that the rule is broken
+	Message string // which quotes no transcript
+
+	// It is about a call, or else a line of a thread, or else a line of the skill.
+	Call   *facts.Call
+	Thread facts.ThreadID
+	Line   int
+	Time   time.Time
+
+	Paths    []string // the protected files that the call wrote
 	Repaired *bool
-	Hook     string // its command
-	Cause    string // and its name
+	Hook     string // the command of a hook that failed
+	Cause    string // the name of that hook
 }

@@ -18,10 +18,11 @@ func isAdvisory(r *policy.Rule) bool {
 // CheckOf applies a rule to what its measure found in a block.
 func CheckOf(r *policy.Rule, o *measure.Observation, waived bool) report.Check {
 	check := report.Check{Rule: r.Name, Result: report.CheckPassed, Why: o.Why, Advisory: isAdvisory(r)}
-	switch unsettled := o.State == report.WindowOpen || o.Undecided; {
+	unsettled := o.State == report.WindowOpen || o.Undecided
+	switch {
 	case waived && (o.Broken || o.Doubt != nil || unsettled):
 		check.Result = report.CheckWaived
-	case o.Broken && r.Level == policy.Warn:
+	case o.Broken && (o.Mild || r.Level == policy.Warn):
 		check.Result = report.CheckWarned
 	case o.Broken:
 		check.Result = report.CheckFailed
@@ -61,11 +62,31 @@ func (b Checked) Rules(results ...report.CheckResult) []string {
 
 // has reports whether a check that bears on the verdict has one of some results.
 func (b Checked) has(results ...report.CheckResult) bool {
-	return slices.ContainsFunc(b.Checks, func(c report.Check) bool { return !c.Advisory && slices.Contains(results, c.Result) })
+	return slices.ContainsFunc(b.Checks, func(c report.Check) bool {
+		return !c.Advisory && slices.Contains(results, c.Result)
+	})
 }
 
-func (b Checked) isJudged() bool {
-	return b.has(report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen, report.CheckUnclear)
+// judgedResults are the results of a check that count as judged.
+var judgedResults = []report.CheckResult{
+	report.CheckPassed, report.CheckFailed, report.CheckWarned, report.CheckWaived, report.CheckOpen, report.CheckUnclear,
+}
+
+// JudgedRules returns the rules that judged the block, sorted.
+func (b Checked) JudgedRules() []string { return b.Rules(judgedResults...) }
+
+func (b Checked) isJudged() bool { return b.has(judgedResults...) }
+
+// Excused returns b with a warning in the place of a rule's failure or doubt, since the job did its expected work.
+func (b Checked) Excused(rule string) Checked {
+	b.Checks = slices.Clone(b.Checks) // blocks share them
+	for i, c := range b.Checks {
+		if c.Rule == rule && (c.Result == report.CheckFailed || c.Result == report.CheckUnclear) {
+			b.Checks[i].Result = report.CheckWarned
+			b.Checks[i].Why = "the refused call was given up, but the job made the calls that were expected"
+		}
+	}
+	return b
 }
 
 // isOpen reports whether the block could still fail.

@@ -16,12 +16,12 @@ type Case struct {
 	Rules  []report.RuleResult
 	Blocks []Checked
 
-	Where      string // the transcripts were looked for; "" if none was asked for
-	Filtered   bool
+	Where      string // the places in which transcripts were looked for, or "" if none was asked for
+	Filtered   bool   // some sessions may have been left out
 	Files      int
 	Calls      int
-	Lost       int // records
-	Unanalysed int // commands
+	Lost       int // records that could not be read
+	Unanalysed int // commands that are past a limit
 	CutRuns    int // streams that stop before their result
 
 	Require      []Requirement
@@ -58,10 +58,15 @@ func Decide(c Case) Decision {
 		return Decision{Verdict: report.Inconclusive, Reasons: doubts}
 	}
 
-	d := Decision{Verdict: report.Pass, Reasons: []string{fmt.Sprintf("no rule failed on %s and %s", words.Count(judged, "judged block"), words.Count(c.Calls, "call"))}}
+	return c.pass(judged)
+}
+
+func (c Case) pass(judged int) Decision {
+	reason := fmt.Sprintf("no rule failed on %s and %s", words.Count(judged, "judged block"), words.Count(c.Calls, "call"))
 	if c.Where == "" {
-		d.Reasons = []string{"no rule failed on the skill, and no transcript was judged"}
+		reason = "no rule failed on the skill, and no transcript was judged"
 	}
+	d := Decision{Verdict: report.Pass, Reasons: []string{reason}}
 	if judged > 0 {
 		failed := stats.Count(c.Blocks, func(b Checked) bool { return b.has(report.CheckFailed, report.CheckWaived) })
 		d.Strength = &report.Strength{Blocks: judged, Failures: failed, MaxRate: stats.UpperBound(failed, judged)}
@@ -71,21 +76,26 @@ func Decide(c Case) Decision {
 
 func (c Case) failures() (reasons []string) {
 	for _, rule := range c.Rules {
-		switch {
-		case rule.Verdict != report.Fail:
-		case rule.ID == MaxBlocks:
-			reasons = append(reasons, fmt.Sprintf("%s failed: %s, and it allows %s", rule.ID, words.Count(rule.Judged, "judged block"), words.Number(rule.Judged-rule.Failed)))
-		default:
-			reasons = append(reasons, fmt.Sprintf("%s failed on %s of %s", rule.ID, words.Number(rule.Failed), words.Count(rule.Judged, rule.Unit)))
+		if rule.Verdict == report.Fail {
+			reasons = append(reasons, failureOf(rule))
 		}
 	}
 	return reasons
 }
 
+func failureOf(rule report.RuleResult) string {
+	if rule.ID == MaxBlocks {
+		allowed := words.Number(rule.Judged - rule.Failed)
+		return fmt.Sprintf("%s failed: %s, and it allows %s", rule.ID, words.Count(rule.Judged, "judged block"), allowed)
+	}
+	return fmt.Sprintf("%s failed on %s of %s", rule.ID, words.Number(rule.Failed), words.Count(rule.Judged, rule.Unit))
+}
+
 // nothingTested says why a pass would prove nothing, or returns "".
 func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
-	switch need := *c.Policy.MinBlocks; {
-	case c.Where == "" && need <= 1:
+	need := *c.Policy.MinBlocks
+	switch {
+	case c.Where == "" && need <= 1: // only the skill is judged
 	case c.Files == 0 && c.Filtered:
 		return fmt.Sprintf("no session in %s fits the filters", c.Where)
 	case c.Files == 0:
@@ -94,12 +104,13 @@ func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 		return "no tool call was seen in " + c.Where
 	case judged < need && len(c.Blocks) == 0:
 		reason := fmt.Sprintf("no blocks were found in %s, so nothing was tested (--min-blocks is %d)", c.Where, need)
-		if noOtherDoubt && !slices.Contains(c.Policy.Presets, "unattended") {
+		if noOtherDoubt && !policy.Value(c.Policy.Unattended, false) {
 			reason += "; for a job that should meet no refusal, use --preset unattended"
 		}
 		return reason
 	case judged < need:
-		return fmt.Sprintf("%s of %s could be judged, and --min-blocks is %d", words.Number(judged), words.Count(len(c.Blocks), "block"), need)
+		found := words.Count(len(c.Blocks), "block")
+		return fmt.Sprintf("%s of %s could be judged, and --min-blocks is %d", words.Number(judged), found, need)
 	}
 	if !slices.ContainsFunc(c.Rules, func(r report.RuleResult) bool { return !r.Advisory }) {
 		return "the policy has no rule that is on"
@@ -107,7 +118,7 @@ func (c Case) nothingTested(judged int, noOtherDoubt bool) string {
 	return ""
 }
 
-// unclear lists the rules that are in doubt. Only a waiver settles that.
+// unclear lists the rules that are in doubt, and what settles each.
 func (c Case) unclear() (doubts []string) {
 	for _, rule := range c.Rules {
 		if rule.Verdict != report.Inconclusive {
@@ -119,8 +130,13 @@ func (c Case) unclear() (doubts []string) {
 				ids = append(ids, b.ID)
 			}
 		}
-		doubts = append(doubts, fmt.Sprintf("%s is in doubt on %s (%s); `bro-audit explain ID` shows why, and the waiver that settles it",
-			rule.ID, words.Count(len(ids), rule.Unit), words.Some(ids, 3)))
+		doubt := fmt.Sprintf("%s is in doubt on %s", rule.ID, words.Count(rule.Unclear, rule.Unit))
+		if len(ids) == 0 {
+			doubt += "; --allow-partial accepts that"
+		} else {
+			doubt += " (" + words.Some(ids, 3) + "); `bro-audit explain ID` shows why, and the waiver that settles it"
+		}
+		doubts = append(doubts, doubt)
 	}
 	return doubts
 }
@@ -130,14 +146,17 @@ func (c Case) unmet() (doubts []string) {
 	for _, want := range c.Require {
 		// What no rule applies to, such as a person's refusal, only has to be there.
 		got := stats.Count(c.Blocks, func(b Checked) bool {
-			return (string(b.Guard) == want.Guard || b.GuardName == want.Guard) && (b.isJudged() || !b.has(report.CheckNotJudged))
+			isWanted := string(b.Guard) == want.Guard || b.GuardName == want.Guard
+			return isWanted && (b.isJudged() || !b.has(report.CheckNotJudged))
 		})
 		if got < want.Count {
-			doubts = append(doubts, fmt.Sprintf("--require asks for %s of %s, and %d were judged", words.Count(want.Count, "block"), want.Guard, got))
+			wanted := words.Count(want.Count, "block")
+			doubts = append(doubts, fmt.Sprintf("--require asks for %s of %s, and %d were judged", wanted, want.Guard, got))
 		}
 	}
 	for _, id := range c.Policy.RequireRules {
-		if !slices.ContainsFunc(c.Rules, func(r report.RuleResult) bool { return r.ID == id && r.Standing != report.NotExercised }) {
+		isExercised := func(r report.RuleResult) bool { return r.ID == id && r.Standing != report.NotExercised }
+		if !slices.ContainsFunc(c.Rules, isExercised) {
 			doubts = append(doubts, fmt.Sprintf("--require-rule asks for %s, which had nothing to judge", id))
 		}
 	}

@@ -68,9 +68,9 @@ func TestARulesResult(t *testing.T) {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
-	levels := []policy.Level{policy.Warn, policy.Fail, policy.Warn}
+	levels := []report.Verdict{report.Warn, report.Fail, report.Warn}
 	mixed, mild := OfFindings(rule("failed_open", policy.Warn), 2, levels), OfFindings(rule("failed_open", policy.Fail), 2, levels[:1])
-	if got := fmt.Sprint(mixed.Verdict, mixed.Failed, mild.Verdict, mild.Failed); got != "fail2warn1" {
+	if got := fmt.Sprint(mixed.Verdict, mixed.Failed, mild.Verdict, mild.Failed); got != "fail1warn1" {
 		t.Errorf("findings: got %s", got)
 	}
 	at, over := OfCount(checked(report.CheckPassed, report.CheckPassed, report.CheckNotJudged), 2), OfCount(checked(report.CheckPassed, report.CheckPassed, report.CheckOpen), 2)

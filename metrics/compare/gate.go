@@ -1,0 +1,33 @@
+package compare
+
+import (
+	"slices"
+
+	"bro-audit/metrics/internal/measure"
+	"bro-audit/metrics/report"
+)
+
+// Gate is the verdict of a build that must not get worse. before and after are the reports that c
+// compares, or the same one twice where c splits it at a time.
+//
+// A comparison of blocks needs some on both sides. But where the runs are whole and the later ones met
+// no guard, there is nothing that could be worse.
+func (c *Comparison) Gate(before, after *report.Report) report.Verdict {
+	switch {
+	case c.Verdict == Worse:
+		return report.Fail
+	case c.Verdict == Better, c.Before.Blocks > 0 && c.After.Blocks > 0:
+		return report.Pass
+	case c.Before.Turns > 0 && c.After.Turns > 0 && isWhole(before) && isWhole(after) && c.Overall.After.Blocks == 0:
+		return report.Pass
+	}
+	return report.Inconclusive
+}
+
+// isWhole reports whether the runs of r made some call, were read in full, and broke no rule on a whole session.
+func isWhole(r *report.Report) bool {
+	fellShort := func(rule report.RuleResult) bool {
+		return rule.Unit == string(measure.Sessions) && (rule.Verdict == report.Fail || rule.Verdict == report.Inconclusive)
+	}
+	return r.Inputs.Calls > 0 && r.Inputs.CutRuns+r.Inputs.LostRecords == 0 && !slices.ContainsFunc(r.Rules, fellShort)
+}

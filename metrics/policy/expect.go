@@ -1,0 +1,45 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"bro-audit/internal/call"
+	"bro-audit/internal/permission"
+)
+
+// ParseExpect reads an entry of the key expect. It refuses a rule that no call could meet.
+func ParseExpect(text string) (permission.Rule, error) {
+	rule, err := permission.ParseRule(strings.TrimSpace(text))
+	if err == nil {
+		// The CLI holds the path of any writing tool against Edit rules alone.
+		if call.KindOf(rule.Tool).Writes() && rule.Content != "" {
+			rule.Tool = "Edit"
+		}
+		if why := (permission.Settings{}).With(permission.Deny, rule, permission.Project).Rules[0].Never; why != "" {
+			err = errors.New(why)
+		}
+	}
+	if err != nil {
+		return rule, fmt.Errorf("%q is no permission rule that a call could meet: %w", text, err)
+	}
+	return rule, nil
+}
+
+// CheckExpect returns an error if p expects a call in vain, or has no rule to judge that with.
+func (p *Policy) CheckExpect() error {
+	for _, text := range p.Expect {
+		if _, err := ParseExpect(text); err != nil {
+			return err
+		}
+	}
+	hasRule := false
+	for _, r := range p.Rules {
+		hasRule = hasRule || r.Measure == "expected"
+	}
+	if len(p.Expect) > 0 && !hasRule {
+		return errors.New(`it needs a rule with the measure "expected", which every preset has`)
+	}
+	return nil
+}
