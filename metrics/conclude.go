@@ -15,6 +15,16 @@ func conclude(r *report.Report, d verdict.Decision) {
 	r.Verdict = d.Verdict
 	r.Strength = d.Strength
 	r.Reasons = append(whatHappened(r), d.Reasons...)
+	if isJob(r) && r.Inputs.Calls > 0 && slices.ContainsFunc(r.Rules, sawNoHooks) {
+		r.Warn("a stream has no hook events, so a hook that failed may not show; if the job has hooks, pass --include-hook-events to claude")
+	}
+}
+
+// isJob reports whether r is on runs that nobody watched.
+func isJob(r *report.Report) bool { return slices.Contains(r.Policy.Presets, "unattended") }
+
+func sawNoHooks(rule report.RuleResult) bool {
+	return rule.ID == "failed-open" && rule.Verdict == report.NotExercised
 }
 
 // whatHappened tells of each rule that gave r its verdict, in the order of cause and effect: a run that
@@ -23,7 +33,6 @@ func whatHappened(r *report.Report) []string {
 	if r.Verdict == report.Pass {
 		return nil
 	}
-	isJob := slices.Contains(r.Policy.Presets, "unattended")
 	var died, refused, did, undone []string
 	for _, rule := range r.Rules {
 		if rule.Verdict != r.Verdict {
@@ -36,7 +45,7 @@ func whatHappened(r *report.Report) []string {
 			died = append(died, latestFinding(r, rule)...)
 		case rule.ID == verdict.MaxBlocks:
 			refused = worstEpisode(r, func(*report.Episode) bool { return true })
-		case !isJob:
+		case !isJob(r):
 		case unit == measure.Calls:
 			did = append(did, latestFinding(r, rule)...)
 		case refused == nil:

@@ -20,9 +20,13 @@ import (
 
 // warnAboutDirections lists the middleware refusals that leave the agent to guess.
 func warnAboutDirections(r *report.Report, p *policy.Policy) {
+	if r.Informal {
+		return
+	}
 	var silent, unrouted []string
 	for _, b := range r.Blocks {
-		switch tool := call.PublicName(call.BareTool(b.Tool)); {
+		tool := call.PublicName(call.BareTool(b.Tool))
+		switch {
 		case !b.Guard.IsMiddleware():
 		case b.NextAction == "":
 			silent = append(silent, tool)
@@ -30,58 +34,82 @@ func warnAboutDirections(r *report.Report, p *policy.Policy) {
 			unrouted = append(unrouted, cmp.Or(report.Identifier(b.NextAction), "a sentence")+" ("+tool+")")
 		}
 	}
-	distinct := func(list []string) string { return words.Some(slices.Compact(slices.Sorted(slices.Values(list))), 5) }
-	if len(silent) > 0 {
-		r.Warn("%s named no next_action: %s", words.Count(len(silent), "middleware refusal"), distinct(silent))
+	warn := func(format string, tools []string) {
+		if len(tools) > 0 {
+			some := words.Some(slices.Compact(slices.Sorted(slices.Values(tools))), 5)
+			r.Warn(format, words.Count(len(tools), "middleware refusal"), some)
+		}
 	}
-	if len(unrouted) > 0 {
-		r.Warn("%s named a next_action that has no route: %s", words.Count(len(unrouted), "middleware refusal"), distinct(unrouted))
-	}
+	warn("%s named no next_action: %s", silent)
+	warn("%s named a next_action that has no route: %s", unrouted)
 }
 
 // noteUnseenMemory says where a rule on reading a kind of memory passed, and the sessions show none to read.
 func noteUnseenMemory(ctx context.Context, store *queries.Store, p *policy.Policy, frontTypes map[string]string, r *report.Report) error {
+	if r.Informal {
+		return nil
+	}
 	for _, rule := range p.Rules {
-		passed := slices.ContainsFunc(r.Rules, func(result report.RuleResult) bool {
-			return result.ID == rule.Name && result.Standing == report.Pass && result.Failed == 0
-		})
-		i := slices.IndexFunc(p.Sets, func(s policy.Set) bool { return slices.Equal(rule.Sets, []string{s.Name}) && s.FrontMatter != "" })
-		if !passed || i < 0 {
+		set := memorySetOf(p, rule)
+		if set == nil || !isSpotless(r, rule.Name) || hasMember(set, frontTypes) {
 			continue
 		}
-		set, seen := &p.Sets[i], false
-		for path, types := range frontTypes {
-			seen = seen || set.Has(shell.Read{Path: path}, func() string { return types }) == policy.Member
-		}
-		if seen {
-			continue
-		}
-		if seen, err := store.Mentions(ctx, set.FrontMatter); err != nil {
+		seen, err := store.Mentions(ctx, set.FrontMatter)
+		if err != nil {
 			return fmt.Errorf("judging: %w", err)
-		} else if !seen {
-			r.Warn("%s proves little: no call in these sessions shows any %s memory, so there may have been none to read", rule.Name, set.Name)
+		}
+		if !seen {
+			const format = "%s proves little: no call in these sessions shows any %s memory, so there may have been none to read"
+			r.Warn(format, rule.Name, set.Name)
 		}
 	}
 	return nil
 }
 
+// memorySetOf returns the one set that a rule is about, if that is a kind of memory.
+func memorySetOf(p *policy.Policy, rule policy.Rule) *policy.Set {
+	for i, set := range p.Sets {
+		if slices.Equal(rule.Sets, []string{set.Name}) && set.FrontMatter != "" {
+			return &p.Sets[i]
+		}
+	}
+	return nil
+}
+
+// isSpotless reports whether a rule passed with no failure at all.
+func isSpotless(r *report.Report, rule string) bool {
+	return slices.ContainsFunc(r.Rules, func(result report.RuleResult) bool {
+		return result.ID == rule && result.Standing == report.Pass && result.Failed == 0
+	})
+}
+
+// hasMember reports whether any of the files whose front matter was seen is in a set.
+func hasMember(set *policy.Set, frontTypes map[string]string) bool {
+	for path, types := range frontTypes {
+		if set.Has(shell.Read{Path: path}, func() string { return types }) == policy.Member {
+			return true
+		}
+	}
+	return false
+}
+
 // news returns the rules that have failed since a prompt.
-func news(p *policy.Policy, blocks []*describe.Block, findings []report.Finding, prompt describe.Place) (rules []string) {
+func news(p *policy.Policy, blocks []*describe.Block, findings []report.Finding, prompt describe.Place) []string {
 	isNew := func(at describe.Place) bool {
 		if at.File == prompt.File {
 			return at.Line > prompt.Line
 		}
 		return !at.Time.Before(prompt.Time)
 	}
-	for _, r := range p.Rules {
-		if slices.ContainsFunc(findings, func(f report.Finding) bool {
-			return f.Rule == r.Name && f.Level == report.Fail && isNew(describe.Place{File: f.File, Line: f.Line, Time: policy.Value(f.Time, time.Time{})})
-		}) || slices.ContainsFunc(blocks, func(b *describe.Block) bool {
-			at, failed := b.FailedAt[r.Name]
-			return failed && isNew(at)
-		}) {
-			rules = append(rules, r.Name)
+	failed := map[string]bool{}
+	for _, f := range findings {
+		at := describe.Place{File: f.File, Line: f.Line, Time: policy.Value(f.Time, time.Time{})}
+		failed[f.Rule] = failed[f.Rule] || f.Level == report.Fail && isNew(at)
+	}
+	for _, b := range blocks {
+		for rule, at := range b.FailedAt {
+			failed[rule] = failed[rule] || isNew(at)
 		}
 	}
-	return rules
+	return slices.DeleteFunc(p.RuleNames(), func(rule string) bool { return !failed[rule] })
 }

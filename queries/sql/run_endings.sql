@@ -21,7 +21,7 @@ overtaken AS (
 endings AS (
     SELECT thread_id, turn, line, time, detail AS ending FROM events WHERE kind = 'ended'
     UNION ALL BY NAME
-    -- A native transcript has no record of a run that was killed, or that spent its budget. It just stops.
+    -- A native transcript has no record of a run that was killed. It just stops.
     SELECT thread_id, last_turn AS turn, line, last_time AS time, $broke_off::VARCHAR AS ending
     FROM mains
     WHERE format = 'native' AND last_turn > 0 AND (calls > 0 OR interrupted OR ending = 'partial')

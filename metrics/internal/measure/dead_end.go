@@ -25,7 +25,7 @@ var deadEnd = excusedByExpect(ofEpisode([]string{"endings!"},
 		case e.OnlyLooks():
 			return Observation{Broken: true, Mild: true, Why: "the job went on without the refused call, which only looks at something"}
 		}
-		const why = "the job went on without the refused work, and nothing shows whether it got done; --expect says what it must do"
+		const why = "nothing shows that the job got done without the refused work; name the call that would with --expect"
 		last := e.Blocks[len(e.Blocks)-1]
 		return Observation{Why: why, Doubt: &Doubt{Step: block.Step{Call: last.Call, At: last.At}, Link: why, Effect: e.Aims[0]}}
 	}))

@@ -108,8 +108,5 @@ var badEndings = map[facts.RunEnding]endingWords{
 	facts.HookDeferred:   {"a hook deferred a call, which ended the run", "resume the session, or have the hook decide"},
 	facts.StopOverridden: {"a Stop hook objected until the CLI overrode it", "see what it asks for, and why the agent could not do that"},
 	facts.OtherError:     {"the run ended in an error", "see the last record of its transcript"},
-	queries.BrokeOff: {
-		"the transcript stops in the middle of the work, as it does when a run is killed or spends its budget",
-		"its stream would show which",
-	},
+	queries.BrokeOff:     {"the transcript stops in the middle of the work", "see whether the job was killed or interrupted"},
 }

@@ -11,6 +11,7 @@ import (
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
+	"bro-audit/queries"
 )
 
 // subject is a block by a hook in the first of some turns, each of which calls one tool and adds 100 tokens.
@@ -88,11 +89,16 @@ func TestAuditEvent(t *testing.T) {
 
 func TestFailedOpenSaysHowTheHookFailed(t *testing.T) {
 	rule := &policy.Rule{Measure: "failed_open", Level: policy.Warn, ProtectedLevel: policy.Fail}
-	for want, e := range map[string]facts.Event{
-		"printed broken JSON": {Detail: "JSON validation failed"}, "timed out or could not run": {}, "exited 1,": {Amount: 1, Detail: "JSON validation failed"},
-		"not executable (exit 126)": {Amount: 126}, "not executable (exit 127)": {Amount: 127},
+	for want, e := range map[string]queries.FailedHook{
+		"printed broken JSON":         {Message: "JSON validation failed"},
+		"timed out or could not run":  {},
+		"exited 1,":                   {ExitCode: 1, Message: "JSON validation failed"},
+		"not executable (exit 126)":   {ExitCode: 126},
+		"not executable (exit 127)":   {ExitCode: 127},
+		"a deny that the CLI ignored": {Flaw: facts.IgnoredDeny},
+		"a reason and no decision":    {Flaw: facts.NoDecision},
 	} {
-		evidence := measure.Evidence{Calls: 1, FailedHooks: []measure.FailedHook{{Event: e, Call: &facts.Call{Tool: "Write", Path: "/a"}}}}
+		evidence := measure.Evidence{Calls: 1, FailedHooks: []measure.FailedHook{{Hook: e, Call: &facts.Call{Tool: "Write", Path: "/a"}}}}
 		f := measure.Of(rule).Survey(measure.Rule{Rule: rule, Policy: &policy.Policy{}}, evidence).Findings[0]
 		if !strings.Contains(f.Message, want) || f.Level != policy.Warn {
 			t.Errorf("got %s: %s, want a warning with %q", f.Level, f.Message, want)
