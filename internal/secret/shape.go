@@ -2,6 +2,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -13,19 +14,20 @@ type shape struct {
 }
 
 // shapeIndex has the shapes by their first byte, and knows which second bytes follow it.
-// Every command is masked, and one pass over it costs a tenth of a search for each shape.
+// Every command is masked, and one pass over it costs half as much as a search for each shape.
 type shapeIndex [256]struct {
 	follows [256]bool
-	shapes  []shape
+	shapes  []*shape
 }
 
 var indexedShapes = sync.OnceValue(func() *shapeIndex {
 	index := new(shapeIndex)
-	for _, pattern := range shapes {
-		start, _ := regexp.MustCompile(pattern).LiteralPrefix()
+	for _, text := range shapes {
+		pattern := regexp.MustCompile(text)
+		start, _ := pattern.LiteralPrefix()
 		entry := &index[start[0]]
 		entry.follows[start[1]] = true
-		entry.shapes = append(entry.shapes, shape{start, regexp.MustCompile("^" + pattern)})
+		entry.shapes = append(entry.shapes, &shape{start, pattern})
 	}
 	return index
 })
@@ -33,33 +35,38 @@ var indexedShapes = sync.OnceValue(func() *shapeIndex {
 // knownShapes finds the secrets that need no name.
 func knownShapes(text string) (found []span) {
 	index := indexedShapes()
+	var tried []*shape
 	for at := 0; at+1 < len(text); at++ {
 		entry := &index[text[at]]
 		if !entry.follows[text[at+1]] {
 			continue
 		}
 		for _, shape := range entry.shapes {
-			if secret, ok := shape.at(text, at); ok {
-				found = append(found, secret)
+			if shape.canStartAt(text, at) && !slices.Contains(tried, shape) {
+				tried = append(tried, shape)
+				found = append(found, shape.findFrom(text, at)...)
 			}
 		}
 	}
 	return found
 }
 
-// at returns the secret of a match that starts at a place.
-func (s shape) at(text string, start int) (secret span, ok bool) {
-	const reach = 8 << 10 // more than a private key needs
-	if !strings.HasPrefix(text[start:], s.start) || isAlphanumeric(s.start[0]) && !startsWord(text, start) {
-		return span{}, false
-	}
-	match := s.pattern.FindStringSubmatchIndex(text[start:min(len(text), start+reach)])
-	for group := len(match) - 2; group >= 0; group -= 2 {
-		if match[group] >= 0 {
-			return span{start + match[group], start + match[group+1]}, true
+func (s *shape) canStartAt(text string, at int) bool {
+	return strings.HasPrefix(text[at:], s.start) && (!isAlphanumeric(s.start[0]) || startsWord(text, at))
+}
+
+// findFrom returns the secret of each match from a place on: the last group that took part, or else the whole match.
+func (s *shape) findFrom(text string, from int) (found []span) {
+	for _, match := range s.pattern.FindAllStringSubmatchIndex(text[from:], -1) {
+		group := len(match) - 2
+		for match[group] < 0 {
+			group -= 2
+		}
+		if s.canStartAt(text, from+match[0]) {
+			found = append(found, span{from + match[group], from + match[group+1]})
 		}
 	}
-	return span{}, false
+	return found
 }
 
 // startsWord reports whether no letter or digit stands before a place, other than that of an escape such as \n.

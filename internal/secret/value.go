@@ -33,7 +33,7 @@ func namedValues(text string) (found []span) {
 }
 
 // nameEnds has the last two letters of the words that can end a secret's name, in either case.
-// Looking for those takes a third of the time of judging every word.
+// Few words end so, and only those need to be judged.
 var nameEnds = sync.OnceValue(func() (ends *[32][32]bool) {
 	ends = new([32][32]bool)
 	for _, word := range slices.Concat(secretEndings, secretWords, neutralWords) {
