@@ -71,6 +71,12 @@ func (p *page) actions(c *doctor.Checkup) {
 			todo = append(todo, text)
 		}
 	}
+	for _, d := range c.DroppedSettings {
+		todo = append(todo, p.dropped(d))
+	}
+	for _, r := range c.IdleDenies {
+		todo = append(todo, fmt.Sprintf("the deny rule %s does nothing: %s (%s)", r.Rule, r.Why, p.place(r.File, r.Line)))
+	}
 	if a := c.Archive; a != nil && a.DaysLeft != nil {
 		add(true, fmt.Sprintf("%s not fully archived, and Claude Code deletes the oldest in %s (it keeps them for %d); run `bro-audit ingest`",
 			words.Count(a.Unarchived, "file"), words.Count(*a.DaysLeft, "day"), a.RetentionDays))

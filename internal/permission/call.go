@@ -2,6 +2,8 @@ package permission
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,7 +39,46 @@ func Of(stored *facts.Call) *Call {
 	return c
 }
 
+// Written returns the call that is written as a rule is, such as Bash(git push) or Edit(src/a.go).
+// The parentheses hold the tool's main input.
+func Written(text, cwd string) (*facts.Call, error) {
+	tool, rest, hasInput := strings.Cut(strings.TrimSpace(text), "(")
+	input, closed := strings.CutSuffix(rest, ")")
+	if hasInput && !closed || call.PublicName(tool) != tool {
+		return nil, fmt.Errorf("%q is no call; write it as Bash(git push), Edit(src/a.go) or mcp__server__tool", text)
+	}
+	if like := ToolLike(tool); like != "" && like != tool {
+		return nil, fmt.Errorf("no tool is called %s; write %s", tool, like)
+	}
+	c := &facts.Call{Tool: tool, Cwd: cwd}
+	inputs := map[string]string{}
+	switch kindOf(currentName(tool)) {
+	case shellTool, opaqueShellTool:
+		c.Command = input
+	case readTool, editTool:
+		c.Path = input
+	case fetchTool:
+		inputs["url"] = strings.Replace(input, "domain:", "https://", 1)
+	case agentTool:
+		inputs["subagent_type"] = input
+	case skillTool:
+		inputs["skill"], _, _ = strings.Cut(input, " ")
+	}
+	args, err := json.Marshal(inputs)
+	c.Args = string(args)
+	return c, err
+}
+
 func (c *Call) kind() toolKind { return kindOf(c.Tool) }
+
+// spellings returns all that a deny or an ask rule is held against. The first is the whole command.
+func (c *Call) spellings() []string {
+	spellings := []string{strings.TrimSpace(c.stored.Command)}
+	for _, p := range c.Parts {
+		spellings = append(spellings, p.denied...)
+	}
+	return spellings
+}
 
 // input returns one of the call's short inputs, or "".
 func (c *Call) input(name string) string {

@@ -74,11 +74,7 @@ func (q question) commandRule(list Outcome, spellings []string, onlyExact bool) 
 // command decides for a tool that runs a shell command.
 func (q question) command() Decision {
 	typed := q.call.typed
-	whole := []string{strings.TrimSpace(q.call.stored.Command)}
-	spellings := whole
-	for _, p := range q.call.Parts {
-		spellings = append(spellings, p.denied...)
-	}
+	spellings := q.call.spellings()
 	if e := q.commandRule(Deny, spellings, false); e != nil {
 		return byRule(e)
 	}
@@ -95,7 +91,7 @@ func (q question) command() Decision {
 	if files.Reason == Protected {
 		return files
 	}
-	exact := q.commandRule(Allow, whole, true)
+	exact := q.commandRule(Allow, spellings[:1], true)
 	if form := q.hidingForm(); form != "" {
 		if exact != nil && typed.Form != shell.Subshell {
 			return byRule(exact)

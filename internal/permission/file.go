@@ -11,11 +11,12 @@ import (
 
 // add joins one file to the settings.
 func (s *Settings) add(scope Scope, path string, text []byte) error {
-	root, err := parseJSON(path, text)
-	if err != nil {
-		return err
-	}
 	s.Files = append(s.Files, path)
+	root, flaw := parseJSON(path, text)
+	if flaw != nil {
+		s.Dropped = append(s.Dropped, flaw)
+		return flaw
+	}
 	if at, mistake := fatalMistake(root); mistake != "" {
 		s.Dropped = append(s.Dropped, &Flaw{path, at.line, mistake})
 		return nil
@@ -106,7 +107,7 @@ func (n node) member(key string) node {
 }
 
 // parseJSON reads a file's text. An empty file is an empty object, as it is for the CLI.
-func parseJSON(path string, text []byte) (node, error) {
+func parseJSON(path string, text []byte) (node, *Flaw) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return node{kind: jsonObject}, nil
 	}

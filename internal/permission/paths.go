@@ -25,7 +25,7 @@ var usualHome = lazy.Regexp(`^(?:(?:[A-Z]:)?/(?:home|Users)/[^/]+|/root\b)`)
 // siteOf takes a call from outside the settings' project to be from another machine, unless it is live.
 func (s Settings) siteOf(c *Call) site {
 	clean := func(dir string) string { return shell.Resolve("", dir) }
-	at := site{cwd: clean(cmp.Or(c.stored.Cwd, s.Project, "/")), home: clean(s.Home), config: clean(s.Config), live: c.Live}
+	at := site{cwd: clean(cmp.Or(c.stored.Cwd, c.Project, s.Project, "/")), home: clean(s.Home), config: clean(s.Config), live: c.Live}
 	at.project = at.cwd
 	if s.Project != "" && isWithin(at.cwd, clean(s.Project)) {
 		at.project = clean(s.Project)
@@ -151,12 +151,15 @@ func parsePathPattern(content string, list Outcome, scope Scope) (p pathPattern)
 	return p
 }
 
+func (p pathPattern) root(at site) string {
+	return [...]string{fromProject: at.project, fromRoot: "/", fromHome: at.home, fromConfig: at.config}[p.from]
+}
+
 func (p pathPattern) matches(file string, at site) bool {
-	root := [...]string{fromProject: at.project, fromRoot: "/", fromHome: at.home, fromConfig: at.config}[p.from]
 	if p.from == fromRoot && shell.HasDrive(file) { // the rule spells C:/ as //c/
 		file = "/" + file[:1] + file[2:]
 	}
-	inside, ok := below(strings.ToLower(file), strings.ToLower(root))
+	inside, ok := below(strings.ToLower(file), strings.ToLower(p.root(at)))
 	return ok && inside != "" && doublestar.MatchUnvalidated(p.glob, inside)
 }
 

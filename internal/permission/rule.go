@@ -55,6 +55,11 @@ func (r Rule) Matches(c *Call) bool {
 	return Settings{}.With(Deny, r, Project).Decide(c, Default).Outcome == Deny
 }
 
+// IsAboutOwnTool reports whether the rule names one tool that is no MCP server's.
+func (r Rule) IsAboutOwnTool() bool {
+	return kindOf(r.Tool) != mcpTool && !strings.Contains(r.Tool, "*")
+}
+
 // namesTool reports whether the rule is about a tool.
 func (r Rule) namesTool(tool string, list Outcome) bool {
 	name := currentName(r.Tool)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"bro-audit/internal/textfile"
 )
@@ -102,15 +103,19 @@ func Load(p Places) (Settings, error) {
 	var errs []error
 	for _, scope := range []Scope{User, Project, Local} {
 		path := p.File(scope)
-		if scope == User && p.Config == "" || slices.Contains(s.Files, path) { // in the home folder, two are one
+		isRead := slices.Contains(s.Files, path) // in the home folder, the project's file is the user's
+		if isRead || scope == User && p.Config == "" {
 			continue
 		}
 		text, err := textfile.Read(path)
-		if err == nil {
-			err = s.add(scope, path, text)
-		}
-		if !errors.Is(err, fs.ErrNotExist) || path == p.ProjectFile {
+		switch {
+		case err == nil:
+			errs = append(errs, s.add(scope, path, text))
+		case path == p.ProjectFile:
 			errs = append(errs, err)
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
+			errs = append(errs, err)
+			s.Dropped = append(s.Dropped, &Flaw{File: path, Message: err.Error()})
 		}
 	}
 	return s, errors.Join(errs...)

@@ -5,6 +5,8 @@ package doctor
 import (
 	"context"
 
+	"bro-audit/internal/permission"
+	"bro-audit/metrics/permissions"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"bro-audit/queries"
@@ -21,6 +23,9 @@ type Checkup struct {
 	UnknownTypes []Seen              `json:"unknown_record_types"`
 	Damage       []report.Diagnostic `json:"damage"`
 	Unclaimed    []Cluster           `json:"unclaimed_errors"`
+
+	DroppedSettings []report.Diagnostic  `json:"dropped_settings"` // the settings files that the CLI ignores
+	IdleDenies      []report.CheckedRule `json:"idle_deny_rules"`  // those that can match no call
 }
 
 // Seen is a name, and in how many turns or records it was seen.
@@ -39,7 +44,7 @@ type Archive struct {
 }
 
 // Examine returns the checkup of what r covers, which is still the store's scope.
-func Examine(ctx context.Context, store *queries.Store, p *policy.Policy, r *report.Report) (*Checkup, error) {
+func Examine(ctx context.Context, store *queries.Store, p *policy.Policy, settings permission.Settings, r *report.Report) (*Checkup, error) {
 	tallies, err := store.Tallies(ctx)
 	if err != nil {
 		return nil, err
@@ -57,5 +62,6 @@ func Examine(ctx context.Context, store *queries.Store, p *policy.Policy, r *rep
 	return &Checkup{
 		Report: r, Sources: r.Scope.Sources, Inputs: r.Inputs, Damage: r.Diagnostics, Unclaimed: unclaimed,
 		Versions: seen("cli_version"), Models: seen("model"), UnknownTypes: seen("record_type"),
+		DroppedSettings: permissions.Dropped(settings), IdleDenies: permissions.IdleDenies(settings),
 	}, err
 }

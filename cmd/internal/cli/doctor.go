@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bro-audit/ingest"
+	"bro-audit/internal/permission"
 	"bro-audit/metrics/doctor"
 	"bro-audit/metrics/report"
 	"bro-audit/queries"
@@ -18,8 +19,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [PATH...]",
 		Short: "Show what needs action, and what bro-audit may be missing",
-		Long: `Show first what needs action: transcripts that are not archived yet, damage, broken hooks, models with no
-price, and refusals that no guard claims. Then where bro-audit looks, and what it finds there. It changes nothing.`,
+		Long: `Show first what needs action: settings files that Claude Code ignores, deny rules that do nothing,
+transcripts that are not archived yet, damage, broken hooks, models with no price, and refusals that no guard claims.
+Then where bro-audit looks, and what it finds there. It changes nothing.`,
 		Example: `  bro-audit doctor
   bro-audit doctor runs/ --limit 0`,
 	}
@@ -34,8 +36,9 @@ price, and refusals that no guard claims. Then where bro-audit looks, and what i
 		if err != nil {
 			return err
 		}
+		settings, _ := permission.Load(a.settingsPlaces("")) // a file that cannot be read is a finding
 		_, err = a.judge(cmd.Context(), &j, p, func(l *loaded, r *report.Report) (err error) {
-			c, err = doctor.Examine(cmd.Context(), l.Store, p, r)
+			c, err = doctor.Examine(cmd.Context(), l.Store, p, settings, r)
 			if err == nil && (len(args) == 0 || j.db != "") {
 				c.Archive, err = a.archive(cmd.Context(), &j.input, l.list)
 			}
