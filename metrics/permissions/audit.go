@@ -12,7 +12,7 @@ import (
 // Audit says what each rule decided in a history, and what is wrong with the rules and the hooks.
 func (h History) Audit(ctx context.Context, settings permission.Settings) (*report.Permissions, error) {
 	out := &report.Permissions{
-		Schema: report.Schema, Files: append([]string{}, settings.Files...), Dropped: Dropped(settings),
+		Schema: 1, Files: append([]string{}, settings.Files...), Dropped: Dropped(settings),
 		Rules: []report.CheckedRule{}, Hooks: []report.CheckedHook{},
 		Agreement: report.Agreement{Differing: []report.ChangedCall{}},
 	}

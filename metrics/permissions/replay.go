@@ -20,7 +20,7 @@ func (h History) Replay(ctx context.Context, today, proposed permission.Settings
 		}
 	}
 	none := []report.ChangedCall{}
-	out := &report.SettingsReplay{Schema: report.Schema, NewlyRefused: none, NewlyAsked: none, NewlyAllowed: none, Unknown: none}
+	out := &report.SettingsReplay{Schema: 1, NewlyRefused: none, NewlyAsked: none, NewlyAllowed: none, Unknown: none}
 	lists := map[permission.Outcome]*[]report.ChangedCall{
 		permission.Deny: &out.NewlyRefused, permission.Ask: &out.NewlyAsked, permission.Allow: &out.NewlyAllowed, permission.Unknown: &out.Unknown,
 	}

@@ -21,6 +21,7 @@ import (
 	"bro-audit/metrics/internal/measure"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/internal/view"
+	"bro-audit/metrics/permissions"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
@@ -53,6 +54,10 @@ func (d Describer) judgedBlock(c *choose.Candidate) *Block {
 		b.Hook = "PreToolUse"
 	default:
 		b.Request = advice.RequestOf(d.Policy, c.Block)
+	}
+	b.Rule, b.RuleFile = permissions.RuleBehind(d.Settings, b.Guard, c.Error.Denial, &c.Call.Call, c.Call.Turn.ThreadCopy.Project)
+	if b.Guard.MayBeHook() && c.HookCommand() == "" {
+		b.Hooks = permissions.HooksFor(d.Settings, cmp.Or(b.Hook, "PreToolUse"), b.Tool)
 	}
 	if d.Detail.News {
 		b.FailedAt = map[string]Place{}
