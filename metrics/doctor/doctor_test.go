@@ -6,6 +6,7 @@ import (
 
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
+	"bro-audit/internal/permission"
 	"bro-audit/metrics"
 	"bro-audit/metrics/doctor"
 )
@@ -16,7 +17,7 @@ func TestOnlyErrorsThatSoundLikeRefusalsAreUnclaimed(t *testing.T) {
 	defer store.Close()
 	Sync(t, store, Save(t, s))
 	p := Policy(t, "")
-	checkup, err := doctor.Examine(t.Context(), store, p, Report(t, store, p, metrics.Options{}))
+	checkup, err := doctor.Examine(t.Context(), store, p, permission.Settings{}, Report(t, store, p, metrics.Options{}))
 	Check(t, err)
 	Equal(t, "unclaimed", fmt.Sprint(checkup.Unclaimed), "[{mcp__x__y Denied. 1}]")
 }
