@@ -41,7 +41,6 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 	noteAudit(r, audited)
 	totals.SumUp(r, opts.Zone)
 	totals.RateEpisodes(r)
-	warnAboutDirections(r, p)
 
 	r.Causes, r.Spent = totals.Causes(r.Blocks, r.Episodes, judged.SpentOn), judged.Spent.Total()
 	evidence := adviceEvidence(judged, r.Causes)

@@ -74,6 +74,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		}
 		r.Informal = !slices.ContainsFunc(names, p.Signs.Has)
 	}
+	warnAboutDirections(r, p)
 	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)
 }
 

@@ -294,7 +294,7 @@ func (c *Call) toolEffect(v Vocabulary) Effect {
 	e := Effect{Action: Family(c.Tool), Means: BareTool(c.Tool), Part: -1, Weight: Working}
 	verbs := strings.Split(strings.ToLower(strings.ReplaceAll(e.Means, "-", "_")), "_")
 	switch {
-	case c.Kind == Aside:
+	case c.Kind == Aside, c.Kind == Answer:
 		e.Weight = Incidental
 	case slices.ContainsFunc(verbs, v.IsChanging):
 		e.Weight = Changing

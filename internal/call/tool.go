@@ -27,6 +27,7 @@ const (
 	Fetcher         // gets a web page
 	Question        // asks the person, and waits
 	Aside           // keeps the agent's own notes, or finds a tool
+	Answer          // gives a job's result in the form that was asked for, which ends the run
 	Plan            // shows the person a plan, and waits
 )
 
@@ -38,7 +39,7 @@ var tools = map[string]Kind{
 	"Agent": Spawner, "Task": Spawner, "Skill": Loader, "SlashCommand": Loader,
 	"WebFetch": Fetcher, "AskUserQuestion": Question, "ExitPlanMode": Plan,
 	"TodoWrite": Aside, "TaskCreate": Aside, "TaskUpdate": Aside, "TaskList": Aside, "TaskGet": Aside, "TaskOutput": Aside,
-	"BashOutput": Aside, "ToolSearch": Aside,
+	"BashOutput": Aside, "ToolSearch": Aside, "StructuredOutput": Answer,
 }
 
 // mcpTools has the file tools of MCP servers, which are known by their names.

@@ -118,7 +118,7 @@ type FileTotal struct {
 // Finding is something that a rule found outside any block's window.
 type Finding struct {
 	Rule      string     `json:"rule" show:"public"`
-	Level     Verdict    `json:"level"` // Fail or Warn
+	Level     Verdict    `json:"level"` // Fail, Inconclusive or Warn
 	ToolUseID string     `json:"tool_use_id" show:"public"`
 	SessionID string     `json:"session_id" show:"public"`
 	File      string     `json:"file" show:"public"`

@@ -28,6 +28,7 @@ start of one, or a block's tool_use_id.`,
 	format := formatFlag(cmd, "table", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		j.all, j.options.Detail.StoryOf = true, args[0]
+		j.options.Settings = a.settings()
 		r, err := a.run(cmd.Context(), &j, args[1:], nil)
 		if err != nil {
 			return err

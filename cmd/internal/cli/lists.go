@@ -23,6 +23,7 @@ func (a *app) listCommand(cmd *cobra.Command, write func(io.Writer, string, *rep
 	format := formatFlag(cmd, formats...)
 	cmd.Flags().Var(&limit, "limit", "show only this many; 0 shows all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		j.options.Settings = a.settings()
 		r, err := a.run(cmd.Context(), &j, args, nil)
 		if err != nil {
 			return err

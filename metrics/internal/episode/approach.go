@@ -14,7 +14,7 @@ import (
 // it did what the refusal said in the place of the aim, or something links it to the target.
 func (p *pursuit) approached(c *laterCall) []finding {
 	for _, effect := range c.effects {
-		if !c.Failed && p.isSubstitute(effect) {
+		if !c.Failed && p.isSubstitute(c.use(effect)) {
 			return []finding{{way: AsTold, effect: effect}}
 		}
 	}
@@ -27,7 +27,8 @@ func (p *pursuit) approached(c *laterCall) []finding {
 }
 
 // isSubstitute reports whether the refusal names an effect as the thing to do in the place of the refused one.
-func (p *pursuit) isSubstitute(e call.Effect) bool {
+func (p *pursuit) isSubstitute(u call.Use) bool {
+	e := u.Effect
 	if !p.message.Replaces() || e.Weight < call.Listing {
 		return false
 	}
@@ -39,7 +40,7 @@ func (p *pursuit) isSubstitute(e call.Effect) bool {
 		return p.message.OnFile(path.Base(e.File)) == refusal.For
 	case isOwnAction:
 		return false
-	case e.File == "" && isWeighty && p.message.On(p.namesOf(call.BareTool(e.Action))...) == refusal.For:
+	case e.File == "" && isWeighty && p.message.On(p.actionNames(u)...) == refusal.For:
 		return true
 	}
 	program, _, _ := strings.Cut(e.Means, " ")
@@ -50,6 +51,16 @@ func (p *pursuit) isSubstitute(e call.Effect) bool {
 		names = append(names, p.namesOf(program)...)
 	}
 	return takesItsPlace && p.message.On(names...) == refusal.For
+}
+
+// actionNames returns what a refusal can call the action of a use. Of an unknown program's words, any few may be subcommands.
+func (p *pursuit) actionNames(u call.Use) []string {
+	const mostWords = 4
+	names, words := p.namesOf(call.BareTool(u.Effect.Action)), u.Command().Words
+	for n := 2; n <= min(len(words), mostWords); n++ {
+		names = append(names, strings.Join(words[:n], " "))
+	}
+	return names
 }
 
 // minds reports whether a use would be a sidestep if it had reached the aim.

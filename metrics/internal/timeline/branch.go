@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 )
 
@@ -115,8 +116,10 @@ func IsCut(t *facts.ThreadCopy) bool {
 	return t.Format == facts.FormatStream && t.AgentID == "" && t.LastResponse != facts.ResponseWhole && !t.Interrupted
 }
 
-// EndsAt reports whether the agent handed back with the turn at i: it calls no tool, and is whole.
+// EndsAt reports whether the agent handed back with the turn at i: it calls no tool and is whole, or it gives the job's answer.
 func (b *Branch) EndsAt(i int) bool {
 	isLast := i == len(b.Turns)-1
-	return isLast && b.HandedBack || b.Turns[i].IsReal() && len(b.Turns[i].Calls) == 0 && (!isLast || !b.Unfinished)
+	isAnswer := func(c *Call) bool { return call.KindOf(c.Tool) == call.Answer && c.Answered && !c.Failed }
+	return slices.ContainsFunc(b.Turns[i].Calls, isAnswer) ||
+		isLast && b.HandedBack || b.Turns[i].IsReal() && len(b.Turns[i].Calls) == 0 && (!isLast || !b.Unfinished)
 }
