@@ -1,6 +1,9 @@
 package queries_test
 
 import (
+	"database/sql"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,4 +63,30 @@ func TestAPublicExportKeepsOnlyPathsOfFiles(t *testing.T) {
 	Equal(t, "columns of the list", count(`SELECT count(*) FROM (DESCRIBE 'DIR/things.parquet')`), 3)
 	Equal(t, "columns that nobody marked",
 		count(`SELECT count(*) FROM (DESCRIBE 'DIR/calls.parquet') WHERE column_name IN ('command', 'args', 'written')`), 0)
+}
+
+func TestSecretsThatAnOlderReleaseStoredAreMasked(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.duckdb")
+	store, err := queries.Open(t.Context(), path, queries.Options{Create: true})
+	Check(t, err)
+	Sync(t, store, Save(t, NewSession("s").Turn(Bash("deploy"), Bash("ls"))))
+	Check(t, store.Close())
+	db, err := sql.Open("duckdb", path)
+	Check(t, err)
+	_, err = db.ExecContext(t.Context(), `UPDATE files SET extractor = 2;
+		UPDATE calls SET command = 'deploy --token abc123def456' WHERE command = 'deploy'`)
+	Check(t, errors.Join(err, db.Close()))
+
+	store, err = queries.Open(t.Context(), path, queries.Options{})
+	Check(t, err)
+	defer store.Close()
+	Report(t, store, nil, metrics.Options{})
+	dir := t.TempDir()
+	_, err = store.Export(t.Context(), dir, nil)
+	Check(t, err)
+	const masked = "SELECT count(*) FROM %s WHERE command IN ('deploy --token MASKED', 'ls')"
+	Equal(t, "exported", Count(t, "duckdb", "", fmt.Sprintf(masked, "'"+filepath.Join(dir, "calls.parquet")+"'")), 2)
+	table, err := store.Query(t.Context(), fmt.Sprintf(masked, "calls"))
+	Check(t, err)
+	Equal(t, "queried", string(table.Rows[0][0]), "2")
 }
