@@ -74,6 +74,9 @@ func (c *Call) kind() toolKind { return kindOf(c.Tool) }
 // spellings returns all that a deny or an ask rule is held against. The first is the whole command.
 func (c *Call) spellings() []string {
 	spellings := []string{strings.TrimSpace(c.stored.Command)}
+	if c.typed.Piped {
+		spellings = append(spellings, strings.ReplaceAll(spellings[0], "|", " | "))
+	}
 	for _, p := range c.Parts {
 		spellings = append(spellings, p.denied...)
 	}
@@ -91,9 +94,9 @@ type Part struct {
 	Words []string // the words of Text, without their quotes
 
 	words   []shell.TypedWord // the program and its arguments, after the harmless wrappers
-	setsEnv bool              // it sets a variable that is not known to be harmless
-	allowed []string          // the spellings that an allow rule may match
-	denied  []string          // the spellings that a deny or an ask rule may match
+	typed   shell.TypedCommand
+	allowed []string // the spellings that an allow rule may match
+	denied  []string // the spellings that a deny or an ask rule may match
 }
 
 func newPart(c shell.TypedCommand) Part {
@@ -101,19 +104,16 @@ func newPart(c shell.TypedCommand) Part {
 	for len(settings) > 0 && isHarmlessSetting(settings[0]) {
 		settings = settings[1:]
 	}
-	p := Part{words: c.Words, setsEnv: len(settings) > 0}
-	for inner := unwrap(p.words, true); inner != nil; inner = unwrap(inner, true) {
-		p.words = inner
-	}
+	p := Part{typed: c, words: past(c.Words, isHarmless)}
 	shown := p.words
-	if p.setsEnv {
+	if len(settings) > 0 {
 		shown = slices.Concat(settings, c.Words)
 	}
 	p.Text = asTyped(shown)
 	p.Words = values(shown)
 	p.allowed = slices.Compact([]string{p.Text, asTyped(slices.Concat(c.Settings, c.Words))})
 	p.denied = slices.Clone(p.allowed)
-	for words := c.Words; words != nil && len(p.denied) < maxSpellings; words = unwrap(words, false) {
+	for words := c.Words; words != nil && len(p.denied) < maxSpellings; words = unwrap(words, isAny) {
 		plain := values(words)
 		p.denied = append(p.denied, asTyped(words), strings.Join(plain, " "))
 		plain[0] = baseName(plain[0])
@@ -134,11 +134,24 @@ func isHarmlessSetting(setting shell.TypedWord) bool {
 // isPlain reports whether a word needs no quotes.
 func isPlain(word string) bool { return !strings.ContainsAny(word, "\"'\\ \t\n$`;|&<>(){}*?[]~#") }
 
-// unwrap returns the command that a wrapper such as timeout runs, or nil if words are no wrapper's.
-func unwrap(words []shell.TypedWord, onlyHarmless bool) []shell.TypedWord {
-	name := baseName(words[0].Value)
-	w, ok := cli().Wrappers[name]
-	if !ok || onlyHarmless && (!w.Harmless || name != words[0].Value) {
+// These choose wrappers by their names as typed, so /usr/bin/time is not harmless.
+func isAny(string) bool              { return true }
+func isHarmless(name string) bool    { return cli().Wrappers[name].Harmless }
+func showsFiles(name string) bool    { return isHarmless(name) || cli().Wrappers[name].ShowsFiles }
+func keepsReadOnly(name string) bool { return cli().Wrappers[name].ReadOnly }
+
+// past returns the command that is left after the chosen wrappers.
+func past(words []shell.TypedWord, chosen func(wrapper string) bool) []shell.TypedWord {
+	for inner := words; inner != nil; inner = unwrap(inner, chosen) {
+		words = inner
+	}
+	return words
+}
+
+// unwrap returns the command that a wrapper such as timeout runs, or nil if words are no chosen wrapper's.
+func unwrap(words []shell.TypedWord, chosen func(wrapper string) bool) []shell.TypedWord {
+	w, ok := cli().Wrappers[baseName(words[0].Value)]
+	if !ok || !chosen(words[0].Value) {
 		return nil
 	}
 	rest, operands := words[1:], w.Operands

@@ -3,6 +3,7 @@ package permission
 import (
 	_ "embed"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ type lists struct {
 
 type wrapper struct {
 	Harmless      bool
+	ReadOnly      bool `toml:"read_only"`
+	ShowsFiles    bool `toml:"shows_files"`
 	Valued, Inert []string
 	Operands      int
 }
@@ -46,12 +49,15 @@ type program struct {
 	ReadOnly                             bool `toml:"read_only"`
 	Files                                string
 	FilesFirst                           bool `toml:"files_first"`
-	NoOperands                           bool `toml:"no_operands"`
 	ChangesFolder                        bool `toml:"changes_folder"`
 	AlwaysExact                          bool `toml:"always_exact"`
-	Globs, Accepted                      bool
+	Moves                                bool
+	Inert, Prints, Globs, Accepted       bool
 	Flagless, Copies, Removes            bool
+	Operands                             string
 	Valued, Script, Unsafe, Lists, Exact []string
+
+	operands *regexp.Regexp
 }
 
 const writesFiles = "written"
@@ -79,6 +85,9 @@ var cli = sync.OnceValue(func() *lists {
 		panic(err) // the file is part of the program
 	}
 	for _, group := range l.Groups {
+		if group.Operands != "" {
+			group.operands = regexp.MustCompile(group.Operands)
+		}
 		for _, name := range group.Names {
 			l.Programs[name] = group
 		}
@@ -125,5 +134,6 @@ func programOf(words []shell.TypedWord) (p program, length int) {
 
 // needsExactRule reports whether only a rule without wildcards can allow a command.
 func (p program) needsExactRule(words []shell.TypedWord) bool {
-	return p.AlwaysExact || hasFlag(words, p.Exact)
+	hasGlob := slices.ContainsFunc(words, func(w shell.TypedWord) bool { return w.Glob })
+	return p.AlwaysExact || hasFlag(words, p.Exact) || len(p.Exact) > 0 && hasGlob // a file's name could be such a flag
 }

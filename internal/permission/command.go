@@ -82,18 +82,18 @@ func (q question) command() Decision {
 		return because(Unknown, Unmodeled, "the command is past a limit: "+string(typed.Exceeded))
 	}
 	files := q.files()
-	if files.Outcome == Deny {
+	if files.Outcome == Deny && typed.Form != shell.Substitution && typed.Form != shell.Variable {
 		return files
 	}
 	if e := q.commandRule(Ask, spellings, false); e != nil {
 		return byRule(e)
 	}
-	if files.Reason == Protected {
+	if files.Reason == Protected && (typed.Form == "" || q.site.isVital(files.Subject)) {
 		return files
 	}
 	exact := q.commandRule(Allow, spellings[:1], true)
 	if form := q.hidingForm(); form != "" {
-		if exact != nil && typed.Form != shell.Subshell {
+		if exact != nil && typed.Form != shell.Subshell && typed.Form != shell.Background {
 			return byRule(exact)
 		}
 		return because(Ask, Form, form)
@@ -146,10 +146,10 @@ func (q question) part(p Part) Decision {
 		return byRule(e)
 	}
 	switch {
-	case p.setsEnv:
-	case isReadOnly(p.words):
+	case len(p.typed.Settings) > 0 || p.typed.Texted:
+	case program.Inert, !q.call.typed.Nested && isReadOnly(past(p.typed.Words, keepsReadOnly)):
 		return because(Allow, Harmless, "")
-	case q.acceptsEdits() && program.Accepted && (p.words[0].Value != "sed" || isSimpleSed(p.words)):
+	case q.acceptsEdits() && isAccepted(p.typed.Words):
 		return because(Allow, ByMode, string(q.mode))
 	}
 	return because(Ask, NoRule, p.Text)

@@ -138,7 +138,7 @@ func (q question) hasContentRule() bool {
 func (q question) toolRule(list Outcome) *Entry {
 	return q.find(list, func(e *Entry) bool {
 		if e.Content == "" {
-			isAbout := e.namesTool(q.call.Tool, list) || e.Tool == "Bash" && q.call.kind() == shellTool
+			isAbout := e.namesTool(q.call.Tool, list) || list != Allow && e.Tool == "Bash" && q.call.kind() == shellTool
 			return isAbout && !q.isSetAside(e)
 		}
 		name, value, ok := e.parameter()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -17,6 +18,7 @@ func (q question) files() Decision {
 		all = both(all, q.operands(p, dir, moves > 0))
 		if cli().Programs[p.words[0].Value].ChangesFolder {
 			next := q.site.resolve(dir, append(values(operandsOf(p.words)), "~")[0])
+			all = both(all, q.commandReads(next))
 			if next != dir {
 				moves++
 			}
@@ -50,27 +52,31 @@ func (q question) redirect(r shell.TypedRedirect, dir string, moved bool) Decisi
 // operands decides about the files that one part names.
 func (q question) operands(p Part, dir string, moved bool) Decision {
 	all := because(Allow, Harmless, "")
-	name := p.words[0].Value
-	program := cli().Programs[name]
-	if program.Flagless && slices.ContainsFunc(p.words, isFlag) {
-		all = because(Ask, Form, name+" with a flag")
+	words := past(p.words, showsFiles)
+	program := cli().Programs[words[0].Value]
+	if program.Flagless && slices.ContainsFunc(words, isFlag) {
+		all = because(Ask, Form, words[0].Value+" with a flag")
 	}
-	writes := program.Files == writesFiles || name == "sed" && editsInPlace(p.words)
-	operands := fileOperands(p.words)
+	writes := program.Files == writesFiles || words[0].Value == "sed" && editsInPlace(words)
+	operands := fileOperands(words)
 	for i, word := range operands {
 		file := q.site.resolve(dir, word.Value)
-		isSource := program.Copies && i < len(operands)-1
-		if isSource || !writes {
+		isSource := (program.Copies || program.Moves) && i < len(operands)-1
+		if isSource || program.Files != writesFiles {
 			all = both(all, q.commandReads(file))
+		}
+		if climbsBack().MatchString(word.Value) || moved && strings.HasPrefix(word.Value, "..") {
+			all = both(all, because(Ask, Form, "a path with .. after a folder"))
 		}
 		if !writes {
 			continue
 		}
 		d := q.commandWrites(file, word, moved)
-		switch {
-		case d.Outcome == Deny:
-		case program.Removes && q.site.isVital(strings.TrimSuffix(file, "/*")):
-			d = because(Ask, Protected, strings.TrimSuffix(file, "/*"))
+		switch folder := strings.TrimSuffix(file, "/*"); {
+		case d.Outcome == Deny && isSource && program.Copies:
+			continue
+		case d.Outcome != Deny && program.Removes && q.site.isVital(folder):
+			d = because(Ask, Protected, folder)
 		case d.Reason == NoRule: // inside the working folders, a rule for the program is enough
 			continue
 		}
@@ -78,6 +84,9 @@ func (q question) operands(p Part, dir string, moved bool) Decision {
 	}
 	return all
 }
+
+// climbsBack finds a path such as a/../b, which a link could lead anywhere.
+var climbsBack = lazy.Regexp(`[^./]/\.\.(/|$)`)
 
 func (q question) commandReads(file string) Decision {
 	if e := q.pathRule(Deny, "Read", file); e != nil {
@@ -95,6 +104,8 @@ func (q question) commandWrites(file string, word shell.TypedWord, moved bool) D
 	case d.Reason == Protected:
 	case moved:
 		return because(Ask, Form, "a write after cd")
+	case strings.HasPrefix(word.Value, "~"):
+		return because(Ask, Form, "~ in a path that it changes")
 	case word.Glob:
 		return because(Ask, Form, "a wildcard in a path that it changes")
 	}

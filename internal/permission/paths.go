@@ -147,7 +147,7 @@ func parsePathPattern(content string, list Outcome, scope Scope) (p pathPattern)
 	if isFolder {
 		p.glob = path.Join(p.glob, "*")
 	}
-	p.glob = path.Join(p.glob, "**")
+	p.glob = cmp.Or(p.glob, "*")
 	return p
 }
 
@@ -160,7 +160,12 @@ func (p pathPattern) matches(file string, at site) bool {
 		file = "/" + file[:1] + file[2:]
 	}
 	inside, ok := below(strings.ToLower(file), strings.ToLower(p.root(at)))
-	return ok && inside != "" && doublestar.MatchUnvalidated(p.glob, inside)
+	for ; ok && inside != "" && inside != "." && inside != "/"; inside = path.Dir(inside) {
+		if doublestar.MatchUnvalidated(p.glob, inside) {
+			return true
+		}
+	}
+	return false
 }
 
 // pathRule returns the rule of a list, for Read or Edit, that covers a path, or nil.

@@ -16,19 +16,36 @@ func isReadOnly(words []shell.TypedWord) bool {
 	program, length := programOf(words)
 	args := words[length:]
 	switch {
+	case slices.ContainsFunc(args, program.mayExpand):
+		return false
 	case words[0].Value == "sed":
 		return !editsInPlace(words) && printsLines(words)
 	case words[0].Value == "xargs":
-		inner := unwrap(words, false)
-		return inner != nil && slices.Contains(cli().XargsTargets, inner[0].Value)
+		inner := unwrap(words, isAny)
+		return inner != nil && slices.Contains(cli().XargsTargets, inner[0].Value) && !hasFlag(words[:len(words)-len(inner)], []string{"-n"})
 	case !program.ReadOnly, hasFlag(args, program.Unsafe), program.needsExactRule(words):
 		return false
-	case !program.Globs && slices.ContainsFunc(args, func(w shell.TypedWord) bool { return w.Glob }):
-		return false
-	case program.NoOperands && !hasFlag(args, program.Lists):
-		return len(operandsOf(words)) == length-1
+	case program.operands == nil || hasFlag(args, program.Lists):
+		return true
 	}
-	return true
+	isUnusual := func(w shell.TypedWord) bool { return !program.operands.MatchString(w.Value) }
+	return !slices.ContainsFunc(operandsOf(words)[length-1:], isUnusual)
+}
+
+// mayExpand reports whether the CLI fears that an argument of a read-only program could become a flag.
+func (p program) mayExpand(w shell.TypedWord) bool {
+	if w.Glob && (!p.Globs || strings.Contains(w.Value, "{")) {
+		return true
+	}
+	if p.Prints {
+		return w.Variable && w.Text != "$HOME"
+	}
+	return w.Variable || strings.Contains(w.Value, "$")
+}
+
+// isAccepted reports whether acceptEdits mode runs a command, if its files are in the working folders.
+func isAccepted(words []shell.TypedWord) bool {
+	return cli().Programs[words[0].Value].Accepted && (words[0].Value != "sed" || isSimpleSed(words))
 }
 
 // hasFlag reports whether one of some flags is among words: alone, with a value, or in a cluster such as -ni.

@@ -49,6 +49,14 @@ func (r Rule) String() string {
 	return r.Tool + "(" + escaper.Replace(r.Content) + ")"
 }
 
+// Check returns an error if the rule can match no call.
+func (r Rule) Check() error {
+	if why := newEntry(r.String(), Deny, Project).Never; why != "" {
+		return errors.New(why)
+	}
+	return nil
+}
+
 // Matches reports whether the rule covers the call, or any one part of its command.
 // That is how a deny rule is read.
 func (r Rule) Matches(c *Call) bool {

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,7 +16,8 @@ import (
 type Typed struct {
 	Commands  []TypedCommand
 	Redirects []TypedRedirect
-	Form      Form  // the first one found, or "" for plain commands, lists, pipes and conditions
+	Form      Form  // the first one found, or "" if it is plain to see which commands run
+	Nested    bool  // it is more than a list of commands and pipes: it has a condition, a loop or an assignment
 	Piped     bool  // there is a pipe in it
 	Exceeded  Limit // if it is not "", the rest is incomplete
 }
@@ -24,6 +26,7 @@ type Typed struct {
 type TypedCommand struct {
 	Settings []TypedWord // NAME=value, set for it
 	Words    []TypedWord
+	Texted   bool // it is given a here-string, or a here-document together with another redirection
 }
 
 // TypedWord is one word of a command.
@@ -31,7 +34,7 @@ type TypedWord struct {
 	Gap      string // the blanks between it and the word before
 	Text     string // as it was typed
 	Value    string // without quotes; what only running would give stays as it was typed
-	Glob     bool   // it has a wildcard outside quotes
+	Glob     bool   // it has a wildcard or a brace outside quotes
 	Variable bool   // it uses a variable
 }
 
@@ -53,8 +56,10 @@ const (
 	Background   Form = "a background job"
 	Variable     Form = "a variable"
 	Expansion    Form = "an expansion"
-	Loop         Form = "a for loop"
+	EscapedBlank Form = "a backslash before a space"
+	QuotedHash   Form = "a line that starts with # inside quotes"
 	OpenHeredoc  Form = "a here-document without quotes"
+	BusyHeredoc  Form = "a pipe or a redirection after a here-document"
 	OtherSyntax  Form = "a function, a case or other such syntax"
 	BadSyntax    Form = "a syntax error"
 )
@@ -99,6 +104,7 @@ type typist struct {
 	source    string
 	variables map[string]string // those whose value is plain to see
 	spelled   int               // the bytes that variables have added
+	texted    syntax.Command    // that of the last statement that is Texted
 	quoted    *syntax.CallExpr  // the cat of the last "$(cat <<'EOF' ...)", which is text and no command
 }
 
@@ -110,8 +116,14 @@ func (t *typist) visit(node syntax.Node) {
 		if node.Background || node.Coprocess {
 			t.note(Background)
 		}
-		for _, r := range node.Redirs {
+		for i, r := range node.Redirs {
 			t.redirect(r)
+			if isHeredoc(r) && i < len(node.Redirs)-1 {
+				t.note(BusyHeredoc)
+			}
+			if r.Op == syntax.WordHdoc || isHeredoc(r) && i > 0 {
+				t.texted = node.Cmd
+			}
 		}
 	case *syntax.CallExpr:
 		if node != t.quoted {
@@ -120,13 +132,9 @@ func (t *typist) visit(node syntax.Node) {
 	case *syntax.DeclClause:
 		t.declare(node)
 	case *syntax.BinaryCmd:
-		t.Piped = t.Piped || node.Op == syntax.Pipe || node.Op == syntax.PipeAll
+		t.binary(node)
 	case *syntax.TestClause:
-		for inner := range syntax.Preorder(node) {
-			if word, ok := inner.(*syntax.Word); ok {
-				t.word(word)
-			}
-		}
+		t.test(node)
 	case *syntax.DblQuoted:
 		for _, part := range node.Parts {
 			cat, _ := quotedText(part)
@@ -136,12 +144,46 @@ func (t *typist) visit(node syntax.Node) {
 		t.note(Subshell)
 	case *syntax.Block:
 		t.note(Group)
-	case *syntax.ForClause:
-		t.note(Loop)
+	case *syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.TimeClause:
+		t.Nested = true
+	case *syntax.WordIter:
+		for _, item := range node.Items {
+			t.word(item)
+		}
+	case *syntax.CmdSubst:
+		cat, _ := quotedText(node)
+		t.Nested = t.Nested || cat == nil
 	case *syntax.FuncDecl, *syntax.CaseClause, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CoprocClause, *syntax.ArrayExpr:
 		t.note(OtherSyntax)
 	}
 }
+
+func (t *typist) binary(cmd *syntax.BinaryCmd) {
+	if cmd.Op == syntax.PipeAll {
+		t.note(OtherSyntax)
+	}
+	if cmd.Op == syntax.Pipe {
+		t.Piped = true
+		if slices.ContainsFunc(cmd.X.Redirs, isHeredoc) {
+			t.note(BusyHeredoc)
+		}
+	}
+}
+
+// test takes [[ ... ]] for a command, with its operands as the arguments.
+func (t *typist) test(clause *syntax.TestClause) {
+	c := TypedCommand{Words: []TypedWord{{Text: "[[", Value: "[["}}}
+	syntax.Walk(clause, func(node syntax.Node) bool {
+		word, isWord := node.(*syntax.Word)
+		if isWord {
+			c.Words = append(c.Words, t.word(word))
+		}
+		return !isWord
+	})
+	t.Commands = append(t.Commands, c)
+}
+
+func isHeredoc(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc }
 
 func (t *typist) redirect(r *syntax.Redirect) {
 	switch r.Op {
@@ -168,7 +210,8 @@ func isQuoted(delimiter *syntax.Word) bool {
 }
 
 func (t *typist) call(call *syntax.CallExpr) {
-	var c TypedCommand
+	c := TypedCommand{Texted: t.texted == call}
+	t.Nested = t.Nested || len(call.Args) == 0
 	for _, a := range call.Assigns {
 		c.Settings = append(c.Settings, t.assign(a, len(call.Args) == 0))
 	}
@@ -224,13 +267,19 @@ func (t *typist) gap(before, after *syntax.Word) string {
 	return gap
 }
 
-var braceList = lazy.Regexp(`\{[^{}]*(,|\.\.)[^{}]*\}`)
+var (
+	braceList = lazy.Regexp(`\{[^{}]*(,|\.\.)[^{}]*\}`)
+	hashLine  = lazy.Regexp(`\n[ \t]*#`)
+)
 
 func (t *typist) word(w *syntax.Word) TypedWord {
 	word := TypedWord{Gap: " ", Text: t.text(w)}
 	var value strings.Builder
 	t.spell(&value, &word, w.Parts, false)
 	word.Value = value.String()
+	if hashLine().MatchString(word.Text) && !strings.Contains(word.Text, "<<") {
+		t.note(QuotedHash)
+	}
 	return word
 }
 
@@ -240,9 +289,8 @@ func (t *typist) spell(value *strings.Builder, word *TypedWord, parts []syntax.W
 		switch part := part.(type) {
 		case *syntax.Lit:
 			value.WriteString(unescape(part.Value, quoted))
-			word.Glob = word.Glob || !quoted && strings.ContainsAny(part.Value, "*?[")
-			if !quoted && braceList().MatchString(part.Value) {
-				t.note(Expansion)
+			if !quoted {
+				t.unquoted(word, part.Value)
 			}
 		case *syntax.SglQuoted:
 			value.WriteString(part.Value)
@@ -253,12 +301,14 @@ func (t *typist) spell(value *strings.Builder, word *TypedWord, parts []syntax.W
 			t.spell(value, word, part.Parts, true)
 		case *syntax.ParamExp:
 			word.Variable = true
-			value.WriteString(t.variable(part, quoted))
+			value.WriteString(t.variable(part))
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			cat, text := quotedText(part)
-			if cat == nil || !quoted {
-				t.note(Substitution)
+			if cat == nil {
 				text = "$(...)"
+			}
+			if !quoted || cat == nil && len(parts) == 1 { // among quoted text, its output cannot become a flag
+				t.note(Substitution)
 			}
 			value.WriteString(text)
 		default:
@@ -268,16 +318,30 @@ func (t *typist) spell(value *strings.Builder, word *TypedWord, parts []syntax.W
 	}
 }
 
+// unquoted notes what is in a piece of a word that has no quotes around it.
+func (t *typist) unquoted(word *TypedWord, text string) {
+	word.Glob = word.Glob || strings.ContainsAny(text, "*?[{")
+	if braceList().MatchString(text) {
+		t.note(Expansion)
+	}
+	if strings.Contains(text, `\ `) {
+		t.note(EscapedBlank)
+	}
+}
+
 // variable returns a variable's value if that is plain to see, and else its name as typed.
-func (t *typist) variable(p *syntax.ParamExp, quoted bool) string {
+// Only $HOME is no Form.
+func (t *typist) variable(p *syntax.ParamExp) string {
 	text := t.text(p)
 	value, known := t.variables[strings.Trim(text, "${}")]
+	if value != "~" {
+		t.note(Variable)
+	}
 	t.spelled += len(value)
 	if t.spelled > maxWork {
 		t.Exceeded = TooMuchWork
 	}
-	if !known || t.Exceeded != "" || !quoted && (value == "" || strings.ContainsAny(value, " \t\n*?[")) {
-		t.note(Variable)
+	if !known || t.Exceeded != "" {
 		return text
 	}
 	return value
@@ -291,7 +355,7 @@ func quotedText(part syntax.WordPart) (cat *syntax.CallExpr, text string) {
 	}
 	r := subst.Stmts[0].Redirs[0]
 	cat, ok = subst.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(cat.Args) != 1 || cat.Args[0].Lit() != "cat" || r.Op != syntax.Hdoc && r.Op != syntax.DashHdoc || !isQuoted(r.Word) {
+	if !ok || len(cat.Args) != 1 || cat.Args[0].Lit() != "cat" || !isHeredoc(r) || !isQuoted(r.Word) {
 		return nil, ""
 	}
 	if r.Hdoc != nil {

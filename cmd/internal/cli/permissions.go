@@ -163,7 +163,11 @@ func checkEvent(settings permission.Settings, mode permission.Mode, line []byte)
 	if event.Tool == "" {
 		return report.Decision{}, errors.New("it has no tool_name")
 	}
-	return permissions.Check(settings, event.Call(), cmp.Or(mode, permission.Mode(event.PermissionMode))), nil
+	var input struct{ Command string }
+	_ = json.Unmarshal(event.Input, &input) // another tool can have another kind of command
+	made := event.Call()
+	made.Command = input.Command // with its here-documents, which can run commands too
+	return permissions.Check(settings, made, cmp.Or(mode, permission.Mode(event.PermissionMode))), nil
 }
 
 // replaySettings is replay --settings.
