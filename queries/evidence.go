@@ -13,8 +13,8 @@ import (
 // BrokeOff is the ending of a native transcript that stops in the middle of the work, and does not say why.
 const BrokeOff facts.RunEnding = "broke_off"
 
-// answerTool is the call with which a run under --json-schema ends. No response follows it.
-const answerTool = "StructuredOutput"
+// lastWords are the tools with which an agent can end its run, so that no response follows.
+var lastWords = []string{"StructuredOutput", "ScheduleWakeup"}
 
 // RunEnding is how one copy of a main thread says that a run ended.
 type RunEnding struct {
@@ -28,7 +28,7 @@ type RunEnding struct {
 
 // RunEndings lists how the last run of each session in scope ended, and the earlier runs that ended badly.
 func (s *Store) RunEndings(ctx context.Context) ([]RunEnding, error) {
-	return all[RunEnding](ctx, s, sql("run_endings"), duck.Text("broke_off", string(BrokeOff)), duck.Text("answer_tool", answerTool))
+	return all[RunEnding](ctx, s, sql("run_endings"), duck.Text("broke_off", string(BrokeOff)), duck.Texts("last_words", lastWords))
 }
 
 // DeadServerCall is a call to an MCP server that had failed to start.

@@ -18,16 +18,21 @@ func (c *Comparison) Gate(before, after *report.Report) report.Verdict {
 		return report.Fail
 	case c.Verdict == Better, c.Before.Blocks > 0 && c.After.Blocks > 0:
 		return report.Pass
-	case c.Before.Turns > 0 && c.After.Turns > 0 && isWhole(before) && isWhole(after) && c.Overall.After.Blocks == 0:
+	case c.Overall != nil && c.Overall.After.Blocks == 0 && isWhole(before) && isWhole(after) && !fellShort(after):
 		return report.Pass
 	}
 	return report.Inconclusive
 }
 
-// isWhole reports whether the runs of r made some call, were read in full, and broke no rule on a whole session.
+// isWhole reports whether the runs of r made some call, and were read to their end.
 func isWhole(r *report.Report) bool {
-	fellShort := func(rule report.RuleResult) bool {
+	isCut := func(b *report.Block) bool { return b.Window == report.WindowOpen }
+	return r.Inputs.Calls > 0 && r.Inputs.CutRuns+r.Inputs.LostRecords == 0 && !slices.ContainsFunc(r.Blocks, isCut)
+}
+
+// fellShort reports whether a run died or left its work undone, which may be why it met no guard.
+func fellShort(r *report.Report) bool {
+	return slices.ContainsFunc(r.Rules, func(rule report.RuleResult) bool {
 		return rule.Unit == string(measure.Sessions) && (rule.Verdict == report.Fail || rule.Verdict == report.Inconclusive)
-	}
-	return r.Inputs.Calls > 0 && r.Inputs.CutRuns+r.Inputs.LostRecords == 0 && !slices.ContainsFunc(r.Rules, fellShort)
+	})
 }

@@ -3,9 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -17,12 +15,15 @@ import (
 // MaxWindow is the most turns that a window can have.
 const MaxWindow = 1000
 
-// checker validates one entry of a policy, and compiles its patterns.
+// maxCount is the most that a key can count.
+const maxCount = 1 << 30
+
+// checker validates the entries of a policy, one at a time, and compiles their patterns.
 type checker struct {
 	policy   *Policy
 	source   *source
 	measures MeasureKeys
-	entry    string // such as "rule.2."
+	entry    string // the place in the source of the entry that is being checked, such as "rule.2."
 	errs     []error
 }
 
@@ -31,8 +32,8 @@ type checker struct {
 func (s *source) check(p *Policy, measures MeasureKeys) error {
 	c := &checker{policy: p, source: s, measures: measures}
 	c.between("window", p.Window, 1, MaxWindow)
-	c.between("min_blocks", p.MinBlocks, 0, 1<<30)
-	c.between("max_blocks", p.MaxBlocks, 0, 1<<30)
+	c.between("min_blocks", p.MinBlocks, 0, maxCount)
+	c.between("max_blocks", p.MaxBlocks, 0, maxCount)
 	among(c, "require_rules", "rule", p.RuleNames(), p.RequireRules...)
 	if err := p.CheckExpect(); err != nil {
 		c.fail("expect", fmt.Errorf("expect: %w", err))
@@ -46,18 +47,20 @@ func (s *source) check(p *Policy, measures MeasureKeys) error {
 	checkEach(c, "switch", p.Switches, s.Switches, func(s *Switch) string { return s.Name }, c.switchOff)
 	for i, own := range s.Prices {
 		c.entry = fmt.Sprintf("price.%d.", i)
-		c.price(p.Prices[slices.IndexFunc(p.Prices, func(merged Price) bool { return merged.Model == own.Model })])
+		merged := slices.IndexFunc(p.Prices, func(price Price) bool { return price.Model == own.Model })
+		c.price(p.Prices[merged])
 	}
 	for i, w := range s.Waivers {
 		c.entry = fmt.Sprintf("waiver.%d.", i)
 		c.need(w.Block != "", "block", "a waiver needs block, the id that the report shows")
-		c.need(strings.TrimSpace(w.Reason) != "", "reason", "a waiver needs a reason")
+		c.need(!isBlank(w.Reason), "reason", "a waiver needs a reason")
 	}
 	return errors.Join(c.errs...)
 }
 
 var validName = lazy.Regexp(`^[\w.-]+$`)
 
+// checkEach checks the names that a source gives to its own entries of a table, and then all the merged entries.
 func checkEach[T any](c *checker, table string, merged, own []T, name func(*T) string, check func(*T)) {
 	places := map[string]string{}
 	for i := range own {
@@ -77,6 +80,7 @@ func (c *checker) fail(key string, err error) {
 	c.errs = append(c.errs, c.source.mistake(c.entry+key, err))
 }
 
+// need notes a mistake at a key unless ok holds.
 func (c *checker) need(ok bool, key, format string, args ...any) {
 	if !ok {
 		c.fail(key, fmt.Errorf(format, args...))
@@ -89,6 +93,7 @@ func (c *checker) between(key string, n *int, low, high int) {
 	}
 }
 
+// among notes a mistake for each value that is not accepted. what is the word for one of them.
 func among[T ~string](c *checker, key, what string, accepted []T, values ...T) {
 	for _, value := range values {
 		if !slices.Contains(accepted, value) {
@@ -97,6 +102,7 @@ func among[T ~string](c *checker, key, what string, accepted []T, values ...T) {
 	}
 }
 
+// compile returns the regular expressions of a key, each with a prefix such as ^.
 func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern) {
 	for _, expr := range patterns {
 		re, err := compilePattern(expr) // alone first, so that a stray ) cannot undo the anchor
@@ -117,9 +123,11 @@ var neverInPath = lazy.Regexp(`(^|/)\.\.(/|$)|[^.]/\.(/|$)|//|\$[{A-Za-z]|%\w+%|
 
 func (c *checker) globs(key string, globs List) {
 	for _, glob := range globs {
-		c.need(glob != "" && doublestar.ValidatePattern(glob), key, "%q is no glob; accepted: *, **, ?, [a-z] and {a,b}", glob)
-		c.need(!neverInPath().MatchString(glob), key, "%q would match no file: write a glob with / between its folders, and without .., $VARIABLES or ~user; "+
-			"one that starts with neither / nor a drive matches at any depth", glob)
+		c.need(glob != "" && doublestar.ValidatePattern(glob), key,
+			"%q is no glob; accepted: *, **, ?, [a-z] and {a,b}", glob)
+		c.need(!neverInPath().MatchString(glob), key,
+			"%q would match no file: write a glob with / between its folders, and without .., $VARIABLES or ~user; "+
+				"one that starts with neither / nor a drive matches at any depth", glob)
 	}
 }
 
@@ -127,24 +135,30 @@ func (c *checker) calls(key string, patterns []CallPattern) {
 	for i := range patterns {
 		p := &patterns[i]
 		c.need(len(p.Tool)+len(p.Command) > 0, key, "each call in %s needs tool or command", key)
-		c.need(!slices.ContainsFunc(p.Command, func(s string) bool { return strings.TrimSpace(s) == "" }), key, "a command in %s is empty", key)
-		p.args, p.commands = c.compile(key, "", p.Args), splitCommands(p.Command)
+		c.need(!slices.ContainsFunc(p.Command, isBlank), key, "a command in %s is empty", key)
+		p.args = c.compile(key, "", p.Args)
+		p.commands = splitCommands(p.Command)
 	}
 }
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
 func (c *checker) guard(g *Guard) {
 	among(c, "kind", "kind", append(Kinds(), None), g.Kind)
 	c.need(len(g.Tool)+len(g.Starts)+len(g.Regex)+len(g.JSON) > 0 || g.Denial != nil, "",
 		"guard %q would claim every error; give it tool, starts, regex, json or denial", g.Name)
 	c.need(!slices.Contains(g.Starts, ""), "starts", "an empty text in starts would claim every error")
-	c.need(strings.Trim(g.MinCLI, "0123456789.") == "", "min_cli", "min_cli is %q; accepted: a version such as \"2.1\"", g.MinCLI)
-	c.need(g.Cause == "" || g.Cause == g.Name || validName().MatchString(g.Cause), "cause", "a cause is a name of letters, digits, - and _, not %q", g.Cause)
+	c.need(strings.Trim(g.MinCLI, "0123456789.") == "", "min_cli",
+		"min_cli is %q; accepted: a version such as \"2.1\"", g.MinCLI)
+	c.need(g.Cause == "" || g.Cause == g.Name || validName().MatchString(g.Cause), "cause",
+		"a cause is a name of letters, digits, - and _, not %q", g.Cause)
 	g.isHost = g.Kind == User && Value(c.policy.Unattended, false)
 	g.regex = c.compile("regex", "^", g.Regex)
 }
 
 func (c *checker) set(s *Set) {
-	c.need(len(s.Paths)+len(s.Skills) > 0 || s.FrontMatter != "", "", "set %q is empty; give it paths, skills, or folders with front_matter", s.Name)
+	c.need(len(s.Paths)+len(s.Skills) > 0 || s.FrontMatter != "", "",
+		"set %q is empty; give it paths, skills, or folders with front_matter", s.Name)
 	c.need(s.FrontMatter == "" || len(s.Folders) > 0, "front_matter", "front_matter needs folders to look in")
 	c.globs("paths", s.Paths)
 	c.globs("folders", s.Folders)
@@ -170,7 +184,8 @@ func (c *checker) protect(p *Protect) {
 	c.calls("repair", p.Repair)
 	for _, m := range p.Makes {
 		c.calls("makes", m.Calls)
-		c.need(len(m.Calls) > 0 && (strings.Contains(m.Path, "{slug}") || strings.Contains(m.Path, "{title}")), "makes", "each entry of makes needs calls, and a path with {slug} or {title}")
+		hasName := strings.Contains(m.Path, "{slug}") || strings.Contains(m.Path, "{title}")
+		c.need(len(m.Calls) > 0 && hasName, "makes", "each entry of makes needs calls, and a path with {slug} or {title}")
 	}
 }
 
@@ -180,68 +195,20 @@ func (c *checker) equivalent(e *Equivalent) {
 }
 
 func (c *checker) switchOff(s *Switch) {
-	c.need(len(s.Flags)+len(s.Env)+len(s.Inputs)+len(s.Paths)+len(s.Runs) > 0, "", "switch %q needs flags, env, inputs, paths or runs", s.Name)
-	c.need(!slices.ContainsFunc(slices.Concat(s.Command, s.Runs), func(s string) bool { return strings.TrimSpace(s) == "" }), "", "a command of switch %q is empty", s.Name)
+	c.need(len(s.Flags)+len(s.Env)+len(s.Inputs)+len(s.Paths)+len(s.Runs) > 0, "",
+		"switch %q needs flags, env, inputs, paths or runs", s.Name)
+	c.need(!slices.ContainsFunc(slices.Concat(s.Command, s.Runs), isBlank), "", "a command of switch %q is empty", s.Name)
 	c.globs("paths", s.Paths)
-	s.commands, s.runs = splitCommands(s.Command), splitCommands(s.Runs)
+	s.commands = splitCommands(s.Command)
+	s.runs = splitCommands(s.Runs)
 }
 
 func (c *checker) price(p Price) {
-	c.need(p.Model != "" && p.Input != nil && p.Output != nil, "", "a price needs model, input and output, in dollars for a million tokens")
+	c.need(p.Model != "" && p.Input != nil && p.Output != nil, "",
+		"a price needs model, input and output, in dollars for a million tokens")
 	for _, dollars := range []*float64{p.Input, p.Output, p.CacheWrite, p.CacheWrite1h, p.CacheRead} {
 		c.need(isAmount(dollars), "", "a price of %s is %v; accepted: 0 or more", p.Model, Value(dollars, 0))
 	}
 }
 
 func isAmount(n *float64) bool { return n == nil || *n >= 0 && !math.IsInf(*n, 0) }
-
-func (c *checker) rule(r *Rule) {
-	if r.Measure == "" {
-		c.fail("name", fmt.Errorf("%w; a new rule needs a measure", notAmong("rule", r.Name, c.policy.RuleNames())))
-		return
-	}
-	var sets, switches []string
-	for _, s := range c.policy.Sets {
-		sets = append(sets, s.Name)
-	}
-	for _, s := range c.policy.Switches {
-		switches = append(switches, s.Name)
-	}
-	if r.Level == "" {
-		r.Level = Fail
-	}
-	levels := []Level{Fail, Warn, Off}
-	among(c, "measure", "measure", slices.Sorted(maps.Keys(c.measures)), r.Measure)
-	among(c, "level", "level", levels, r.Level)
-	if r.ProtectedLevel != "" && r.ProtectedLevel != r.Level {
-		among(c, "protected_level", "level", levels, r.ProtectedLevel)
-	}
-	among(c, "after", "guard", c.policy.GuardNames(), r.After...)
-	among(c, "sets", "set", sets, r.Sets...)
-	among(c, "switches", "switch", switches, r.Switches...)
-	for _, ending := range r.Endings {
-		among(c, "endings", "ending", Endings(), Ending(ending))
-	}
-	c.between("within", r.Within, 1, MaxWindow)
-	c.between("max", r.Max, 0, 1<<30)
-	c.need(isAmount(r.MaxUSD), "max_usd", "max_usd is %v; accepted: 0 or more", Value(r.MaxUSD, 0))
-	rate := Value(r.MaxFailureRate, 0)
-	c.need(0 <= rate && rate < 1, "max_failure_rate", "max_failure_rate is %v; accepted: 0 to below 1, such as 0.1 for 10%%", rate)
-	c.calls("calls", r.Calls)
-	if keys, known := c.measures[r.Measure]; known {
-		c.keys(r, keys)
-	}
-}
-
-// keys checks a rule against the keys of its measure, of which one that ends in ! is
-// needed. A key that does nothing would let its author believe in a check that is not made.
-func (c *checker) keys(r *Rule, keys []string) {
-	for field, value := range reflect.ValueOf(*r).Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-		if needed := slices.Contains(keys, key+"!"); needed {
-			c.need(!value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0), "measure", "measure %q needs %s", r.Measure, key)
-		} else if !slices.Contains([]string{"name", "measure", "level", "max_failure_rate"}, key) {
-			c.need(value.IsZero() || slices.Contains(keys, key), key, "%s has no meaning for measure %q", key, r.Measure)
-		}
-	}
-}

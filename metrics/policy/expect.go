@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/call"
@@ -34,10 +35,7 @@ func (p *Policy) CheckExpect() error {
 			return err
 		}
 	}
-	hasRule := false
-	for _, r := range p.Rules {
-		hasRule = hasRule || r.Measure == "expected"
-	}
+	hasRule := slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Measure == "expected" })
 	if len(p.Expect) > 0 && !hasRule {
 		return errors.New(`it needs a rule with the measure "expected", which every preset has`)
 	}

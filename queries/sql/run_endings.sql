@@ -25,7 +25,7 @@ endings AS (
     SELECT thread_id, last_turn AS turn, line, last_time AS time, $broke_off::VARCHAR AS ending
     FROM mains
     WHERE format = 'native' AND last_turn > 0 AND (calls > 0 OR interrupted OR ending = 'partial')
-      AND (thread_id, last_turn) NOT IN (SELECT (thread_id, turn) FROM calls WHERE tool = $answer_tool::VARCHAR)
+      AND (thread_id, last_turn) NOT IN (SELECT (thread_id, turn) FROM calls WHERE list_contains($last_words::VARCHAR[], tool))
 )
 SELECT thread_id, session_id, e.line, coalesce(e.time, last_time) AS time, e.ending,
        e.turn < last_turn OR thread_id IN (FROM overtaken) AS went_on

@@ -45,6 +45,7 @@ nothing is written. It exits 0 whatever the verdict.`,
   claude -p "..." --output-format stream-json --verbose --include-hook-events | bro-audit report -`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j.showText = true
+			j.options.Settings = a.settings()
 			_, err := a.verdict(cmd.Context(), &j, args)
 			return err
 		},
@@ -107,7 +108,8 @@ func (j *verdictJob) flags(a *app, cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringArrayVar(&j.outputs, "output", nil, "also write the report as `FORMAT=FILE` (repeatable)")
 	f.Var(&j.limit, "limit", "show this many entries of the table's lists; 0 shows all (default: what fits in 45 lines)")
-	f.StringArrayVar(&j.expect, "expect", nil, "fail unless each session made a call that fits this permission `RULE`, with no error (repeatable)")
+	f.StringArrayVar(&j.expect, "expect", nil,
+		"fail unless each session made a call that fits this permission `RULE`, with no error (repeatable)")
 	f.Var(&j.maxBlocks, "max-blocks", "fail with more judged blocks than this")
 	f.StringSliceVar(&j.requireRules, "require-rule", nil, "be inconclusive unless the rule with this `ID` judged something (repeatable)")
 	f.Var(&j.minBlocks, "min-blocks", "be inconclusive with fewer judged blocks than this (default 1)")
@@ -192,6 +194,9 @@ func (j *verdictJob) tighten(p *policy.Policy) error {
 	}
 	ruleFor := func(m policy.Measure) int {
 		return slices.IndexFunc(p.Rules, func(r policy.Rule) bool { return r.Measure == m })
+	}
+	if len(j.expect) > 0 && p.Rules[ruleFor("expected")].Level == policy.Off {
+		return errors.New("--expect needs the rule expected, which the policy turns off")
 	}
 	if j.strictAudit {
 		i := ruleFor("audit_event")
