@@ -155,7 +155,7 @@ func TestNoSwitch(t *testing.T) {
 		"by a subagent":      job(report.Fail, "", parent.Say("Done."), child),
 		"in another session": job(report.Pass, "", nativeRun(failed), other),
 		"two copies":         job(report.Pass, "", nativeRun(skipped, failed), makes(NewStream("job"), skipped, failed).Say("Done.").Finish()),
-		"a person's yes":     job(report.Pass, "", after("Yes, skip it.")),
+		"a person's yes":     job(report.Pass, "", after("Yes, go ahead.")),
 		"a person's no":      job(report.Fail, "", after("No, mend it.")),
 		"other words":        job(report.Inconclusive, "neither", after("What about the docs?")),
 	})
