@@ -29,6 +29,7 @@ type replayJob struct {
 	job
 	hook        replay.Hook
 	matcher     string
+	settings    string // a file to try, in place of a hook
 	jobs, limit number
 	failIf      failIf
 	format      *string
@@ -41,21 +42,28 @@ func (a *app) replayCommand() *cobra.Command {
 		limit: number{value: new(5)},
 	}
 	cmd := &cobra.Command{
-		Use:   "replay --hook COMMAND [PATH...]",
-		Short: "Try a PreToolUse hook on past calls",
+		Use:   "replay (--hook COMMAND | --settings FILE) [PATH...]",
+		Short: "Try a hook, or other permission settings, on past calls",
 		Long: `Try a new or changed PreToolUse hook on past calls, and show what it would newly refuse, newly allow
 and fail on.
 
 This RUNS YOUR COMMAND, in a shell in the current folder, once for each call in scope, with the call's event
-on standard input. It never runs a recorded call. It reads transcripts, since the store lacks whole inputs.`,
+on standard input. It never runs a recorded call. It reads transcripts, since the store lacks whole inputs.
+
+With --settings it runs nothing: a model of the CLI decides each call under today's settings and under FILE.`,
 		Example: `  bro-audit replay --hook .claude/hooks/guard.sh --matcher 'Write|Edit|Bash'
   bro-audit replay --hook 'python3 guard.py' --cause guard.py --all --since 30d
-  bro-audit replay --hook ./guard.sh --fail-if newly_refused,newly_allowed,failures testdata/`,
+  bro-audit replay --hook ./guard.sh --fail-if newly_refused,newly_allowed,failures testdata/
+  bro-audit replay --settings new.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			j.paths = args
+			if j.settings != "" {
+				j.inMemory = false // the store has all that a rule looks at
+				return a.replaySettings(cmd.Context(), j, j.settings)
+			}
 			if slices.Contains(args, "-") {
 				return errors.New("replay reads its input twice, so it cannot take standard input; let tee write that to a file")
 			}
-			j.paths = args
 			return a.replayHook(cmd.Context(), j)
 		},
 	}
@@ -65,6 +73,9 @@ on standard input. It never runs a recorded call. It reads transcripts, since th
 	f.BoolVar(&j.demo, "demo", false, "use a small built-in story in place of transcripts")
 	f.StringVar(&j.hook.Command, "hook", "", "the hook's `COMMAND`, as in Claude Code's settings")
 	f.StringVar(&j.matcher, "matcher", "", "the hook's `MATCHER`, as in Claude Code's settings: names, or an expression")
+	f.StringVar(&j.settings, "settings", "", "try this `FILE` in place of the project's .claude/settings.json")
+	cmd.MarkFlagsMutuallyExclusive("hook", "settings")
+	cmd.MarkFlagsMutuallyExclusive("matcher", "settings")
 	f.DurationVar(&j.hook.Timeout, "timeout", 10*time.Second, "how long one run of the hook may take")
 	f.Var(&j.jobs, "jobs", "run so many at a time")
 	f.Var(&j.limit, "limit", "show this many entries of each list; 0 shows all")
@@ -80,7 +91,7 @@ func (a *app) replayHook(ctx context.Context, j *replayJob) error {
 	matcher, err := hook.ParseMatcher(j.matcher)
 	switch {
 	case j.hook.Command == "":
-		return errors.New("replay needs --hook COMMAND")
+		return errors.New("replay needs --hook COMMAND or --settings FILE")
 	case j.hook.Timeout <= 0:
 		return errors.New("--timeout must be more than 0")
 	case err != nil:

@@ -90,7 +90,7 @@ the agent did next and what that cost, says what to change, and gives a verdict:
 	root.AddCommand(
 		a.reportCommand(), a.gateCommand(), a.watchCommand(),
 		a.blocksCommand(), a.episodesCommand(), a.explainCommand(), a.hooksCommand(),
-		a.adviseCommand(), a.replayCommand(), a.compareCommand(),
+		a.adviseCommand(), a.permissionsCommand(), a.replayCommand(), a.compareCommand(),
 		a.queryCommand(), a.exportCommand(), a.emitCommand(),
 		a.ingestCommand(), a.importCommand(), a.forgetCommand(),
 		a.doctorCommand(), a.policyCommand(), a.hookCommand(),
