@@ -4,60 +4,41 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"bro-audit/internal/shell/snippet"
 )
 
-// print takes a program that prints the files it is given.
-func (w *walker) print(p *program, a arguments, f *frame) []string {
-	files := slices.DeleteFunc(a.operands, func(s string) bool { return s == "" && a.has(p.InPlace) }) // BSD's sed -i ''
-	if p.Script != "" && !a.has(p.Script) && len(files) > 0 {
-		files = files[1:]
-	}
-	search := p.Recursive == "always" || a.has(p.Recursive)
-	if search && len(files) == 0 && !f.fed {
-		files = []string{"."}
-	}
-	only := slices.DeleteFunc(a.values(p.Only), func(glob string) bool { return strings.HasPrefix(glob, "!") })
-	if len(only) == 0 {
-		only = []string{""}
-	}
-
-	switch {
-	case a.has(p.Quiet), p.Needs != "" && !a.has(p.Needs):
-		return listing(files, f)
-	case a.has(p.InPlace):
-		for _, file := range files {
-			w.write(f, Write{Path: file, InPlace: true})
-		}
-		return nil
-	case a.has(p.Output) && !isStream(a.values(p.Output)[0]):
-		w.write(f, Write{Path: a.values(p.Output)[0]})
-		f = f.subshell()
-		f.shown, f.outputs = false, []string{Resolve(f.cwd, a.values(p.Output)[0])}
-	}
-	for _, file := range files {
-		for i := 0; i < len(only) && w.spend(0); i++ {
-			w.read(f, Read{Path: file, Search: search, Only: only[i]})
-		}
-	}
-	return f.names // a filter passes names on
-}
-
-// writeAll takes a program that writes the files it is given, or the one that an
-// option names. Without that option, curl prints what it fetches.
-func (w *walker) writeAll(p *program, a arguments, f *frame) {
-	if a.has(p.Quiet) {
+// writeAll takes a program that writes its input, or nothing, to the files it is given.
+func (w *walker) writeAll(use usage, args arguments, f *frame) {
+	if use.name == "dd" {
+		w.copyBlocks(args, f)
 		return
 	}
-	files := a.operands[min(p.Skip, len(a.operands)):]
-	if p.Output != "" {
-		if files = a.values(p.Output); len(files) == 0 {
-			w.readAll(f, after("file://", a.operands))
+	f.printed.add(f.input.content())
+	for _, name := range args.from(use.Skip) {
+		output := Write{Path: name, Appends: args.has(use.Appends)}
+		w.write(f, output)
+		if isStream(name) || f.remote != "" {
+			continue
 		}
+		if resolved := Resolve(f.cwd, name); !output.Appends { // The pipe has noted where the new text is from.
+			known := w.session.file(resolved)
+			w.session.set(resolved, file{sources: known.sources, targets: known.targets})
+		}
+		w.save(f, output, f.input)
 	}
-	for _, file := range files {
-		w.write(f, Write{Path: file})
+}
+
+// copyBlocks takes dd.
+func (w *walker) copyBlocks(args arguments, f *frame) {
+	inputs, outputs := after("if=", args.operands), after("of=", args.operands)
+	switch {
+	case len(outputs) == 0 || isStream(outputs[0]) && outputs[0] != "/dev/null":
+		f.printed.add("", false)
+		w.readAll(f, inputs)
+	case len(inputs) == 0 || isStream(inputs[0]):
+		w.overwrite(f, outputs[0])
+		w.save(f, Write{Path: outputs[0]}, f.input)
+	default:
+		w.transfer(f, transfer{kind: copier, from: inputs[0], to: outputs[0]})
 	}
 }
 
@@ -71,121 +52,187 @@ func after(prefix string, words []string) (rests []string) {
 	return rests
 }
 
-// copy takes a program whose last operand is a file, or a folder to copy into.
+func (w *walker) fetch(use usage, args arguments, f *frame) {
+	outputs := args.values(use.Output)
+	for _, output := range outputs {
+		w.overwrite(f, output)
+	}
+	if len(outputs) == 0 {
+		w.readAll(f, after("file://", args.operands))
+	}
+}
+
+func (w *walker) editAll(args arguments, f *frame) {
+	for _, operand := range args.operands {
+		if !strings.HasPrefix(operand, "+") { // That is a command for vim.
+			w.write(f, Write{Path: operand})
+		}
+	}
+}
+
+func (w *walker) format(use usage, args arguments, f *frame) {
+	if use.Needs != "" && !args.has(use.Needs) || f.fed && len(args.operands) == 0 {
+		return
+	}
+	for _, operand := range orElse(args.operands, ".") {
+		operand = strings.TrimSuffix(operand, "...") // Go's tools take ./... for a folder.
+		if mayBeFolder(operand) {
+			w.write(f, Write{Path: operand, InPlace: true, Deep: true, Only: use.Files})
+		} else {
+			w.write(f, Write{Path: operand, InPlace: true})
+		}
+	}
+}
+
+func (w *walker) removeAll(use usage, args arguments, f *frame) {
+	if args.has(use.Quiet) {
+		return
+	}
+	for _, operand := range args.operands {
+		w.remove(f, Removal{Path: operand, Recursive: args.has(use.Recursive)})
+	}
+}
+
+func (w *walker) changeMode(use usage, args arguments, f *frame) {
+	files := args.from(use.Skip)
+	if args.has("r w x i reference") { // A mode such as -x has been taken for an option.
+		files = args.operands
+	}
+	for _, name := range files {
+		write := Write{Path: name, Mode: true, InPlace: true}
+		if args.has(use.Recursive) {
+			w.writeTree(f, write)
+		} else {
+			w.write(f, write)
+		}
+	}
+}
+
+// archive takes tar and unzip.
+func (w *walker) archive(use usage, args arguments, f *frame) {
+	if use.name != "unzip" && len(use.args) > 0 && !strings.HasPrefix(use.args[0], "-") { // as in tar xzf
+		args = use.split(slices.Concat([]string{"-" + use.args[0]}, use.args[1:]), false)
+	}
+	args.options = slices.Clone(args.options)
+	for i, option := range args.options {
+		args.options[i].name = use.meaning(option.name)
+	}
+	archives, members := args.values("file"), args.operands
+	if use.name == "unzip" {
+		archives, members = args.operands[:min(1, len(members))], args.from(1)
+	}
+	archive := Resolve(f.cwd, orElse(archives, "/dev/stdout")[0])
+	f = f.inFolders(args.values("directory"))
+	switch {
+	case args.has("list"):
+		w.command().harmless = true
+	case args.has("to-stdout"):
+		w.command().harmless = true
+		w.read(f, Read{Path: archive})
+	case args.has("create"):
+		if !isStream(archive) {
+			w.overwrite(f, archive)
+			f = f.subshell()
+			f.shown = false
+			f.outputs = []string{archive}
+		}
+		for _, member := range members {
+			w.read(f, Read{Path: member, Search: mayBeFolder(member), Nameless: mayBeFolder(member)})
+		}
+	default:
+		for _, member := range orElse(members, ".") {
+			w.writeTree(f, Write{Path: member})
+		}
+	}
+}
+
+// transfer is one copy, link or move.
+type transfer struct {
+	kind     role
+	from, to string
+	deep     bool // the source may be a folder
+}
+
+// copyAll takes a program whose last operand is a file, or a folder to copy into.
 // Only the disk could tell which, so a name without an extension is taken as both.
-func (w *walker) copy(p *program, a arguments, f *frame) {
-	operands := a.operands
-	if folders := a.values(p.Output); len(folders) > 0 {
+func (w *walker) copyAll(use usage, args arguments, f *frame) {
+	operands := args.operands
+	if folders := args.values(use.Output); len(folders) > 0 {
 		operands = append(operands, folders[0]+"/")
 	}
-	if len(operands) < 2 {
+	if use.role == linker && len(operands) == 1 {
+		operands = append(operands, ".")
+	}
+	if len(operands) < 2 || args.has(use.Quiet) {
 		return
 	}
 	sources, target := operands[:len(operands)-1], operands[len(operands)-1]
-	isFolder := len(sources) > 1 || strings.HasSuffix(target, "/") || path.Base(target) == "." || path.Base(target) == ".."
+	isFolder := len(sources) > 1 || isSurelyFolder(target) && !args.has("T no-target-directory")
 	for _, source := range sources {
-		if target == "/dev/stdout" {
+		one := transfer{kind: use.role, from: source, deep: mayBeFolder(source) && args.has(use.Recursive)}
+		copiesContents := strings.HasSuffix(source, "/.") || use.name == "rsync" && strings.HasSuffix(source, "/")
+		var targets []string
+		if !isFolder || copiesContents {
+			targets = append(targets, target)
+		}
+		if (isFolder || mayBeFolder(target)) && !copiesContents {
+			targets = append(targets, target+"/"+path.Base(withoutRevision(source)))
+		}
+		switch {
+		case target == "/dev/stdout":
 			w.read(f, Read{Path: source})
-		}
-		if !isFolder {
-			w.write(f, Write{Path: target, From: source})
-		}
-		if isFolder || path.Ext(target) == "" {
-			w.write(f, Write{Path: target + "/" + source[strings.LastIndexByte(source, '/')+1:], From: source})
-		}
-	}
-	if p.role == mover {
-		w.remove(f, sources...)
-	}
-}
-
-// query takes the client of a database that is a file: its first operand, which the
-// SQL after it reads or writes. SQL that cannot be seen is taken to write.
-func (w *walker) query(args []string, f *frame) {
-	file := slices.IndexFunc(args, func(arg string) bool {
-		return !strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "./") && !strings.HasPrefix(arg, ".timeout")
-	})
-	if file < 0 {
-		return
-	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(args[file], "file:"), "?")
-	sql := strings.Join(slices.Concat(args[:file], args[file+1:], []string{input(f)}), "\n")
-	if !slices.Contains(args, "-readonly") && (snippet.IsWritingSQL(sql) || f.fed && input(f) == "") {
-		w.write(f, Write{Path: name})
-	} else {
-		w.read(f, Read{Path: name})
-	}
-}
-
-// listing returns what ls prints: each operand, or if that looks like a folder, all in it.
-func listing(operands []string, f *frame) (names []string) {
-	if len(operands) == 0 {
-		operands = []string{"."}
-	}
-	for _, name := range operands {
-		if name = Resolve(f.cwd, name); path.Ext(name) == "" && !strings.HasSuffix(name, "*") {
-			name += "/*"
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-// find returns what it finds as globs, and runs -exec or -delete on them.
-func (w *walker) find(args []string, f *frame) (names []string) {
-	for len(args) > 0 && listed("-H -L -P", args[0]) {
-		args = args[1:]
-	}
-	tests := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
-	if tests < 0 {
-		tests = len(args)
-	}
-	var globs, folders, action []string
-	for i := tests; i+1 < len(args) && action == nil; i++ {
-		switch value := args[i+1]; {
-		case listed("-exec -execdir", args[i]):
-			action = args[i+1:]
-		case i > 0 && listed("! -not", args[i-1]), i+2 < len(args) && args[i+2] == "-prune":
-		case listed("-name -iname", args[i]):
-			globs = append(globs, value)
-		case listed("-path -ipath -wholename", args[i]):
-			folders = append(folders, value)
-		case listed("-regex -iregex", args[i]):
-			folders = append(folders, strings.NewReplacer(".*", "*", ".+", "*", `\.`, ".", "$", "").Replace(value))
-		}
-	}
-	for _, root := range orElse(args[:tests], ".") {
-		for _, whole := range orElse(folders, "*") {
-			for _, glob := range orElse(globs, path.Base(whole)) {
-				if w.spend(len(root) + len(whole) + len(glob)) {
-					names = append(names, found(Resolve(f.cwd, root), whole, glob))
+		case !isOnAnotherHost(target):
+			for _, to := range targets {
+				one.to = to
+				if use.role == linker && args.has("s symbolic") && !args.has("r relative") {
+					one.from = Resolve(path.Dir(Resolve(f.cwd, to)), source)
 				}
+				w.transfer(f, one)
 			}
 		}
 	}
-	if slices.Equal(args[tests:], []string{"-delete"}) {
-		w.remove(f, args[:tests]...)
+	for _, source := range sources {
+		if use.role == mover {
+			w.remove(f, Removal{Path: source, Recursive: true})
+		}
 	}
-	if slices.Contains(args, "-delete") {
-		w.remove(f, names...)
-	}
-	if end := slices.IndexFunc(action, func(arg string) bool { return arg == ";" || arg == "+" }); end > 0 {
-		return w.runEach(action[:end], "{}", names, f)
-	}
-	return names
 }
 
-// found joins a root of find, the folder of its -path and its -name.
-func found(root, whole, name string) string {
-	if path.IsAbs(whole) {
-		root = ""
-	}
-	return path.Join(root, path.Dir(whole), name)
+func isOnAnotherHost(name string) bool {
+	host, _, found := strings.Cut(name, ":")
+	return found && !HasDrive(name) && !strings.HasPrefix(host, "/") && !strings.HasPrefix(host, ".")
 }
 
-func orElse(list []string, fallback string) []string {
-	if len(list) == 0 {
-		return []string{fallback}
+// transfer notes the write of a copy, a link or a move, and what the new file then is.
+func (w *walker) transfer(f *frame, t transfer) {
+	if isStream(t.to) || f.remote != "" {
+		return
 	}
-	return list
+	from, to := Resolve(f.cwd, t.from), Resolve(f.cwd, t.to)
+	original := w.session.runnable(from)
+	sources := append(w.session.Sources(from), Read{Path: from})
+	targets := w.session.LinkTargets(from)
+	if t.kind != copier { // A link or a move replaces a link that is there, and a copy writes through it.
+		w.session.set(to, file{})
+	}
+	if !isSurelyFolder(t.to) || !t.deep {
+		w.write(f, Write{Path: to, From: from})
+	}
+	if t.deep {
+		w.write(f, Write{Path: to, From: from, Deep: true})
+	}
+
+	w.session.Wrote(to, original.outline, true)
+	known := w.session.file(to)
+	known.whole = original.whole
+	switch {
+	case t.kind == linker && from != to:
+		known.targets = append(targets[:min(len(targets), maxSources)], from)
+	case t.kind == mover:
+		known.targets = original.targets
+	}
+	w.session.set(to, known)
+	for _, source := range sources {
+		w.noteCopy(source, to)
+	}
 }

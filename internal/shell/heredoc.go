@@ -1,36 +1,25 @@
 package shell
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"bro-audit/internal/lazy"
-	"bro-audit/internal/shell/snippet"
 )
 
-var (
-	plainHeredoc = lazy.Regexp(`^<< ?'\w+'$`)
-	anyHeredoc   = lazy.Regexp(`(?:^|[^<])<<-?\s*\\?["']?([A-Za-z_][\w.-]*)`)
-)
+var heredocOpener = lazy.Regexp(`(?:^|[^<])<<-?\s*\\?["']?([A-Za-z_][\w.-]*)`)
 
-// WithoutHeredocs removes the bodies of here-documents, which are written contents.
-// Of a body that is run, it keeps enough for Analyze to find what it does.
+// WithoutHeredocs removes the bodies of here-documents, which are written contents. Of a body that is run, applied
+// or saved as a file that can be run, it keeps the outline, so that Analyze finds the same effects.
 func WithoutHeredocs(command string) string { return withoutHeredocs(command, 0) }
 
-// withoutHeredocs takes a command that is so many here-documents down.
+// withoutHeredocs takes a command that stands inside so many other texts.
 func withoutHeredocs(command string, depth int) string {
-	first := strings.Index(command, "<<")
-	if first < 0 {
+	if !strings.Contains(command, "<<") {
 		return command
-	}
-	if depth > 8 {
-		return cutByLines(command)
-	}
-	if short, ok := withoutPlainHeredoc(command, first, depth); ok {
-		return short
 	}
 	if len(command) > 4*maxLength {
 		return cutByLines(command)
@@ -41,86 +30,130 @@ func withoutHeredocs(command string, depth int) string {
 	}
 	var out strings.Builder
 	done := 0
-	for r, reader := range heredocs(file) {
-		if r.Hdoc == nil || int(r.Hdoc.Pos().Offset()) < done {
+	for _, doc := range heredocs(file) {
+		start := int(doc.body.Pos().Offset())
+		if start < done || start > len(command) {
 			continue
 		}
 		// A body's extent includes its closing delimiter, which must stay.
-		start, end := int(r.Hdoc.Pos().Offset()), min(int(r.Hdoc.End().Offset()), len(command))
-		end = start + strings.LastIndexByte(command[start:max(start, end)], '\n') + 1
+		end := max(start, min(int(doc.body.End().Offset()), len(command)))
+		end = start + strings.LastIndexByte(command[start:end], '\n') + 1
 		out.WriteString(command[done:start])
-		out.WriteString(remains(reader, command[start:end], depth))
+		out.WriteString(doc.remains(command[start:end], depth))
 		done = end
 	}
 	return out.String() + command[done:]
 }
 
-// heredocs yields each here-document, and the statement that reads it: its own, or
-// the one that cat pipes it into.
-func heredocs(file *syntax.File) iter.Seq2[*syntax.Redirect, *syntax.Stmt] {
-	return func(yield func(*syntax.Redirect, *syntax.Stmt) bool) {
-		var pipe *syntax.BinaryCmd
-		for node := range syntax.Preorder(file) {
-			switch node := node.(type) {
-			case *syntax.BinaryCmd:
-				pipe = node
-			case *syntax.Stmt:
-				for _, r := range node.Redirs {
-					reader := node
-					if pipe != nil && pipe.Op == syntax.Pipe && pipe.X == node && slices.Equal(literals(node), []string{"cat"}) {
-						reader = pipe.Y
-					}
-					if (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !yield(r, reader) {
-						return
-					}
+// heredoc is a here-document, and the statement that reads it: its own, or the one that cat pipes it into.
+type heredoc struct {
+	body   *syntax.Word
+	reader *syntax.Stmt
+}
+
+// heredocs returns the here-documents that have a body, in the order of the text.
+func heredocs(file *syntax.File) (docs []heredoc) {
+	pipedInto := map[*syntax.Stmt]*syntax.Stmt{}
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.BinaryCmd:
+			left := node.X
+			if inner, ok := left.Cmd.(*syntax.BinaryCmd); ok && inner.Op == syntax.Pipe {
+				left = inner.Y
+			}
+			if node.Op == syntax.Pipe && slices.Equal(literals(left), []string{"cat"}) {
+				pipedInto[left] = node.Y
+			}
+		case *syntax.Stmt:
+			for _, r := range node.Redirs {
+				if r.Hdoc != nil && len(r.Hdoc.Parts) > 0 {
+					docs = append(docs, heredoc{body: r.Hdoc, reader: cmp.Or(pipedInto[node], node)})
 				}
 			}
 		}
 	}
+	slices.SortFunc(docs, func(a, b heredoc) int { return cmp.Compare(a.body.Pos().Offset(), b.body.Pos().Offset()) })
+	return docs
 }
 
-// withoutPlainHeredoc spares the parser the body of the usual kind of command, whose
-// only here-document starts with <<'WORD' at the end of a line. It cuts the body
-// out first, and then confirms that it was one: at a glance after a plain cat, or else by the parser.
-func withoutPlainHeredoc(command string, at, depth int) (short string, ok bool) {
-	operator, body, _ := strings.Cut(command[at:], "\n")
-	if !plainHeredoc().MatchString(operator) {
+// remains returns what is kept of the body.
+func (h heredoc) remains(body string, depth int) string {
+	if name, isSaved := savedAs(h.reader); isSaved && depth == 0 {
+		return cmp.Or(string(OutlineOf(name, body)), h.commands(depth))
+	} else if isSaved {
+		in := cmp.Or(Outline(body).language(), languageOf(name, body))
+		return string(newOutline(in, reduce(in, body, depth+1)))
+	}
+	switch in := languageRead(h.reader); in {
+	case "":
+		return h.commands(depth)
+	case shellLanguage:
+		return cmp.Or(reduce(in, body, depth+1), ":\n")
+	case patchLanguage:
+		return reduce(in, body, depth+1)
+	default:
+		return digestMark + cmp.Or(digestOf(body), "00000000") + "\n" + reduce(in, body, depth+1)
+	}
+}
+
+// commands returns the outlines of the commands that the shell runs to fill in the body.
+func (h heredoc) commands(depth int) string {
+	var out strings.Builder
+	for _, part := range h.body.Parts {
+		var text strings.Builder
+		if inner, ok := part.(*syntax.CmdSubst); ok && !inner.Backquotes && syntax.NewPrinter().Print(&text, inner) == nil {
+			command := strings.TrimSuffix(strings.TrimPrefix(text.String(), "$("), ")")
+			if outline := reduce(shellLanguage, command, depth+1); outline != "" && out.Len() < maxOutline {
+				out.WriteString("$( " + outline + ")\n")
+			}
+		}
+	}
+	return out.String()
+}
+
+// savedAs returns the file into which a statement copies its input, if it does.
+func savedAs(s *syntax.Stmt) (name string, isSaved bool) {
+	words := unwrapped(literals(s))
+	if len(words) == 0 {
 		return "", false
 	}
-	end := lineIndex(body, strings.Trim(operator, "<' "))
-	if end < 0 || len(command)-end > maxLength || strings.Contains(body, "<<") || strings.Contains(body[:end], "\r") || strings.Contains(body[:end], "\x00") {
-		return "", false
-	}
-	head := command[:len(command)-len(body)]
-	if endsInCat(command[:at]) {
-		return head + body[end:], true
-	}
-	file, err := parseShell(head + body[end:])
-	if err != nil {
-		return "", false
-	}
-	for _, reader := range heredocs(file) {
-		return head + remains(reader, body[:end], depth) + body[end:], true
+	switch use := lookUp(words); use.name {
+	case "tee", "sponge":
+		return orElse(use.parse().operands, "")[0], true
+	case "dd":
+		return orElse(after("of=", use.args), "")[0], true
+	case "cat":
+		if at := slices.IndexFunc(s.Redirs, diverts); at >= 0 {
+			return literal(s.Redirs[at].Word), true
+		}
 	}
 	return "", false
 }
 
-// endsInCat reports whether text is so plain that no parser is needed to see it end in
-// the words of a cat command. That is how agents write files and commit messages.
-func endsInCat(text string) bool {
-	const unplain = "\\`'#$(<"
-	at := strings.LastIndex(text, "cat ")
-	if at < 0 || strings.ContainsAny(text[at:], unplain+`");&|`+"\n") {
-		return false
+// languageRead returns the language in which a statement runs its input, or "" if it does not run it.
+func languageRead(s *syntax.Stmt) language {
+	words := unwrapped(literals(s))
+	if len(words) == 0 {
+		return ""
 	}
-	before, substituted := strings.CutSuffix(text[:at], `"$(`)
-	return (substituted || before == "" || strings.HasSuffix(before, " && ")) &&
-		!strings.ContainsAny(before, unplain) && strings.Count(before, `"`)%2 == 0
-}
-
-// lineIndex returns where the first line of text starts that is word and no more, or -1.
-func lineIndex(text, word string) int {
-	return strings.Index("\n"+text+"\n", "\n"+word+"\n")
+	use := lookUp(words)
+	if use.role == remote {
+		_, words = use.remoteCommand(use.parse())
+		use = lookUp(orElse(unwrapped(words), "sh"))
+	}
+	args := use.parse()
+	hasScript := len(args.operands) > 0 && !isStream(args.operands[0])
+	switch {
+	case use.role == posixShell && (!hasScript || args.has("s")), listed("source .", use.name) && !hasScript:
+		return shellLanguage
+	case use.role == interpreter && !hasScript && !args.has(use.Script):
+		return language(use.Language)
+	case use.role == patcher:
+		return patchLanguage
+	case use.role == database || use.role == client:
+		return sqlLanguage
+	}
+	return ""
 }
 
 // cutByLines is for a command that the parser cannot take. It drops the lines
@@ -133,31 +166,10 @@ func cutByLines(command string) string {
 			continue
 		}
 		out.WriteString(line)
-		if closer = ""; strings.Contains(line, "<<") {
-			if m := anyHeredoc().FindStringSubmatch(line); m != nil {
-				closer = m[1]
-			}
+		closer = ""
+		if match := heredocOpener().FindStringSubmatch(line); match != nil {
+			closer = match[1]
 		}
 	}
 	return out.String()
-}
-
-// remains returns what is kept of a body that a statement reads. For a shell it is more
-// commands. For an interpreter or a database it is an outline, and otherwise nothing.
-func remains(reader *syntax.Stmt, body string, depth int) string {
-	words := unwrapped(literals(reader))
-	if len(words) == 0 {
-		return ""
-	}
-	switch p, _ := lookUp(words); {
-	case p.role == posixShell:
-		return withoutHeredocs(body, depth+1)
-	case p.role == interpreter:
-		return snippet.Outline(body)
-	case p.role != database:
-		return ""
-	case snippet.IsWritingSQL(body):
-		return "UPDATE;\n"
-	}
-	return "SELECT;\n"
 }

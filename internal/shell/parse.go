@@ -30,8 +30,10 @@ func parseShell(text string) (*syntax.File, error) {
 type shallowReader struct{ text *strings.Reader }
 
 func (r shallowReader) Read(p []byte) (int, error) {
-	const maxFrames, harmless = 16 * maxDepth, 8 << 10 // no stack runs out over so few bytes
-	if read := int(r.text.Size()) - r.text.Len(); read > harmless && r.text.Len() > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+	const maxFrames = 16 * maxDepth
+	const harmless = 8 << 10 // No stack runs out over so few bytes.
+	read := int(r.text.Size()) - r.text.Len()
+	if read > harmless && r.text.Len() > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
 	return r.text.Read(p)

@@ -3,6 +3,8 @@ package shell
 import (
 	"path"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Resolve returns name as seen from cwd, cleaned and with forward slashes.
@@ -38,4 +40,62 @@ func SameFile(a, b string) bool {
 		return !path.IsAbs(short) && strings.HasSuffix(long, "/"+short)
 	}
 	return a == b || endsIn(a, b) || endsIn(b, a)
+}
+
+// IsComputed reports whether a path has a part that only running the command would give.
+func IsComputed(path string) bool { return strings.Contains(path, "$") }
+
+// Fits reports whether a resolved operand, which may be a glob or what find gives, is or covers a file.
+// A folder does not cover the files in it.
+func Fits(pattern, file string) bool {
+	if SameFile(pattern, file) {
+		return true
+	}
+	if !isGlob(pattern) || IsComputed(pattern) {
+		return false
+	}
+	skipsHidden := strings.HasPrefix(path.Base(pattern), "*") && !strings.Contains(pattern, "**")
+	if skipsHidden && strings.HasPrefix(path.Base(file), ".") {
+		return false
+	}
+	if HasDrive(file) {
+		pattern, file = strings.ToLower(pattern), strings.ToLower(file)
+	}
+	if !path.IsAbs(pattern) && !HasDrive(pattern) {
+		pattern = "**/" + strings.TrimPrefix(pattern, "~/")
+	}
+	return doublestar.MatchUnvalidated(pattern, file)
+}
+
+// MayChange reports whether a file is one of those that a deep write may change.
+func (w Write) MayChange(file string) bool { return w.Deep && isBelow(w.Path, w.Only, file) }
+
+// MayRemove reports whether a file is one of those that a deep removal may remove.
+func (r Removal) MayRemove(file string) bool { return r.Deep && isBelow(r.Path, r.Only, file) }
+
+// isBelow reports whether a folder holds a file at any depth, and the file's name fits a glob if that is not "".
+func isBelow(folder, only, file string) bool {
+	if only != "" && !doublestar.MatchUnvalidated(only, path.Base(file)) {
+		return false
+	}
+	for above := path.Dir(file); above != file; above = path.Dir(file) {
+		if Fits(folder, above) {
+			return true
+		}
+		file = above
+	}
+	return false
+}
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+func isStream(name string) bool { return name == "" || name == "-" || strings.HasPrefix(name, "/dev/") }
+
+func isSurelyFolder(name string) bool {
+	return strings.HasSuffix(name, "/") || path.Base(name) == "." || path.Base(name) == ".."
+}
+
+// mayBeFolder reports whether a name has no extension. Only the disk could tell whether it is a folder's.
+func mayBeFolder(name string) bool {
+	return isSurelyFolder(name) || !strings.Contains(strings.TrimPrefix(path.Base(name), "."), ".")
 }

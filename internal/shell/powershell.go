@@ -8,10 +8,9 @@ import (
 	"bro-audit/internal/lazy"
 )
 
-// AnalyzePowerShell is Analyze for PowerShell. It takes each pipeline, whatever block
-// or bracket it stands in, and turns its cmdlets into the programs that do the same.
+// AnalyzePowerShell is Analyze for PowerShell.
 func AnalyzePowerShell(command, cwd string, env func(string) string) Script {
-	return analyze(command, cwd, env, (*walker).powerShell)
+	return (&Session{Env: env}).AnalyzePowerShell(command, cwd)
 }
 
 var (
@@ -47,20 +46,25 @@ func (w *walker) powerShell(text string, f *frame) []string {
 		case token == "(" && len(words) == 1 && strings.Contains(words[0], "::"): // [IO.File]::ReadAllText(path)
 			words[0] = words[0][strings.LastIndexByte(words[0], ':')+1:]
 		case token == "(" && i+1 < len(tokens) && strings.EqualFold(tokens[i+1], "Join-Path") && i+4 < len(tokens):
-			words, i = append(words, w.expand(tokens[i+2], f)+"/"+w.expand(tokens[i+3], f)), i+4
+			words = append(words, w.expand(tokens[i+2], f)+"/"+w.expand(tokens[i+3], f))
+			i += 4
 		case token == "=" && i > 0 && strings.HasPrefix(tokens[i-1], "$"):
-			variable, words = strings.ToLower(tokens[i-1][1:]), nil
+			variable = strings.ToLower(tokens[i-1][1:])
+			words = nil
 		case strings.HasSuffix(token, ">") && token[0] != '2' && i+1 < len(tokens):
-			output, i = w.expand(tokens[i+1], f), i+1
+			i++
+			output = w.expand(tokens[i], f)
 		case token == "&&" || len(token) == 1 && strings.Contains("|;\n(){}", token):
 			names := w.cmdlet(words, output, isSilentCmdlet(token, tokens[min(i+1, len(tokens)-1)]), f)
 			if variable != "" && len(words) > 0 {
 				f.set(variable, orElse(names, words[0])...)
 			}
 			if len(names) > 0 {
-				f.last = names
+				f.set("_", names...)
 			}
-			f.names, f.fed, f.piped = names, token == "|", token == "|"
+			f.names = names
+			f.piped = token == "|"
+			f.fed = f.piped
 			words, variable, output = nil, "", ""
 		default:
 			words = append(words, w.expand(token, f))
@@ -107,7 +111,7 @@ func (w *walker) cmdlet(words []string, output string, swallowed bool, f *frame)
 	defer func(shown bool) { f.shown = shown }(f.shown)
 	f.shown = f.shown && output == "" && !swallowed
 	defer func() {
-		if output != "$null" {
+		if output != "$null" && w.current >= 0 {
 			w.write(f, Write{Path: output, Redirected: true})
 		}
 	}()
@@ -121,7 +125,8 @@ func (w *walker) cmdlet(words []string, output string, swallowed bool, f *frame)
 	if program == "grep" && named["pattern"] == nil && len(positional) > 0 {
 		positional = positional[1:]
 	}
-	if files = slices.Concat(files, positional, named["destination"]); len(files) == 0 && f.piped && program != "tee" {
+	files = slices.Concat(files, positional, named["destination"])
+	if len(files) == 0 && f.piped && program != "tee" {
 		files = f.names
 	}
 	switch filter := slices.Concat(named["filter"], named["include"]); {
@@ -134,12 +139,20 @@ func (w *walker) cmdlet(words []string, output string, swallowed bool, f *frame)
 	case program == "ls" && len(filter) > 0:
 		files = []string{path.Join(orElse(files, ".")[0], filter[0])}
 	}
-	return w.run(append([]string{program, "--"}, files...), f)
+	command := []string{program}
+	if named["recurse"] != nil && listed("rm cp", program) {
+		command = append(command, "-r")
+	}
+	if named["whatif"] != nil {
+		command = append(command, "--dry-run")
+	}
+	return w.run(slices.Concat(command, []string{"--"}, files), f)
 }
 
 // parameters splits a cmdlet's arguments. A switch has one empty value.
 func parameters(args []string) (named map[string][]string, positional []string) {
-	const switches = "raw wait force recurse file directory name quiet list simplematch casesensitive allmatches notmatch append nonewline"
+	const switches = "raw wait force recurse file directory name quiet list simplematch casesensitive allmatches " +
+		"notmatch append nonewline whatif"
 	named = map[string][]string{}
 	for i := 0; i < len(args); i++ {
 		switch name, isNamed := strings.CutPrefix(strings.ToLower(args[i]), "-"); {
@@ -148,7 +161,8 @@ func parameters(args []string) (named map[string][]string, positional []string) 
 		case listed(switches, name) || i+1 == len(args):
 			named[name] = []string{""}
 		default:
-			named[name], i = append(named[name], args[i+1]), i+1
+			i++
+			named[name] = append(named[name], args[i])
 		}
 	}
 	return named, positional

@@ -1,12 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"bro-audit/internal/shell/snippet"
 )
 
 // run takes one simple command.
@@ -15,134 +14,137 @@ func (w *walker) run(words []string, f *frame) []string {
 		return nil
 	}
 	return w.descend(func() []string {
-		p, args := lookUp(words)
-		name := programName(words[0])
-		if p.role == wrapper {
-			return w.unwrap(name, p, parse(args, p.Valued, true), f)
-		}
 		w.spend(stepWork * len(words))
+		use := lookUp(words)
+		args := use.parse()
+		script, isScript := w.scriptAt(words[0], f)
+		if use.role == wrapper && !isScript {
+			if settings, inner := use.wrapped(args); len(inner) > 0 {
+				f.pending.settings = slices.Concat(f.pending.settings, settings)
+				return w.unwrap(use, args, inner, f)
+			}
+		}
+
 		named := words
-		if name != words[0] {
+		if name := cmp.Or(programName(words[0]), unknownValue); name != words[0] {
 			named = append([]string{name}, words[1:]...)
 		}
-		w.Commands = append(w.Commands, Command{
-			Words: slices.Clip(named), Text: f.typed, Settings: f.settings,
-			Dir: f.cwd, Fed: f.fed, Piped: f.piped, Guarded: f.guarded,
-		})
-		f.typed, f.settings = "", nil
+		w.begin(named, f)
+		defer func(index int) { w.current = index }(w.current)
 		if body, ok := w.functions[words[0]]; ok {
 			return w.invoke(words, body, f)
 		}
-		if name == "git" {
-			return w.git(parse(words[1:], programs()[name].Valued, true), f)
+		f = f.inFolders(slices.Concat(use.dirs, args.values(use.Chdir)))
+		w.command().Dir = f.cwd
+		w.mentionArguments(words[0], use, args, f)
+		switch {
+		case use.isDryRun(args):
+			w.command().DryRun = true
+		case use.asksForHelp(args):
+		case isScript:
+			return w.runFile(script, words[1:], f)
+		default:
+			return w.apply(use, args, f)
 		}
-		return w.apply(name, p, args, f)
+		return nil
 	})
 }
 
+// mentionArguments notes the paths that the current command names.
+func (w *walker) mentionArguments(program string, use usage, args arguments, f *frame) {
+	if use.role == talker {
+		return
+	}
+	if use.role == "" && strings.Contains(program, "/") {
+		w.mention(f, program)
+	}
+	for _, operand := range args.operands {
+		if HasDrive(operand) || !strings.ContainsAny(operand, " \n=:,;(") {
+			w.mention(f, operand)
+		} else if use.role != posixShell {
+			w.mentionInside(f, operand)
+		}
+	}
+	for _, option := range args.options {
+		if !listed(use.Script, option.name) && (use.role == editor || !listed(use.Text, option.name)) {
+			w.mentionInside(f, option.value)
+		}
+	}
+}
+
 // apply notes what a program does with its arguments.
-func (w *walker) apply(name string, p *program, args []string, f *frame) []string {
-	switch p.role {
-	case printer:
-		return w.print(p, parse(args, p.Valued, false), f)
+func (w *walker) apply(use usage, args arguments, f *frame) []string {
+	switch use.role {
+	case talker:
+		return w.talk(use, args, f)
 	case posixShell:
-		return w.shell(parse(args, p.Valued, true), f)
-	case interpreter:
-		w.inline(strings.Join(append(parse(args, p.Valued, true).values(p.Script), input(f)), "\n"), f)
-	case database:
-		w.query(args, f)
+		return w.shell(args, f)
+	case printer:
+		return w.print(use, args, f)
 	case writer:
-		w.writeAll(p, parse(args, p.Valued, false), f)
-	case copier, mover:
-		w.copy(p, parse(args, p.Valued, false), f)
+		w.writeAll(use, args, f)
+		return f.names
+	default:
+		f.printed.add("", false)
+	}
+
+	switch use.role {
+	case wrapper: // It has nothing to run.
+		w.command().harmless = listed("env command", use.name)
+		return args.operands
+	case remote:
+		w.runRemotely(use, args, f)
+	case interpreter:
+		return w.interpret(use, args, f)
+	case database, client:
+		w.query(use, args, f)
+	case fetcher:
+		w.fetch(use, args, f)
+	case editor:
+		w.editAll(args, f)
+	case formatter:
+		w.format(use, args, f)
+	case patcher:
+		w.patch(use, args, f)
+	case copier, linker, mover:
+		w.copyAll(use, args, f)
 	case remover:
-		if a := parse(args, p.Valued, false); !a.has(p.Quiet) {
-			w.remove(f, a.operands...)
-		}
+		w.removeAll(use, args, f)
+	case owner:
+		w.changeMode(use, args, f)
+	case archiver:
+		w.archive(use, args, f)
+	case commander:
+		return w.runRecipes(use, args, f)
 	default:
-		return w.builtin(name, args, f)
+		return w.builtin(use, args, f)
 	}
 	return nil
 }
 
-// builtin takes the programs that change the shell, list names, or have a syntax of their own.
-func (w *walker) builtin(name string, args []string, f *frame) []string {
-	switch name {
-	case "cd", "pushd":
-		dirs := parse(args, "", true).operands
-		if len(dirs) == 0 {
-			dirs = w.lookup("HOME", f)
+// unwrap runs the command that a wrapper has.
+func (w *walker) unwrap(use usage, args arguments, words []string, f *frame) []string {
+	f.pending.launchers = append(slices.Clip(f.pending.launchers), use.name)
+	f = f.inFolders(slices.Concat(use.dirs, args.values(use.Chdir)))
+	switch use.name {
+	case "watch":
+		return w.run([]string{"sh", "-c", strings.Join(words, " ")}, f)
+	case "xargs", "parallel":
+		marks := args.values("I J")
+		if len(marks) == 0 && slices.Contains(words, "{}") {
+			marks = []string{"{}"}
 		}
-		dir := dirs[0]
-		if name == "pushd" {
-			f.dirs = append(slices.Clip(f.dirs), f.cwd)
+		if len(marks) > 0 && marks[0] != "" {
+			return w.runEach(words, marks[0], f.names, f)
 		}
-		if dir == "-" {
-			dir = w.lookup("OLDPWD", f)[0]
-		}
-		f.enter(dir)
-	case "popd":
-		if last := len(f.dirs) - 1; last >= 0 {
-			f.enter(f.dirs[last])
-			f.dirs = f.dirs[:last]
-		}
-	case "pwd":
-		return []string{f.cwd}
-	case "echo", "printf", "realpath", "readlink":
-		return parse(args, "", true).operands
-	case "ls":
-		return listing(parse(args, "", false).operands, f)
-	case "find":
-		return w.find(args, f)
-	case "read":
-		for _, variable := range parse(args, "d p", false).operands {
-			f.set(variable, f.names...)
-		}
-	case "eval":
-		return w.source(strings.Join(args, " "), f)
-	case "trap":
-		return w.source(orElse(args, "")[0], f.subshell())
-	case "pwsh", "powershell", "cmd":
-		if i := slices.IndexFunc(args, func(arg string) bool { return listed("-c -command /c //c", strings.ToLower(arg)) }); i >= 0 {
-			return w.powerShell(strings.Join(args[i+1:], " "), f.subshell())
-		}
-	case "dd":
-		outputs := after("of=", args)
-		for _, output := range outputs {
-			w.write(f, Write{Path: output})
-		}
-		if len(outputs) == 0 {
-			w.readAll(f, after("if=", args))
-		}
-	}
-	return nil
-}
-
-func (w *walker) unwrap(name string, p *program, a arguments, f *frame) []string {
-	settings, words := p.wrapped(a)
-	f.settings = slices.Concat(f.settings, settings)
-	if dirs := a.values(p.Chdir); len(dirs) > 0 {
-		f = f.subshell()
-		f.enter(dirs[0])
-	}
-	switch marks := a.values("I J"); {
-	case name == "watch":
-		return w.source(strings.Join(words, " "), f.subshell())
-	case name != "xargs" && name != "parallel":
-	case len(marks) > 0 && marks[0] != "":
-		return w.runEach(words, marks[0], f.names, f)
-	default:
-		words = slices.Concat(words, f.names)
+		return w.run(slices.Concat(words, orElse(f.names, unknownValue)), f)
 	}
 	return w.run(words, f)
 }
 
 // runEach runs a command once for each name, put in the place of mark.
-func (w *walker) runEach(words []string, mark string, names []string, f *frame) (out []string) {
-	if len(names) == 0 {
-		names = []string{unknownValue}
-	}
-	for _, name := range names {
+func (w *walker) runEach(words []string, mark string, names []string, f *frame) (listed []string) {
+	for _, name := range orElse(names, unknownValue) {
 		filled := slices.Clone(words)
 		for i, word := range words {
 			if !w.spend(len(word) + len(name)*strings.Count(word, mark)) {
@@ -150,82 +152,33 @@ func (w *walker) runEach(words []string, mark string, names []string, f *frame) 
 			}
 			filled[i] = strings.ReplaceAll(word, mark, name)
 		}
-		sub := f.subshell()
-		sub.names = nil
-		out = append(out, w.run(filled, sub)...)
+		inner := f.subshell()
+		inner.names = nil
+		listed = append(listed, w.run(filled, inner)...)
 	}
-	return out
+	return listed
 }
 
-// input returns the text on standard input, as far as the command line has it.
-func input(f *frame) string {
-	if f.text != "" || !f.piped {
-		return f.text
+// runRemotely takes a launcher that runs its command on another host, or in a container.
+func (w *walker) runRemotely(use usage, args arguments, f *frame) {
+	where, words := use.remoteCommand(args)
+	if len(words) == 0 && f.fed {
+		words = []string{"sh"}
 	}
-	return strings.ReplaceAll(strings.Join(f.names, " "), `\n`, "\n") // echo and printf
-}
-
-func (w *walker) shell(a arguments, f *frame) []string {
-	sub := f.subshell()
-	if !a.has("c") || len(a.operands) == 0 {
-		sub.text, sub.names, sub.fed, sub.piped = "", nil, false, false
-		return w.source(input(f), sub)
-	}
-	sub.setParameters(a.operands[1:])
-	return w.source(a.operands[0], sub)
+	w.command().Unknown = len(words) == 0 || args.has("v volume mount") && use.name != "ssh"
+	w.command().harmless = !w.command().Unknown && use.verb() != "run"
+	inner := w.within(f)
+	inner.remote = cmp.Or(where, unknownValue)
+	inner.cwd = ""
+	w.run(words, inner)
 }
 
 // invoke runs a shell function. Its own name means the program again inside it, which ends any recursion.
 func (w *walker) invoke(words []string, body *syntax.Stmt, f *frame) []string {
 	delete(w.functions, words[0])
 	defer func() { w.functions[words[0]] = body }()
-	sub := f.subshell()
-	sub.script = "" // the body may be of another text
-	sub.setParameters(words)
-	return w.stmt(body, sub)
-}
-
-func (w *walker) git(a arguments, f *frame) []string {
-	if len(a.operands) == 0 {
-		return nil
-	}
-	f = f.subshell()
-	for _, dir := range a.values("C") {
-		f.enter(dir)
-	}
-	w.Commands[len(w.Commands)-1].Dir = f.cwd
-	if slices.Equal(a.operands, []string{"rev-parse", "--show-toplevel"}) {
-		return []string{w.root}
-	}
-	p, args := lookUp(append([]string{"git"}, a.operands...))
-	if p.role == printer && p.Script == "" {
-		args = slices.Clone(args)
-		for i, arg := range args {
-			if _, file, ok := strings.Cut(arg, ":"); ok && !strings.HasPrefix(arg, "-") && !HasDrive(arg) { // HEAD:file
-				args[i] = file
-			}
-		}
-	}
-	return w.apply("git", p, args, f)
-}
-
-// inline takes a program in another language.
-func (w *walker) inline(code string, f *frame) {
-	if !w.spend(len(code)) {
-		return
-	}
-	for _, effect := range snippet.Effects(code) {
-		switch effect.Kind {
-		case snippet.Reads:
-			w.read(f, Read{Path: effect.Target})
-		case snippet.Writes:
-			w.write(f, Write{Path: effect.Target})
-		case snippet.Removes:
-			w.remove(f, effect.Target)
-		case snippet.Runs:
-			sub := f.subshell()
-			sub.text, sub.names, sub.fed, sub.piped = "", nil, false, false
-			w.source(effect.Target, sub)
-		}
-	}
+	w.command().harmless = true
+	inner := w.within(f)
+	inner.setParameters(slices.Concat(w.lookup("0", f)[:1], words[1:]))
+	return w.stmt(body, inner)
 }

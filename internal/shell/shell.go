@@ -1,17 +1,10 @@
-// Package shell works out, without running it, what a shell command does: which
-// programs it runs, and which files it prints, writes and removes. It is the one
-// account of that, for ingest and for metrics; programs.toml has its facts.
+// Package shell works out, without running it, what a shell command does: which programs it runs, and which files
+// it prints, writes and removes. A command line goes in, and a [Script] comes out. programs.toml has its facts.
 //
-// It follows cd, pipes, subshells, variables, loops, functions, nested shells and
-// inline scripts. It cannot see into scripts on disk, and a value that only running
-// would give stays in a path as $name.
+// It follows cd, pipes, subshells, variables, loops, functions, nested shells and inline code. A [Session] also
+// follows the scripts, recipes, patches, copies and links that earlier calls left behind. Of a written text it needs
+// only the [Outline], which is safe to store. A value that only running would give stays in a path as $name.
 package shell
-
-import (
-	"cmp"
-
-	"mvdan.cc/sh/v3/syntax"
-)
 
 // Script is what a command line does.
 type Script struct {
@@ -22,6 +15,8 @@ type Script struct {
 	Copies   []Copy
 	Dir      string // the working folder afterwards
 	Exceeded Limit  // if it is not "", the rest is incomplete
+
+	left map[string]file // what it leaves behind, for Session.Remember
 }
 
 // Command is one simple command.
@@ -47,6 +42,8 @@ type Command struct {
 	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
 	Code   string
 	DryRun bool // it only says what it would do, so it has no writes or removals
+
+	harmless bool // its input or its code shows that it changes nothing itself
 }
 
 // Read is a file, or a glob of files, whose text reaches the command's output.
@@ -67,14 +64,16 @@ type Write struct {
 	Appends    bool   // it adds to the end of the file
 	Mode       bool   // it changes the file's permissions or owner, and not its text
 	Deep       bool   // Path is a folder, and any file below it may be changed
+	Only       string // with Deep, a glob of the only names that may be changed
 	By         int
 }
 
 // Removal is a file or a folder that the command removes.
 type Removal struct {
 	Path      string
-	Recursive bool // if Path is a folder, all that is below it goes too
-	Deep      bool // Path is a folder that stays, and any file below it may be removed
+	Recursive bool   // if Path is a folder, all that is below it goes too
+	Deep      bool   // Path is a folder that stays, and any file below it may be removed
+	Only      string // with Deep, a glob of the only names that may be removed
 	By        int
 }
 
@@ -103,88 +102,10 @@ const (
 	stepWork  = 64
 )
 
-// Analyze reads a POSIX command that starts in cwd. env gives the variables that
-// are known, and may be nil.
+// Analyze reads a POSIX command that starts in cwd, with nothing known of its session.
+// env gives the variables that are known, and may be nil.
 func Analyze(command, cwd string, env func(string) string) Script {
-	return analyze(command, cwd, env, (*walker).source)
-}
-
-func analyze(command, cwd string, env func(string) string, walk func(*walker, string, *frame) []string) Script {
-	cwd = Resolve("", cwd)
-	w, f := &walker{env: env, root: cmp.Or(cwd, ".")}, &frame{cwd: cwd, streams: streams{shown: true}}
-	walk(w, command, f)
-	w.Dir = f.cwd
-	return w.Script
-}
-
-// walker gathers a Script as it goes through the statements.
-type walker struct {
-	Script
-	env       func(string) string
-	root      string // the best guess at the project's: where the command starts
-	functions map[string]*syntax.Stmt
-	copied    map[string][]Read // by the file that they went into
-	depth     int
-	work      int
-}
-
-// spend counts some work, and reports whether the analysis can go on.
-func (w *walker) spend(work int) bool {
-	if w.work += stepWork + work; w.work > maxWork {
-		w.Exceeded = TooMuchWork
-	}
-	return w.Exceeded == ""
-}
-
-// read notes that the current command prints a file.
-func (w *walker) read(f *frame, r Read) {
-	if r.Path == "" || r.Path == "-" || !f.shown && len(f.outputs) == 0 {
-		return
-	}
-	r.Path = Resolve(f.cwd, r.Path)
-	for _, r := range append([]Read{r}, w.copied[r.Path]...) {
-		if r.By = len(w.Commands) - 1; f.shown && w.spend(0) {
-			w.Reads = append(w.Reads, r)
-		}
-		for _, output := range f.outputs {
-			w.noteCopy(r, output)
-		}
-	}
-}
-
-func (w *walker) readAll(f *frame, paths []string) {
-	for _, path := range paths {
-		w.read(f, Read{Path: path})
-	}
-}
-
-func (w *walker) noteCopy(from Read, to string) {
-	if w.copied == nil {
-		w.copied = map[string][]Read{}
-	}
-	if w.spend(0) {
-		w.Copies, w.copied[to] = append(w.Copies, Copy{from, to}), append(w.copied[to], from)
-	}
-}
-
-// write notes that the current command writes a file.
-func (w *walker) write(f *frame, out Write) {
-	if isStream(out.Path) {
-		return
-	}
-	if out.Path, out.By = Resolve(f.cwd, out.Path), len(w.Commands)-1; out.From != "" {
-		out.From = Resolve(f.cwd, out.From)
-		w.noteCopy(Read{Path: out.From}, out.Path)
-	}
-	w.Writes = append(w.Writes, out)
-}
-
-func (w *walker) remove(f *frame, paths ...string) {
-	for _, path := range paths {
-		if path != "" {
-			w.Removes = append(w.Removes, Removal{Path: Resolve(f.cwd, path), By: len(w.Commands) - 1})
-		}
-	}
+	return (&Session{Env: env}).Analyze(command, cwd)
 }
 
 // LimitOf returns the limit that a command is past, or "".

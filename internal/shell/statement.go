@@ -17,9 +17,10 @@ func (w *walker) source(text string, f *frame) []string {
 	if !w.spend(4 * len(text)) {
 		return nil
 	}
-	defer func(script string) { f.script = script }(f.script)
-	if f.script = ""; w.depth == 0 {
-		f.script = text
+	defer func(line string) { f.line = line }(f.line)
+	f.line = ""
+	if w.depth == 0 {
+		f.line = text
 	}
 	switch file, err := parseShell(text); {
 	case err == nil:
@@ -35,19 +36,6 @@ func (w *walker) source(text string, f *frame) []string {
 	return nil
 }
 
-// descend runs walk one level further down, unless a limit is in the way.
-func (w *walker) descend(walk func() []string) []string {
-	if w.depth >= maxDepth {
-		w.Exceeded = TooDeep
-	}
-	if !w.spend(0) {
-		return nil
-	}
-	w.depth++
-	defer func() { w.depth-- }()
-	return walk()
-}
-
 func (w *walker) stmts(list []*syntax.Stmt, f *frame) (names []string) {
 	for _, s := range list {
 		names = append(names, w.stmt(s, f)...)
@@ -58,15 +46,14 @@ func (w *walker) stmts(list []*syntax.Stmt, f *frame) (names []string) {
 func (w *walker) stmt(s *syntax.Stmt, f *frame) []string {
 	return w.descend(func() []string {
 		defer func(outer streams, guarded bool) { f.streams, f.guarded = outer, guarded }(f.streams, f.guarded)
-		cwd, first := f.cwd, len(w.Commands)
-		inputs, outputs := w.redirect(s, f)
+		first := len(w.Commands)
+		redirected := w.redirect(s, f)
 		names := w.compound(s.Cmd, f)
-		if len(w.Commands) == first && len(inputs)+len(outputs) > 0 { // "> file" alone
-			w.Commands = append(w.Commands, Command{Words: []string{":"}, Dir: cwd, Guarded: f.guarded})
-		}
-		w.readAll(f, inputs)
-		for _, output := range outputs {
-			w.write(f, Write{Path: output, Redirected: true})
+		if len(redirected.inputs)+len(redirected.outputs) > 0 {
+			if len(w.Commands) == first { // The statement is "> file" alone.
+				w.begin([]string{":"}, f)
+			}
+			w.finish(redirected, f)
 		}
 		return names
 	})
@@ -110,10 +97,13 @@ func (w *walker) compound(cmd syntax.Command, f *frame) (names []string) {
 		}
 	case *syntax.DeclClause:
 		w.assign(cmd.Args, f)
-		w.Commands = append(w.Commands, Command{Words: []string{cmd.Variant.Value}, Settings: settingsOf(cmd.Args), Dir: f.cwd})
+		f.pending.settings = settingsOf(cmd.Args)
+		w.begin([]string{cmd.Variant.Value}, f)
 	case *syntax.FuncDecl:
 		if cmd.Name != nil && cmd.Body != nil {
-			w.stmt(cmd.Body, f.subshell()) // it may be called in a way that cannot be seen
+			unseen := f.subshell() // It may be called in a way that cannot be seen.
+			unseen.setParameters(f.get("0"))
+			w.stmt(cmd.Body, unseen)
 			if w.functions == nil {
 				w.functions = map[string]*syntax.Stmt{}
 			}
@@ -130,8 +120,13 @@ func (w *walker) compound(cmd syntax.Command, f *frame) (names []string) {
 // list walks a && b || c, which is nested to the left but is no deeper for being long.
 func (w *walker) list(cmd *syntax.BinaryCmd, f *frame) (names []string) {
 	rest := []*syntax.Stmt{cmd.Y}
-	for left, ok := cmd.X.Cmd.(*syntax.BinaryCmd); ok && (left.Op == syntax.AndStmt || left.Op == syntax.OrStmt); left, ok = cmd.X.Cmd.(*syntax.BinaryCmd) {
-		cmd, rest = left, append(rest, left.Y)
+	for {
+		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || left.Op != syntax.AndStmt && left.Op != syntax.OrStmt {
+			break
+		}
+		rest = append(rest, left.Y)
+		cmd = left
 	}
 	slices.Reverse(rest)
 	names = w.stmt(cmd.X, f)
@@ -140,15 +135,19 @@ func (w *walker) list(cmd *syntax.BinaryCmd, f *frame) (names []string) {
 }
 
 func (w *walker) pipe(cmd *syntax.BinaryCmd, f *frame) []string {
-	left, right, filter := f.subshell(), f.subshell(), literals(cmd.Y)
+	filter := literals(cmd.Y)
+	left := f.subshell()
+	left.printed = &printed{}
 	if swallows(cmd.Y, filter) {
-		left.shown, left.outputs = false, nil
+		left.shown = false
+		left.outputs = nil
 	}
 	left.outputs = slices.Concat(left.outputs, w.destinations(cmd.Y, filter, f))
-	right.fed, right.piped, right.names = true, true, w.stmt(cmd.X, left)
-	if i := slices.IndexFunc(cmd.X.Redirs, func(r *syntax.Redirect) bool { return r.Hdoc != nil }); i >= 0 { // cat <<E | sh
-		right.text = strings.Join(w.word(cmd.X.Redirs[i].Hdoc, f), "\n")
-	}
+
+	right := f.subshell()
+	right.names = w.stmt(cmd.X, left)
+	right.input = left.printed
+	right.fed, right.piped = true, true
 	return w.stmt(cmd.Y, right)
 }
 
@@ -157,15 +156,22 @@ func (w *walker) call(cmd *syntax.CallExpr, f *frame) []string {
 		w.assign(cmd.Assigns, f)
 		return nil
 	}
-	settings, words := settingsOf(cmd.Assigns), w.words(cmd.Args, f)
+	words := w.words(cmd.Args, f)
 	if len(words) == 0 {
 		return nil
 	}
-	if f.settings = settings; int(cmd.End().Offset()) <= len(f.script) {
-		f.typed = f.script[cmd.Pos().Offset():cmd.End().Offset()]
+	f.pending = pending{settings: settingsOf(cmd.Assigns)}
+	if start, end := cmd.Pos().Offset(), cmd.End().Offset(); start <= end && int(end) <= len(f.line) {
+		f.pending.typed = f.line[start:end]
 	}
-	names := w.run(words, f)
-	f.settings, f.typed, f.last = nil, "", words[len(words)-1:]
+	inner := f
+	if len(cmd.Assigns) > 0 && lookUp(words).role != viewer { // A script that it runs sees the variables.
+		inner = f.subshell()
+		w.assign(cmd.Assigns, inner)
+	}
+	names := w.run(words, inner)
+	f.pending = pending{}
+	f.set("_", words[len(words)-1])
 	return names
 }
 
@@ -182,6 +188,9 @@ func (w *walker) assign(assigns []*syntax.Assign, f *frame) {
 		}
 		if a.Append && a.Array != nil {
 			values = slices.Concat(f.get(a.Name.Value), values)
+		} else if a.Append && len(values) == 1 {
+			values[0] = w.lookup(a.Name.Value, f)[0] + values[0]
+			w.spend(len(values[0]))
 		}
 		f.set(a.Name.Value, values...)
 	}

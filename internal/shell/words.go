@@ -5,21 +5,36 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"bro-audit/internal/shell/snippet"
 )
 
 // unknownValue stands for what only running the command would give.
-const unknownValue = "$?"
+const unknownValue = snippet.Computed
 
 func (w *walker) words(words []*syntax.Word, f *frame) (values []string) {
 	values = make([]string, 0, len(words))
 	for _, word := range words {
-		if text, ok := plain(word.Parts); !ok {
-			values = append(values, w.word(word, f)...)
-		} else if w.spend(stepWork + len(text)) {
+		switch text, isPlain := plain(word.Parts); {
+		case isPlain && w.spend(stepWork+len(text)):
 			values = append(values, text)
+		case isBareVariable(word): // The shell splits its value at spaces.
+			for _, value := range w.word(word, f) {
+				values = append(values, strings.Fields(value)...)
+			}
+		default:
+			values = append(values, w.word(word, f)...)
 		}
 	}
 	return values
+}
+
+func isBareVariable(word *syntax.Word) bool {
+	if len(word.Parts) != 1 {
+		return false
+	}
+	_, isVariable := word.Parts[0].(*syntax.ParamExp)
+	return isVariable
 }
 
 // plain returns the text of a word that is one part with nothing to expand, as most are.
@@ -29,13 +44,13 @@ func plain(parts []syntax.WordPart) (text string, ok bool) {
 	}
 	switch p := parts[0].(type) {
 	case *syntax.Lit:
-		text, ok = p.Value, !strings.Contains(p.Value, `\`) && !strings.Contains(p.Value, "{")
+		return p.Value, !strings.ContainsAny(p.Value, `\{~`)
 	case *syntax.SglQuoted:
-		text, ok = p.Value, true
+		return p.Value, !p.Dollar
 	case *syntax.DblQuoted:
 		return plain(p.Parts)
 	}
-	return text, ok && !strings.HasPrefix(text, "~")
+	return "", false
 }
 
 // word returns every value that a word can have. Globs stay as they are.
@@ -97,30 +112,85 @@ func (w *walker) part(part syntax.WordPart, f *frame, quoted bool) (values []str
 	case *syntax.Lit:
 		return []string{unescape(p.Value, quoted)}
 	case *syntax.SglQuoted:
+		if p.Dollar {
+			return []string{withEscapes(p.Value)}
+		}
 		return []string{p.Value}
 	case *syntax.DblQuoted:
 		return w.join(p.Parts, f, true)
 	case *syntax.BraceExp:
 		values = w.words(p.Elems, f)
 	case *syntax.ParamExp:
-		if p.Param == nil {
-			break
-		}
-		values = w.lookup(p.Param.Value, f)
-		if p.Exp != nil && p.Exp.Word != nil && values[0] == "$"+p.Param.Value &&
-			(p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull) {
-			values = w.descend(func() []string { return w.word(p.Exp.Word, f) })
-		}
+		values = w.descend(func() []string { return w.parameter(p, f) })
 	case *syntax.CmdSubst:
-		values = w.stmts(p.Stmts, f.subshell())
+		inner := f.subshell()
+		inner.printed = nil
+		values = w.stmts(p.Stmts, inner)
 	case *syntax.ProcSubst:
-		f.names = w.stmts(p.Stmts, f.subshell())
+		inner := f.subshell()
+		inner.printed = &printed{}
+		f.names = w.stmts(p.Stmts, inner)
+		f.input = inner.printed
+		return []string{"/dev/stdin"}
 	}
 	if len(values) == 0 {
 		return []string{unknownValue}
 	}
 	return values
 }
+
+// parameter returns the values of ${name}, with a default, a replacement or a cut applied.
+func (w *walker) parameter(p *syntax.ParamExp, f *frame) []string {
+	if p.Param == nil || p.Length || p.Slice != nil {
+		return nil
+	}
+	values := w.lookup(p.Param.Value, f)
+	if p.Exp != nil && (p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull) {
+		if p.Exp.Word != nil && values[0] == "$"+p.Param.Value {
+			return w.word(p.Exp.Word, f)
+		}
+	}
+	if p.Exp == nil && p.Repl == nil {
+		return values
+	}
+	changed := make([]string, len(values))
+	for i, value := range values {
+		if p.Repl != nil {
+			changed[i] = strings.Replace(value, literal(p.Repl.Orig), literal(p.Repl.With), 1)
+		} else {
+			changed[i] = cut(value, p.Exp.Op, literal(p.Exp.Word))
+		}
+	}
+	return changed
+}
+
+// cut applies the usual forms of ${name%pattern} and ${name#pattern}.
+func cut(value string, operator syntax.ParExpOperator, pattern string) string {
+	mark := strings.Trim(pattern, "*")
+	first, last := strings.Index(value, mark), strings.LastIndex(value, mark)
+	switch {
+	case first < 0:
+		return value
+	case operator == syntax.RemSmallSuffix && pattern == mark+"*":
+		return value[:last]
+	case operator == syntax.RemLargeSuffix && pattern == mark+"*":
+		return value[:first]
+	case operator == syntax.RemSmallPrefix && pattern == "*"+mark:
+		return value[first+len(mark):]
+	case operator == syntax.RemLargePrefix && pattern == "*"+mark:
+		return value[last+len(mark):]
+	case operator == syntax.RemSmallSuffix || operator == syntax.RemLargeSuffix:
+		return strings.TrimSuffix(value, pattern)
+	case operator == syntax.RemSmallPrefix || operator == syntax.RemLargePrefix:
+		return strings.TrimPrefix(value, pattern)
+	}
+	return value
+}
+
+// withEscapes returns a text as printf shows it.
+func withEscapes(text string) string { return printfEscapes.Replace(text) }
+
+var printfEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\'`, "'", `\\`, `\`)
 
 // lookup returns at least one value.
 func (w *walker) lookup(name string, f *frame) []string {
@@ -130,8 +200,8 @@ func (w *walker) lookup(name string, f *frame) []string {
 		return values
 	case name == "PWD":
 		known = f.cwd
-	case w.env != nil:
-		known = w.env(name)
+	case w.session.Env != nil:
+		known = w.session.Env(name)
 	}
 	if name == "HOME" {
 		known = cmp.Or(known, "~")
