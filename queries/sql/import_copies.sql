@@ -38,7 +38,7 @@ facts AS MATERIALIZED (
 ),
 -- Of two copies with the same facts the later one stays, or else the one that was here first.
 ranked AS (
-    SELECT file_id, cursor_offset, extractor, crc, facts,
+    SELECT file_id, name, cursor_offset, extractor, crc, facts,
            (cursor_offset, extractor, facts, rewritten, size, modified_ns, -file_id) AS rank
     FROM copies JOIN (SELECT file_id, count(*) AS facts FROM facts GROUP BY file_id) USING (file_id)
 ),
@@ -49,5 +49,6 @@ shared AS (
 )
 SELECT DISTINCT short.file_id
 FROM shared JOIN ranked short ON short.file_id = short_id JOIN ranked long ON long.file_id = long_id
-WHERE shared.facts = short.facts AND short.rank < long.rank AND short.extractor <= long.extractor
+WHERE short.name = long.name AND shared.facts = short.facts
+  AND short.rank < long.rank AND short.extractor <= long.extractor
   AND (short.cursor_offset < long.cursor_offset OR short.extractor < long.extractor OR short.crc = long.crc)
