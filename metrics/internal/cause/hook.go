@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
@@ -13,96 +12,134 @@ import (
 // Unnamed is the name of a hook of which a transcript gives no command, as a stream does.
 const Unnamed = "unnamed"
 
+// hookCommandStart is how many bytes of a hook's command decide its name. A refusal quotes the whole
+// command, and the record of a run keeps only a little more than this. Both must give the same name.
+const hookCommandStart = 448
+
 var (
-	safeName   = lazy.Regexp(`^[\w.+@-]{1,48}$`)
-	scriptName = lazy.Regexp(`(?i)\w\.(sh|bash|zsh|py|[mc]?[jt]s|rb|pl|php|ps1|cmd|bat|go|lua)$`)
-	missing    = lazy.Regexp(`(\S+): (command not found|not found|No such file or directory|Permission denied)`)
+	scriptSuffix = lazy.Regexp(`(?i)\w\.(sh|bash|zsh|py|[mc]?[jt]s|rb|pl|php|ps1|cmd|bat|go|lua)$`)
+	// A URL need not have a scheme, so a path is known by its start.
+	localPath   = lazy.Regexp(`^(/|\.\.?/|~/|[A-Za-z]:/|\$\{?(CLAUDE_\w+|HOME)\}?/|\.?[\w-]+(/|$))`)
+	hooksFolder = lazy.Regexp(`(^|/)(hooks|\.claude|\$\{?CLAUDE_PLUGIN_ROOT\}?)/`)
+	folders     = lazy.Regexp(`(^|[\s=])"?(/|\./|~/|\$\{?(CLAUDE_\w+|HOME)\}?"?/)([^\s"'/]+/)*`)
+	// The shell, Python and Node each word a missing script in their own way.
+	missingScript = lazy.Regexp(`(?:\b(?:ba|z|da)?sh: (?:(?:line )?\d+: )?(\S+): ` +
+		`(?:command not found|not found|No such file or directory|Permission denied)` +
+		`|can't open file '([^']+)'|Cannot find module '(/[^']+)')`)
 )
 
-// Hook returns the short name of a hook's command: its script's base name, or its
-// program with any subcommands, or for an inline script a name that stays the same.
-// A stream has no command, and then only a message can name a script.
+var (
+	// scaffolding is the programs that stand around a hook's real one.
+	scaffolding = []string{"sh", "bash", "cd", "true", "exit", "[", "test", "export", "command", "echo", "printf"}
+	// generalTools say nothing of what a hook is for, and many hooks share one.
+	generalTools = []string{"curl", "wget", "http", "osascript", "notify-send", "terminal-notifier", "powershell", "pwsh"}
+	// otherInterpreters run a script that they are given, though the shell's analysis cannot read their code.
+	otherInterpreters = []string{"go", "powershell", "pwsh"}
+)
+
+// Hook returns the short name of a hook: its script's base name, or its program, or for an inline script
+// a hash. A stream has no command, and then only the message of a failure can name the script.
 func Hook(command, message string) string {
-	if strings.TrimSpace(command) == "" {
+	command = strings.TrimSpace(command)
+	command = command[:min(len(command), hookCommandStart)]
+	_, address, hasURL := strings.Cut(command, "://")
+	switch {
+	case command == "":
 		return missingIn(message)
-	}
-	name, known := hookNames.Load(command)
-	if !known {
-		name, _ = hookNames.LoadOrStore(command, hookName(command))
-	}
-	return name.(string)
-}
-
-// hookNames spares a parse for each block: a few hooks make them all.
-var hookNames sync.Map
-
-func hookName(command string) string {
-	if _, address, ok := strings.Cut(command, "://"); ok && !strings.ContainsAny(command, " \n") {
+	case hasURL && !strings.ContainsAny(command, " \n"):
 		return "http-" + hash(address)
+	case isStatusMessage(command):
+		return inlineName(command)
 	}
-	var programs [][]string
+
+	var programs []shell.Command
 	for _, c := range shell.Analyze(strings.ReplaceAll(command, `\`, "/"), "", nil).Commands {
-		if script := scriptIn(c.Words); script != "" {
-			return spelled(script, command)
+		if script := scriptOf(c); script != "" {
+			return asSpelled(script, command)
 		}
-		if !slices.Contains([]string{"sh", "bash", "cd", "true", "exit", "[", "test", "export"}, c.Words[0]) || len(c.Words) == 2 && shell.RunsScripts(c.Words[0]) {
-			programs = append(programs, c.Words)
+		if !slices.Contains(scaffolding, c.Words[0]) {
+			programs = append(programs, c)
 		}
 	}
-	if len(programs) == 2 && programs[0][0] == "printf" { // what it says when its program is not installed
-		programs = programs[1:]
+	if len(programs) != 1 || !isOwnProgram(programs[0]) {
+		return inlineName(command)
 	}
-	if len(programs) != 1 || strings.HasSuffix(command, "...") { // the CLI puts a hook's statusMessage in its place
-		return "inline-" + hash(command)
-	}
-	words := programs[0]
-	if shell.RunsScripts(words[0]) && len(words) > 1 && !strings.HasPrefix(words[1], "-") {
-		words = append([]string{path.Base(words[1])}, words[2:]...)
-	} else if !shell.TakesSubcommand(words[0]) || slices.Contains([]string{"echo", "printf"}, words[0]) {
-		return "inline-" + hash(command)
-	}
-	end := 1
-	for end < min(len(words), 4) && isSubcommand(words[end]) {
-		end++
-	}
-	if !safeName().MatchString(words[0]) {
-		return "inline-" + hash(command)
-	}
-	return strings.Join(append([]string{spelled(words[0], command)}, words[1:end]...), " ")
+	return asSpelled(Command(programs[0]), command)
 }
 
-// scriptIn returns the base name of the script that a command runs, or "". Of a launcher and
-// the script that it is given, that is the last.
-func scriptIn(words []string) (script string) {
-	if shell.IsFileTool(words) && !shell.RunsScripts(words[0]) || slices.Contains([]string{"[", "test", "echo", "printf"}, words[0]) {
+// isStatusMessage reports whether the CLI has put a hook's statusMessage in the place of its command.
+func isStatusMessage(command string) bool {
+	return strings.HasSuffix(command, "...") || strings.HasSuffix(command, "…")
+}
+
+// inlineName is the same whether or not a record has expanded the variables that stand for folders.
+func inlineName(command string) string {
+	return inlinePrefix + hash(folders().ReplaceAllString(command, "$1"))
+}
+
+const inlinePrefix = "inline-"
+
+// isOwnProgram reports whether the name of c's program tells one hook from another.
+func isOwnProgram(c shell.Command) bool {
+	program := c.Words[0]
+	isGeneral := slices.Contains(generalTools, program) || shell.RunsScripts(program) || shell.IsFileTool(c.Words)
+	return !isGeneral && Command(c) != anyCommand
+}
+
+// scriptOf returns the base name of the script that c runs, or "". Of a launcher and the hook that it is
+// given, that is the hook. Any other operand is no script, even if it is named like one.
+func scriptOf(c shell.Command) (script string) {
+	const maxWords = 8
+	program := c.Words[0]
+	isInterpreter := shell.RunsScripts(program) || slices.Contains(otherInterpreters, program)
+	if !isInterpreter && (shell.IsFileTool(c.Words) || slices.Contains(scaffolding, program) || slices.Contains(generalTools, program)) {
 		return ""
 	}
-	for i, word := range words[:min(len(words), 4)] {
-		if name := path.Base(word); safeName().MatchString(name) && (scriptName().MatchString(name) || i == 1 && strings.Contains(word, "/hooks/")) {
+	if scriptSuffix().MatchString(program) && Command(c) != anyCommand {
+		script = program
+	}
+	for i, word := range c.Words[1:min(len(c.Words), maxWords)] {
+		name := path.Base(word)
+		hasSuffix := scriptSuffix().MatchString(name)
+		isLocal := localPath().MatchString(word) || word == name || isInterpreter && hasSuffix
+		if !isLocal || strings.Contains(word, "://") || strings.HasPrefix(word, "-") || !isName(name) {
+			continue
+		}
+		isInterpreted := isInterpreter && script == "" && (hasSuffix || i == 0 && shell.RunsScripts(program))
+		isAmongHooks := hooksFolder().MatchString(word) && (hasSuffix || i == 0 && strings.Contains(word, "hooks/"))
+		if isInterpreted || isAmongHooks {
 			script = name
 		}
 	}
 	return script
 }
 
-// spelled returns a name, which has been put in lower case, as the command has it.
-func spelled(name, command string) string {
-	if i := strings.Index(strings.ToLower(command), name); i >= 0 && len(strings.ToLower(command)) == len(command) {
-		return command[i : i+len(name)]
+// asSpelled returns a name, which the shell's analysis may have put in lower case, as the command has it.
+func asSpelled(name, command string) string {
+	lower := strings.ToLower(command)
+	at := strings.Index(lower, name)
+	if at < 0 || len(lower) != len(command) {
+		return name
 	}
-	return name
+	return command[at : at+len(name)]
 }
 
-// missingIn returns the name of the missing script that a shell's message is about, or Unnamed.
+// missingIn returns the name of the missing script that a failure's message is about, or Unnamed.
 func missingIn(message string) string {
-	if m := missing().FindStringSubmatch(message); m != nil && safeName().MatchString(path.Base(m[1])) {
-		return path.Base(m[1])
+	match := missingScript().FindStringSubmatch(message)
+	if match == nil {
+		return Unnamed
 	}
-	return Unnamed
+	script := strings.Join(match[1:], "")
+	if strings.Contains(script, "://") || !isName(path.Base(script)) {
+		return Unnamed
+	}
+	return path.Base(script)
 }
 
 // IsBrokenJSON reports whether a failed hook's message is the CLI's complaint about its output.
 func IsBrokenJSON(message string) bool {
-	return strings.HasPrefix(message, "Hook output looks like a JSON object") || strings.Contains(message, "JSON validation failed") ||
+	return strings.HasPrefix(message, "Hook output looks like a JSON object") ||
+		strings.Contains(message, "JSON validation failed") ||
 		strings.HasPrefix(message, "Hook JSON output validation failed")
 }
