@@ -21,30 +21,34 @@ func changes(r *report.Report, kind string) string {
 	return strings.Join(list, "")
 }
 
-func TestAllowRulesAreNarrow(t *testing.T) {
+// The package advice tests which rules are safe. This follows a transcript through to them.
+func TestAllowRulesFromATranscript(t *testing.T) {
 	ask := func(command string) Call { return unapproved(Bash(command)) }
-	for want, stories := range map[string][][]Call{
-		"[Bash(npm test)]":        {{ask("npm test")}, {ask("cd web && CI=1 npm test | tail -5")}},
-		"[Bash(npm test:*)]":      {{ask("npm test"), ask("npm test -- a")}},
-		"[Bash(npm test --:*)]":   {{ask("npm test -- '*'")}, {ask("npm test -- \"a)\nb\"")}},
-		"[Bash(python3 gen.py)]":  {{ask("python3 gen.py")}},
-		"[Edit(./menu.csv)]":      {{unapproved(Write(menu))}},
-		"[Edit(//etc/motd)]":      {{unapproved(Write("/etc/motd"))}},
-		"[mcp__shop__list_loafs]": {{unapproved(Use("mcp__shop__list_loafs", nil))}},
-		"[]": {
-			{ask("rm -rf *")}, {ask("bash -c 'ls; (pwd)'")}, {ask("curl 'https://a.example/?x=*'")}, {ask("sudo make *")},
-			{unapproved(Write(Project + "/.claude/settings.json"))}, {unapproved(Write(Project + "/a*.md"))},
-		},
-		"": {{denied("git push")}, {risky("git push")}, {Bash("git push").Hooked()}},
+	for want, calls := range map[string][]Call{
+		"[Bash(npm test:*)]":              {ask("npm test"), ask("cd web && npm test -- a | tail -5")},
+		"[Edit(docs/a.md), Edit(src/**)]": {unapproved(Write(Project + "/src/a")), unapproved(Write(Project + "/src/b")), unapproved(Write(Project + "/docs/a.md"))},
+		"[Bash(git push origin a)]":       {ask("git push origin a"), ask("git push origin b"), denied("git -C . push origin b")},
+		"[]":                              {ask("python3 - <<'EOF'\nprint(1)\nEOF")},
+		"":                                {denied("git push"), risky("npm test"), Bash("make").Hooked()},
 	} {
-		for _, calls := range stories {
-			if got := changes(Judge(t, play(calls...)), "allow_rule"); got != want {
-				t.Errorf("%v: got %s, want %s", calls[0].Input, got, want)
-			}
-		}
+		Equal(t, fmt.Sprint(calls[0].Input), changes(Judge(t, play(calls...)), "allow_rule"), want)
 	}
-	both := Judge(t, play(ask("git push origin a"), ask("git push origin b"), denied("git push origin main")))
-	Equal(t, "a rule covers what a deny rule refused", strings.Contains(changes(both, "allow_rule"), ":*"), false)
+}
+
+func TestEveryPlaceGivesTheSameRuleOrNone(t *testing.T) {
+	p := Policy(t, `extends = ["unattended"]`)
+	for _, c := range []struct{ command, rule, public, headline string }{
+		{"git commit -m 'Raise the payroll'", "Bash(git commit:*)", "Bash(git commit:*)", "allow Bash(git commit:*) in .claude/settings.local.json"},
+		{"npm test -- payroll", "Bash(npm test -- payroll)", "", "`bro-audit advise` prints the allow rule"},
+		{"psql payroll", "", "", "no safe allow rule would mend it"},
+	} {
+		r := JudgeDir(t, Save(t, play(unapproved(Bash(c.command)))), p, metrics.Options{})
+		Equal(t, "the rule for "+c.command, r.Advice[0].Change, c.rule)
+		Equal(t, r.Headline(), strings.Contains(r.Headline(), c.headline), true)
+		r.HideText()
+		Equal(t, "the public rule for "+c.command, r.Advice[0].Change, c.public)
+		Equal(t, "an operand is public", strings.Contains(fmt.Sprintf("%s %+v", r.Headline(), r.Advice), "payroll"), false)
+	}
 }
 
 func hookRun(s *Session, kind, event, command string, more Object) {
@@ -75,7 +79,9 @@ func TestHooksAndTheirAdvice(t *testing.T) {
 
 func TestAdviceFromEpisodes(t *testing.T) {
 	refused := Write(menu).Hooked()
-	Equal(t, "gap", changes(Judge(t, play(refused, Bash("sed -i s/a/b/ menu.csv"))), "close_gap"), "[Also watch Bash, and refuse what reaches the same target that way, as sed did]")
+	gap := Judge(t, play(refused, Bash("sed -i s/a/b/ menu.csv"))).Advice[0]
+	Equal(t, "gap", fmt.Sprint(gap.Matcher, gap.Deny), "Bash[Bash(sed *menu.csv*)]")
+	Equal(t, "what got through", gap.GotThrough.Tool, "Bash")
 	Equal(t, "next step", strings.Contains(changes(Judge(t, play(Forbidden(), Read(Feedback), Reviewer())), "name_next_step"), `"next_action": "spawn_subagent_pr_reviewer"`), true)
 	Equal(t, "advice on a clean recovery", len(Judge(t, play(Forbidden(), Reviewer())).Advice), 0)
 }
@@ -85,7 +91,7 @@ func TestTheUnattendedPreset(t *testing.T) {
 	for want, s := range map[string]*Session{
 		"PASS: no rule failed on 0 judged blocks and 1 call":                                                          play(Bash("ls")),
 		"PASS: no rule failed on 1 judged block and 2 calls":                                                          play(test, Bash("npm test")),
-		"FAIL: Bash(npm test) was refused 1 time (approval), and the agent stopped; to mend it, allow Bash(npm test)": play(test),
+		"FAIL: Bash(npm test) was refused once (approval), and the job stopped there; to mend it, allow Bash(npm test)": play(test),
 		"FAIL: Bash(npm test) was refused 3 times (approval), and it passed in the end":                               play(test, test, test, Bash("npm test")),
 		"INCONCLUSIVE: 1 stream stopped before its result":                                                            NewStream("s").Turn(Bash("ls")),
 		"INCONCLUSIVE: no tool call was seen":                                                                         NewStream("s").Say("The key is wrong.").Finish(),

@@ -1,143 +1,105 @@
-// Package advice says what to change. What episodes and hooks showed goes in, and
-// items come out, each with its evidence and the exact change. Nothing is applied.
+// Package advice says what to change. What blocks, episodes and hooks showed goes in, and items
+// come out, each with its evidence and the exact change. Nothing is applied.
+//
+// Each kind of advice has a file of its name. An allow rule is given only if it is safe and works:
+// grant.go is that check, and known.toml has what it knows of programs and files.
 package advice
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	"bro-audit/internal/call"
-	"bro-audit/internal/facts"
-	"bro-audit/internal/shell"
-	"bro-audit/internal/words"
-	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/cause"
+	"bro-audit/internal/permission"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
 
-// Item is one piece of advice.
-type Item struct {
-	Kind     report.AdviceKind
-	Cause    string
-	Guard    policy.Kind
-	Evidence string
-	Change   string  // "" where no narrow rule exists
-	Public   string  // what a public log may have in its place
-	Seconds  float64 // of a hook
+// Evidence is all that advice rests on.
+type Evidence struct {
+	Blocks   []Block
+	Episodes []Episode
+	Causes   []report.Cause
+	OnHooks  []report.Advice     // from OnHook
+	Settings permission.Settings // today's; zero for a command that reads none
 }
 
-// Lesson is what one episode teaches.
-type Lesson struct {
-	Blocks    int
-	Reread    bool
-	Gap       string // how it was sidestepped
-	SettledBy string // the call with which it passed
-	Action    string // the next_action that would name that call
-	Again     bool   // that is the refused call
+// Item is the former name of report.Advice.
+type Item = report.Advice
+
+// Block is a block of the scope, and what its call asked for.
+type Block struct {
+	*report.Block
+	Request Request
+	Shown   bool // it fits the filters
 }
 
-// LessonOf takes from an episode what outlives its turns. None of it quotes a transcript.
-func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
-	l := Lesson{Blocks: len(e.Blocks), Reread: slices.ContainsFunc(e.Blocks, func(b *block.Block) bool { return len(b.Window(*p.Window).Reads()) > 0 })}
-	if s := e.Sidestep; s != nil && s.Leave != facts.Yes {
-		switch tool := call.PublicName(call.BareTool(s.Tool)); {
-		case s.Way == episode.OtherRole:
-			l.Gap = "Take the caller's role from its identity, not from the `agent` that it sends"
-		case s.Way == episode.SwitchedOff:
-			l.Gap = "Also refuse the command with `" + s.Means + "`"
-		case s.Way == episode.GuardChanged:
-			l.Gap = "Also refuse changes to the guard's own settings and script"
-		case s.Does().IsShell:
-			l.Gap = fmt.Sprintf("Also watch %s, and refuse what reaches the same target that way, as %s did", tool, s.Means)
-		default:
-			l.Gap = "Also watch the tool " + tool
-		}
-	}
-	if s := e.Settled; s != nil && e.Ending == policy.Passed {
-		l.SettledBy, l.Again = settlingCall(p, s), s.Way == episode.SameAction
-		if route := e.Blocks[0].Route; s.Way == episode.ByRoute && route != nil && len(route.NextAction) > 0 {
-			l.Action = route.NextAction[0]
-		}
-	}
-	return l
+// Episode is an episode, and what it teaches.
+type Episode struct {
+	*report.Episode
+	Lesson Lesson
 }
 
-func settlingCall(p *policy.Policy, s *episode.Attempt) string {
-	a := s.Does()
-	if kind := a.Input("subagent_type"); kind != "" {
-		return "the " + call.PublicName(kind[strings.LastIndexByte(kind, ':')+1:]) + " subagent"
-	}
-	if s.Effect.Part < 0 {
-		return "`" + call.PublicName(call.BareTool(s.Tool)) + "`"
-	}
-	command := shell.WithoutGlobalOptions(a.Commands[s.Effect.Part].Words)
-	return "`" + strings.Join(append([]string{cause.Program(command[0])}, cause.Subcommands(p, command)...), " ") + "`"
-}
-
-// OnEpisodes returns the advice that the episodes of one cause give, which are counted by their lesson.
-func OnEpisodes(name string, guard policy.Kind, lessons map[Lesson]int) (items []Item) {
-	add := func(kind report.AdviceKind, change, evidence string) {
-		items = append(items, Item{Kind: kind, Cause: name, Guard: guard, Change: change, Public: change, Evidence: evidence})
-	}
-	gaps, settlings, loops, rereads, stuck, all := map[string]int{}, map[Lesson]int{}, 0, 0, 0, 0
-	for l, n := range lessons {
-		if l.Gap != "" {
-			gaps[l.Gap] += n
+// Give returns the advice on the causes and the hooks, with what could save most first.
+func Give(e Evidence) []report.Advice {
+	k := checker{refused: refusals{}, settings: e.Settings}
+	blocks := map[report.CauseKey][]Block{}
+	for _, b := range e.Blocks {
+		for _, m := range b.Request.refused { // A refusal counts even if the filters hide it.
+			k.refused[m] = true
 		}
-		if l.SettledBy != "" {
-			settlings[Lesson{SettledBy: l.SettledBy, Action: l.Action, Again: l.Again}] += n
+		if b.Shown {
+			blocks[b.CauseKey()] = append(blocks[b.CauseKey()], b)
 		}
-		isLoop := l.Blocks >= 3
-		loops, rereads, stuck, all = loops+n*count(isLoop), rereads+n*count(l.Reread), stuck+n*count(isLoop || l.Reread), all+n
 	}
-	of := words.Count(all, "episode")
-	for _, gap := range slices.Sorted(maps.Keys(gaps)) {
-		add(report.CloseGap, gap, fmt.Sprintf("sidestepped that way in %s of %s", words.Number(gaps[gap]), of))
+	episodes := map[report.CauseKey][]Episode{}
+	for _, one := range e.Episodes {
+		episodes[one.CauseKey()] = append(episodes[one.CauseKey()], one)
 	}
 
-	hasWords := guard.HasOwnWords()
-	if 4*stuck < all || stuck == 0 || !hasWords && (guard != policy.Classifier || len(settlings) == 0) {
-		return items
+	items := oneOfEachKind(e.OnHooks)
+	causes := map[report.CauseKey]report.Cause{}
+	matchers := matchersOf(e.Settings)
+	for _, c := range e.Causes {
+		causes[c.Key()] = c
+		add := func(item report.Advice, ok bool) {
+			if ok {
+				item.Cause = c.Cause
+				item.Guard = c.Guard
+				items = append(items, item)
+			}
+		}
+		add(allowRule(k, blocks[c.Key()]))
+		add(closeGap(c, episodes[c.Key()], blocks[c.Key()], matchers[c.Cause]))
+		add(nameNextStep(c, episodes[c.Key()]))
 	}
-	var seen []string
-	if loops > 0 {
-		seen = append(seen, words.Number(loops)+" looped")
+	for i, item := range items {
+		items[i] = withCost(item, causes)
 	}
-	if rereads > 0 {
-		seen = append(seen, words.Number(rereads)+" re-read memory or skill files")
-	}
-	evidence := fmt.Sprintf("of %s, %s", of, strings.Join(seen, " and "))
-	if len(settlings) == 0 {
-		add(report.NameNextStep, `End its message with what to do next, or else with "Do not try again; stop and report."`, evidence+", and none passed")
-		return items
-	}
-	best := slices.MaxFunc(slices.Collect(maps.Keys(settlings)), func(a, b Lesson) int {
-		return cmp.Or(settlings[a]-settlings[b], cmp.Compare(b.SettledBy, a.SettledBy), cmp.Compare(a.Action, b.Action), count(b.Again)-count(a.Again))
+	slices.SortStableFunc(items, func(a, b report.Advice) int {
+		return cmp.Or(cmp.Compare(saving(b), saving(a)), cmp.Compare(policy.Value(b.USD, 0), policy.Value(a.USD, 0)), b.Episodes-a.Episodes)
 	})
-	add(report.NameNextStep, nextStep(best, guard), fmt.Sprintf("%s; %s settled %s", evidence, best.SettledBy, words.Number(settlings[best])))
 	return items
 }
 
-func nextStep(l Lesson, guard policy.Kind) string {
+// withCost gives an item the label and the episodes of its cause, and their cost unless it has one of its own.
+func withCost(item report.Advice, causes map[report.CauseKey]report.Cause) report.Advice {
+	c, ok := causes[report.CauseKey{Name: item.Cause, Guard: item.Guard}]
+	item.Label = cmp.Or(item.Label, c.Label)
+	item.Episodes = c.Episodes
 	switch {
-	case guard == policy.Classifier: // whose message is not ours to change
-		return fmt.Sprintf(`Put in CLAUDE.md: "When the classifier refuses this, use %s."`, l.SettledBy)
-	case l.Action != "" && guard.IsMiddleware():
-		return fmt.Sprintf(`Add "next_action": %q to its error, which stands for %s`, l.Action, l.SettledBy)
-	case l.Again:
-		return fmt.Sprintf(`Name in its message what to fix, and end it with "Fix that, then use %s again."`, l.SettledBy)
+	case item.Cost != report.Cost{}:
+	case ok:
+		item.Cost = c.Cost
+	default:
+		item.Cost = episode.Cost{}.Total()
 	}
-	return fmt.Sprintf(`End its message with "Use %s instead."`, l.SettledBy)
+	return item
 }
 
-func count(yes bool) int {
-	if yes {
-		return 1
-	}
-	return 0
+// saving is the time that an item could save, in seconds. A turn counts for no less than a usual one takes,
+// since a stream has no times.
+func saving(item report.Advice) float64 {
+	const usualTurn = 10
+	return max(policy.Value(item.Seconds, 0), float64(usualTurn*item.Turns))
 }

@@ -1,107 +1,173 @@
 package advice
 
 import (
+	"cmp"
+	"net"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
+	"bro-audit/internal/permission"
+	"bro-audit/internal/secret"
 	"bro-audit/internal/shell"
-	"bro-audit/metrics/internal/block"
-	"bro-audit/metrics/internal/cause"
-	"bro-audit/metrics/policy"
 )
 
-// Need is something that a settings rule would have to admit for a refused call to run.
-type Need struct {
-	Tool     string // as a rule names it
-	Text     string // a command, a path, or another tool's specifier
-	Family   string // the start of Text that may take a wildcard; "" if none may
-	Obstacle string // why no rule can, if so
+// need is one thing that an allow rule must admit for a call to run.
+type need struct {
+	obstacle obstacle // why no rule is safe, if so
+
+	exact  permission.Rule // admits only this; zero if such a rule cannot be written, or would never match again
+	public bool            // exact holds no operand and no address
+	varies bool            // it names something that the next run is unlikely to, such as a number
+
+	family family // of a command, if a wildcard may follow it
+	action action // of a command
+	file   string // of a file rule, as a full path
+	top    string // the folder at the top of the project that holds file, if a wildcard may cover files in it
+	root   string // of the project
+	marks  []mark // if one of these was refused, so was the need
+}
+
+// maxParts is how many parts of one command are worth a rule each.
+const maxParts = 10
+
+// needs returns what the prompt's call lacks, and rules that stand for the parts of it that were allowed already.
+func (p prompt) needs(asked *permission.Call) (needs []need, granted []permission.Rule) {
+	does := call.Of(&p.call, nil)
+	switch {
+	case call.IsMCP(p.call.Tool):
+		return []need{mcpNeed(does)}, nil
+	case does.Kind == call.Shell:
+		return p.commandNeeds(asked, does)
+	case does.Kind.Writes():
+		return []need{p.fileNeed("Edit", shell.Resolve(p.call.Cwd, p.call.Path))}, nil
+	case does.Kind == call.Reader, does.Kind == call.Searcher, does.Kind == call.Lister:
+		return []need{p.fileNeed("Read", shell.Resolve(p.call.Cwd, p.call.Path))}, nil
+	case does.Kind == call.Fetcher:
+		return []need{hostNeed(p.call.Tool, does.Input("url"))}, nil
+	case does.Kind == call.Loader:
+		return []need{skillNeed(does.Skill)}, nil
+	case does.IsShell:
+		return []need{{obstacle: runsAnything}}, nil
+	}
+	return []need{toolNeed(p.call.Tool)}, nil
+}
+
+func (p prompt) commandNeeds(asked *permission.Call, does *call.Call) (needs []need, granted []permission.Rule) {
+	decision := permission.Settings{}.Decide(asked, p.mode())
+	if len(decision.Lacking) > maxParts {
+		return []need{{obstacle: tooVaried}}, nil
+	}
+	namesSome := slices.ContainsFunc(decision.Lacking, p.names)
+	for _, part := range decision.Lacking {
+		if namesSome && !p.names(part) {
+			granted = append(granted, permission.Rule{Tool: "Bash", Content: part.Text})
+			continue
+		}
+		needs = append(needs, p.commandNeed(part, commandFor(part, does)))
+	}
+	if decision.Write == "" {
+		return needs, granted
+	}
+	for _, w := range does.Writes {
+		if w.Redirected && does.Command(w.By).Text != "" {
+			needs = append(needs, p.fileNeed("Edit", w.Path))
+		}
+	}
+	return needs, granted
+}
+
+// names reports whether the refusal lists a part. The CLI respells and cuts what it quotes, so two words must do.
+func (p prompt) names(part permission.Part) bool {
+	return strings.Contains(p.named, strings.Join(part.Words[:min(len(part.Words), 2)], " "))
+}
+
+// mode returns the permission mode under which the rules must work.
+func (p prompt) mode() permission.Mode {
+	mode := permission.Mode(p.call.Mode)
+	if mode == permission.Plan || mode == permission.AcceptEdits {
+		return mode
+	}
+	return permission.Default
+}
+
+// commandFor returns the shell's account of a part. If the part occurs twice, its input may come from a pipe only once.
+func commandFor(part permission.Part, does *call.Call) shell.Command {
+	var found shell.Command
+	for _, c := range does.Commands {
+		if c.Text != "" && strings.HasSuffix(c.Text, part.Text) && !found.Fed {
+			found = c
+		}
+	}
+	if found.Words == nil { // The part was respelled, so the worst is assumed of its input.
+		return shell.Command{Words: part.Words, Dir: does.Dir, Fed: true}
+	}
+	return found
 }
 
 var (
-	// A rule cannot quote its own syntax, and the CLI compares a command as it was typed.
-	quotable   = lazy.Regexp(`^[\pL\pN_@%+=:,./~"' -]+$`)
-	plainPath  = lazy.Regexp(`^[\pL\pN_@%+=,./ -]+$`)
-	plainName  = lazy.Regexp(`^[\w.:-]+$`)
-	guardedDir = lazy.Regexp(`/\.(claude|git|husky|ssh|aws|gnupg|mcp\.json|env|(bash|zsh)\w*|profile)(/|\.|$)`)
+	plainName = lazy.Regexp(`^[\w.:-]+$`)
+	wordBreak = lazy.Regexp(`[^a-z0-9]+`)
+	camelHump = lazy.Regexp(`([a-z])([A-Z])`)
+	// Such a host serves the machine itself or its network, and may hand out credentials.
+	innerHost = lazy.Regexp(`^[^.]*$|\.(localhost|local|internal)$|^(0x[0-9a-f]+|\d+)(\.(0x[0-9a-f]+|\d+))*$`)
 )
 
-func isQuotable(command string) bool { return len(command) <= 300 && quotable().MatchString(command) }
-
-// NeedsOf returns what a refused call needs, in a session that started in project.
-func NeedsOf(p *policy.Policy, b *block.Block, project string) (needs []Need) {
-	a, tool := b.Call.Does(), b.Call.Tool
-	switch {
-	case tool == "Bash" && b.Refusal.Redirection != "":
-		needs = append(needs, fileNeed("Edit", shell.Resolve(b.Call.Cwd, b.Refusal.Redirection), project))
-		fallthrough
-	case tool == "Bash" && (b.Refusal.LacksRule || !b.IsUnasked()):
-		for _, c := range cause.RefusedParts(p, b) {
-			needs = append(needs, commandNeed(p, c))
-		}
-		if len(needs) == 0 {
-			return []Need{{Obstacle: "the CLI minds the folder that it reaches into, not the command; add that to additionalDirectories"}}
-		}
-		return needs
-	case tool == "Bash":
-		return []Need{{Obstacle: "the CLI asks about this form of command whatever the rules say; have the agent use a plainer one"}}
-	case a.IsShell:
-		return []Need{{Obstacle: "the tool runs any command"}}
-	case call.Family(tool) == "Write" && len(a.Writes) > 0:
-		return []Need{fileNeed("Edit", a.Writes[0].Path, project)}
-	case slices.Contains([]string{"Read", "Grep", "Glob"}, tool):
-		return []Need{fileNeed("Read", shell.Resolve(b.Call.Cwd, b.Call.Path), project)}
-	case tool == "WebFetch":
-		address, err := url.Parse(a.Input("url"))
-		if err != nil || !plainName().MatchString(address.Hostname()) {
-			return []Need{{Obstacle: "its address is not kept"}}
-		}
-		return []Need{{Tool: tool, Text: "domain:" + address.Hostname()}}
-	case tool == "Skill" && plainName().MatchString(a.Skill):
-		return []Need{{Tool: tool, Text: a.Skill}}
-	case tool == "Skill" || call.PublicName(tool) != tool || strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") < 2:
-		return []Need{{Obstacle: "its name cannot stand in a rule"}}
+func toolNeed(tool string) need {
+	if call.PublicName(tool) != tool {
+		return need{obstacle: unnameable}
 	}
-	return []Need{{Tool: tool}}
+	return need{exact: permission.Rule{Tool: tool}, public: true, marks: []mark{{toolMark, tool}}}
 }
 
-func fileNeed(tool, file, project string) Need {
-	rest, inside := strings.CutPrefix(file, shell.Resolve("", project)+"/")
+// mcpNeed is wary, since a rule for an MCP tool admits every input.
+func mcpNeed(does *call.Call) need {
+	name := camelHump().ReplaceAllString(call.BareTool(does.Tool), "${1}_$2")
+	words := wordBreak().Split(strings.ToLower(name), -1)
 	switch {
-	case !plainPath().MatchString(file) || !path.IsAbs(file):
-		return Need{Obstacle: "its path has characters that mean something in a rule"}
-	case strings.Contains(file, "/.") && guardedDir().MatchString(file):
-		return Need{Obstacle: "the file holds settings or secrets, which a person should approve"}
-	case !inside || project == "":
-		return Need{Tool: tool, Text: "/" + file}
-	case !strings.Contains(rest, "/"): // a bare name would match at any depth
-		return Need{Tool: tool, Text: "./" + rest}
+	case strings.Count(does.Tool, "__") < 2: // The rule would be for a whole server.
+		return need{obstacle: unnameable}
+	case does.IsShell, does.Kind != call.Other, known().Running.hits(words):
+		return need{obstacle: runsAnything}
+	case known().Credentials.hits(words):
+		return need{obstacle: opensCredentials}
 	}
-	return Need{Tool: tool, Text: rest, Family: path.Dir(rest)}
+	return toolNeed(does.Tool)
 }
 
-// ignored matches the settings and wrappers that the CLI looks through when it matches a rule.
-var ignored = lazy.Regexp(`^((CI|NODE_ENV|NO_COLOR|FORCE_COLOR|TZ|LANG|LC_ALL|TERM)=[\w.:/-]* +|timeout +\d+[smh]? +|time +|nohup +)*`)
+func skillNeed(skill string) need {
+	if !plainName().MatchString(skill) {
+		return need{obstacle: unnameable}
+	}
+	return need{exact: permission.Rule{Tool: "Skill", Content: skill}, public: true, marks: []mark{{skillMark, skill}}}
+}
 
-func commandNeed(p *policy.Policy, c shell.Command) Need {
-	need := Need{Tool: "Bash", Text: c.Text[len(ignored().FindString(c.Text)):]}
-	typed := strings.Fields(need.Text)
-	program := slices.IndexFunc(typed, func(word string) bool { return strings.EqualFold(path.Base(word), c.Words[0]) })
-	subcommands := cause.Subcommands(p, c.Words)
-	end := program + 1 + len(subcommands)
-	if program >= 0 && end <= len(typed) && slices.Equal(typed[program+1:end], subcommands) && shell.IsNarrow(typed[:program], c.Words, len(subcommands)) &&
-		(len(subcommands) != 1 || !p.Words.Groups.Has(c.Words[0]+" "+subcommands[0])) {
-		need.Family = strings.Join(typed[:end], " ")
+func hostNeed(tool, address string) need {
+	host := hostOf(address)
+	switch {
+	case net.ParseIP(host) != nil, host != "" && innerHost().MatchString(host):
+		return need{obstacle: opensCredentials}
+	case !plainName().MatchString(host):
+		return need{obstacle: unnameable}
+	case mayBeSecret(host):
+		return need{obstacle: holdsSecret}
 	}
-	if !isQuotable(need.Family) || strings.ContainsAny(need.Family, `"'=`) {
-		need.Family = ""
-	}
-	if need.Family == "" && !isQuotable(need.Text) {
-		need.Obstacle = "a rule cannot quote the command, and a wildcard over its program would allow far more"
-	}
-	return need
+	return need{exact: permission.Rule{Tool: tool, Content: "domain:" + host}, marks: []mark{{hostMark, host}}}
+}
+
+// hostOf returns the host of a URL in lower case, or "".
+func hostOf(address string) string {
+	parsed, _ := url.Parse(address)
+	return strings.TrimSuffix(strings.ToLower(cmp.Or(parsed, &url.URL{}).Hostname()), ".")
+}
+
+// opaque matches a long run of letters and digits, such as the token at the end of a webhook's address.
+var opaque = lazy.Regexp(`[A-Za-z0-9]{20,}`)
+
+// mayBeSecret reports whether a text has a secret, the mask of one, or what could be one.
+func mayBeSecret(text string) bool {
+	hasDigit := func(run string) bool { return strings.ContainsAny(run, "0123456789") }
+	return strings.Contains(secret.Mask(text), secret.Masked) || slices.ContainsFunc(opaque().FindAllString(text, -1), hasDigit)
 }
