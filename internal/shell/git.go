@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -66,7 +67,8 @@ func checkedOut(words []string, args arguments) []string {
 		return nil
 	}
 	first := args.operands[0]
-	if isSurelyFolder(first) || !mayBeFolder(first) && snippet.LooksLikePath(first) || args.has("ours theirs") {
+	isFile := snippet.LooksLikePath(path.Base(first)) // unlike the branch release/1.2
+	if isSurelyFolder(first) || isFile || args.has("ours theirs") {
 		return args.operands
 	}
 	return args.from(1)
