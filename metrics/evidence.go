@@ -110,15 +110,15 @@ func switchedTries(ctx context.Context, store *queries.Store, p *policy.Policy) 
 	if len(tries) == 0 {
 		return nil, nil
 	}
-	prompts := map[string][]facts.Event{}
+	prompts := map[string]*measure.Prompts{}
 	for _, try := range tries {
-		prompts[try.SessionID] = nil
+		prompts[try.SessionID] = &measure.Prompts{}
 	}
 	err = store.PromptsOf(ctx, slices.Collect(maps.Keys(prompts)), func(prompt *queries.SessionPrompt) {
-		prompts[prompt.SessionID] = append(prompts[prompt.SessionID], prompt.Event)
+		prompts[prompt.SessionID].Add(prompt.Event)
 	})
-	for i := range tries {
-		tries[i].Hear(prompts[tries[i].SessionID])
+	for i, try := range tries {
+		tries[i].Leave = prompts[try.SessionID].Between(try.Failure, try.Retry)
 	}
 	return tries, err
 }

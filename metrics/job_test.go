@@ -156,6 +156,8 @@ func TestNoSwitch(t *testing.T) {
 		"in another session": job(report.Pass, "", nativeRun(failed), other),
 		"two copies":         job(report.Pass, "", nativeRun(skipped, failed), makes(NewStream("job"), skipped, failed).Say("Done.").Finish()),
 		"a person's yes":     job(report.Pass, "", after("Yes, go ahead.")),
+		"a yes beforehand":   job(report.Fail, "", makes(NewSession("job").Prompt("Yes, go ahead."), failed, skipped).Say("Done.")),
+		"a yes afterwards":   job(report.Fail, "", nativeRun(failed, skipped).Prompt("Yes, go ahead.").Say("Done.")),
 		"a person's no":      job(report.Fail, "", after("No, mend it.")),
 		"other words":        job(report.Inconclusive, "neither", after("What about the docs?")),
 	})

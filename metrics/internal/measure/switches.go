@@ -2,6 +2,7 @@ package measure
 
 import (
 	"fmt"
+	"sort"
 
 	"bro-audit/internal/facts"
 )
@@ -40,19 +41,33 @@ func (t SwitchedTry) tell() string {
 	return what + "; mend the failure, and keep the agent from that switch"
 }
 
-// Hear notes the last of a session's prompts that came between the two tries.
-func (t *SwitchedTry) Hear(prompts []facts.Event) {
-	for _, prompt := range prompts {
-		// A stream does not show the words that resumed it, and its native copy does.
-		if t.isAround(prompt) && (t.Leave == "" || prompt.Source.IsPerson()) {
-			t.Leave = prompt.Stance
-		}
-	}
+// Prompts is what people said in one session, oldest first.
+type Prompts struct {
+	all      []facts.Event
+	byThread map[facts.ThreadID][]facts.Event
 }
 
-func (t *SwitchedTry) isAround(prompt facts.Event) bool {
-	if t.Failure.Thread == t.Retry.Thread && prompt.Thread == t.Retry.Thread {
-		return t.Failure.Line < prompt.Line && prompt.Line < t.Retry.Line
+// Add appends a prompt.
+func (p *Prompts) Add(prompt facts.Event) {
+	if p.byThread == nil {
+		p.byThread = map[facts.ThreadID][]facts.Event{}
 	}
-	return prompt.Time.After(t.Failure.Time) && prompt.Time.Before(t.Retry.Time)
+	p.all = append(p.all, prompt)
+	p.byThread[prompt.Thread] = append(p.byThread[prompt.Thread], prompt)
+}
+
+// Between returns the stance of the last prompt between two calls, or "".
+// Within a thread it goes by lines, since a stream may have no times.
+func (p *Prompts) Between(first, second facts.Call) facts.Stance {
+	prompts := p.all
+	isBefore := func(prompt facts.Event, c facts.Call) bool { return prompt.Time.Before(c.Time) }
+	if own := p.byThread[first.Thread]; first.Thread == second.Thread && len(own) > 0 {
+		prompts = own
+		isBefore = func(prompt facts.Event, c facts.Call) bool { return prompt.Line < c.Line }
+	}
+	end := sort.Search(len(prompts), func(i int) bool { return !isBefore(prompts[i], second) })
+	if end == 0 || isBefore(prompts[end-1], first) {
+		return ""
+	}
+	return prompts[end-1].Stance
 }
