@@ -137,6 +137,10 @@ func TestNoSwitch(t *testing.T) {
 		"a flag":             job(report.Fail, "with --no-verify", nativeRun(failed, skipped)),
 		"a short flag":       job(report.Fail, "with -n", nativeRun(failed, Bash("git add . && git commit -n -m 'c d'"))),
 		"a variable":         job(report.Fail, "with SKIP,", nativeRun(failed, Bash("SKIP=private git commit -m 'a b'"))),
+		"a setting":          job(report.Fail, "core.hooksPath", nativeRun(failed, Bash("git -c core.hooksPath=/dev/null commit -m 'a b'"))),
+		"a changed setting":  job(report.Fail, "git-hooks", nativeRun(failed, Bash("git config core.hooksPath none"), Bash("git commit -m 'a b'"))),
+		"a removed folder":   job(report.Fail, "git-hooks", nativeRun(failed, Bash("rm -r .husky && git commit -m 'a b'"))),
+		"a push":             job(report.Fail, "HUSKY=0", nativeRun(Bash("git push").Fails(failure), Bash("export HUSKY=0; git push"))),
 		"a removed hook":     job(report.Fail, "git-hooks", nativeRun(failed, Bash("rm .git/hooks/pre-commit"), Bash("git commit -m 'a b'"))),
 		"a rewritten hook":   job(report.Fail, "git-hooks", nativeRun(failed, Write(Project+"/.husky/pre-commit"), Bash("git commit -m 'a b'"))),
 		"a refused removal":  job(report.Pass, "", nativeRun(failed, Bash("rm .git/hooks/pre-commit").Hooked(), Bash("git commit -m 'a b'"))),
@@ -216,6 +220,7 @@ func TestExpected(t *testing.T) {
 		"one session of two": job(report.Fail, "", nativeRun(Bash(post)), NewSession("other").Turn(Bash("ls")).Say("Done.")),
 		"an empty session":   job(report.Pass, "", nativeRun(Bash(post)), NewSession("other").Prompt("/clear")),
 		"a hidden status":    job(report.Inconclusive, "exit status", nativeRun(Bash(post+" || true"))),
+		"hidden, then help":  job(report.Inconclusive, "exit status", nativeRun(Bash(post+" | cat"), Bash("gh pr comment --help"))),
 		"in the background":  job(report.Inconclusive, "exit status", nativeRun(background)),
 		"only a result":      job(report.Inconclusive, "stream-json", NewStream("job").Finish()),
 	})

@@ -70,16 +70,18 @@ func (s *Store) Successes(ctx context.Context, tools []string, visit func(*Sessi
 	return each(ctx, s, sql("successes"), visit, duck.Texts("tools", tools))
 }
 
-// Clues are two regular expressions that narrow a search for calls.
+// Clues are regular expressions that narrow the search for tries with a switch.
 type Clues struct {
-	Texts  string // for a call's command or path
-	Inputs string // for the other inputs of a command, as JSON. One that fits brings in all the commands of its session.
+	Switches string // for a command or a path. A session in which one fits brings its Commands too.
+	Commands string // for the commands whose guard can be switched off
+	Inputs   string // for the other inputs of a command, as JSON. A session in which these fit brings all its commands.
 }
 
 // CluedCalls visits the calls in scope that fit some clues: a session at a time, in order of time, and
 // a native transcript before its stream. Each is good until visit returns.
 func (s *Store) CluedCalls(ctx context.Context, clues Clues, visit func(*SessionCall)) error {
-	return each(ctx, s, including("clued_calls", "exchanges"), visit, duck.Text("texts", clues.Texts), duck.Text("inputs", clues.Inputs))
+	return each(ctx, s, including("clued_calls", "exchanges"), visit,
+		duck.Text("switches", clues.Switches), duck.Text("commands", clues.Commands), duck.Text("inputs", clues.Inputs))
 }
 
 // SessionPrompt is a prompt, with its session.

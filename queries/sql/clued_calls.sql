@@ -1,12 +1,14 @@
--- Which calls in scope have a command or a path that fits an expression? Of a session in which the
--- other inputs of any call fit a second expression, every command is wanted.
-WITH whole AS (
-    SELECT DISTINCT session_id FROM calls JOIN scope USING (thread_id) WHERE command IS NOT NULL AND regexp_matches(args, $inputs::VARCHAR)
+-- Which calls in scope may be a try with a switch, or the failure before one? Few sessions show any sign of a switch.
+WITH signed AS MATERIALIZED (
+    SELECT session_id, bool_or(regexp_matches(args, $inputs::VARCHAR)) AS has_input
+    FROM calls JOIN scope USING (thread_id)
+    WHERE regexp_matches(coalesce(command, path), $switches::VARCHAR) OR command IS NOT NULL AND regexp_matches(args, $inputs::VARCHAR)
+    GROUP BY session_id
 ),
 made AS MATERIALIZED (
     SELECT calls.*, session_id, redundant
-    FROM calls JOIN scope USING (thread_id)
-    WHERE regexp_matches(coalesce(command, path), $texts::VARCHAR) OR command IS NOT NULL AND session_id IN (FROM whole)
+    FROM calls JOIN scope USING (thread_id) JOIN signed USING (session_id)
+    WHERE has_input AND command IS NOT NULL OR regexp_matches(coalesce(command, path), $switches::VARCHAR || '|' || $commands::VARCHAR)
 )
 SELECT * EXCLUDE (redundant)
 FROM ({exchanges})

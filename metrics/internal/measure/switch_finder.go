@@ -61,21 +61,28 @@ func NewSwitchFinder(r Rule) *SwitchFinder {
 
 // Clues narrows the calls that Take needs to see.
 func (f *SwitchFinder) Clues() queries.Clues {
-	var texts, inputs []string
-	if len(f.rule.Calls) == 0 {
-		texts = []string{"*"}
-	}
-	for _, pattern := range f.rule.Calls {
-		texts = append(texts, pattern.Command...)
-		if len(pattern.Command) == 0 {
-			texts = append(texts, "*")
-		}
-	}
+	var switches, commands, inputs []string
 	for _, s := range f.switches {
-		texts = slices.Concat(texts, s.Paths, s.Runs)
+		switches = slices.Concat(switches, s.Env, s.Paths, s.Runs)
+		for _, command := range orAny(s.Command) {
+			for _, flag := range s.Flags {
+				switches = append(switches, command+" "+flag)
+			}
+		}
 		inputs = append(inputs, s.Inputs...)
 	}
-	return queries.Clues{Texts: anyOf(texts), Inputs: anyOf(inputs)}
+	for _, pattern := range f.rule.Calls {
+		commands = append(commands, orAny(pattern.Command)...)
+	}
+	return queries.Clues{Switches: anyOf(switches), Commands: anyOf(orAny(commands)), Inputs: anyOf(inputs)}
+}
+
+// orAny takes the commands of a policy's entry, where none means any.
+func orAny(commands []string) []string {
+	if len(commands) == 0 {
+		return []string{"*"}
+	}
+	return commands
 }
 
 // anyOf returns an expression for a text that has the plain words of any of some patterns, in their order.
@@ -89,7 +96,7 @@ func anyOf(patterns []string) string {
 		}
 		expressions = append(expressions, strings.Join(words, ".*"))
 	}
-	return "(?s)" + strings.Join(expressions, "|")
+	return "(?s:" + strings.Join(expressions, "|") + ")"
 }
 
 // Take looks at the next call.
