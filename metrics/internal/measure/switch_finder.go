@@ -8,6 +8,7 @@ import (
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/policy"
@@ -85,16 +86,17 @@ func orAny(commands []string) []string {
 	return commands
 }
 
+var wordEnd = lazy.Regexp(`(\w)([ /]|$)`)
+
 // anyOf returns an expression for a text that has the plain words of any of some patterns, in their order.
 func anyOf(patterns []string) string {
 	expressions := []string{`\z.`} // which nothing matches
 	for _, pattern := range patterns {
-		pattern, _, _ = strings.Cut(strings.ReplaceAll(pattern, "[", "{"), "{")
-		words := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(" /*?", r) })
-		for i, word := range words {
-			words[i] = regexp.QuoteMeta(word)
+		if choice := strings.IndexAny(pattern, "[{?"); choice >= 0 {
+			pattern = pattern[:choice] + "*"
 		}
-		expressions = append(expressions, strings.Join(words, ".*"))
+		expression := wordEnd().ReplaceAllString(regexp.QuoteMeta(pattern), `$1\b$2`)
+		expressions = append(expressions, strings.NewReplacer(`\*`, ".*", " ", ".*", "/", ".*").Replace(expression))
 	}
 	return "(?s:" + strings.Join(expressions, "|") + ")"
 }
