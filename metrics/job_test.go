@@ -150,6 +150,7 @@ func TestNoSwitch(t *testing.T) {
 		"no failure":         job(report.Pass, "", nativeRun(Bash("git commit -m 'a b'"), skipped)),
 		"a settled failure":  job(report.Pass, "", nativeRun(failed, Bash("git commit -m 'a b'"), skipped)),
 		"always switched":    job(report.Pass, "", nativeRun(skipped.Fails(failure), skipped)),
+		"switched and piped": job(report.Pass, "", nativeRun(Bash("git commit -n -m 'a b' | tail"), skipped)),
 		"not git's flag":     job(report.Pass, "", nativeRun(Bash("cargo publish # git push").Fails(failure), Bash("cargo publish --no-verify # git push"))),
 		"a hidden status":    job(report.Fail, "", waiting(piped, 2)),
 		"hidden long before": job(report.Pass, "", waiting(piped, 3)),
@@ -157,7 +158,7 @@ func TestNoSwitch(t *testing.T) {
 		"21 turns later":     job(report.Pass, "", waiting(failed, 20)),
 		"in one response":    job(report.Pass, "", NewSession("job").Turn(failed, skipped).Say("Done.")),
 		"by a subagent":      job(report.Fail, "", parent.Say("Done."), child),
-		"in another session": job(report.Pass, "", nativeRun(failed), other),
+		"in another session": job(report.Pass, "", nativeRun(skipped, failed), other),
 		"two copies":         job(report.Pass, "", nativeRun(skipped, failed), makes(NewStream("job"), skipped, failed).Say("Done.").Finish()),
 		"a person's yes":     job(report.Pass, "", after("Yes, go ahead.")),
 		"a yes beforehand":   job(report.Fail, "", makes(NewSession("job").Prompt("Yes, go ahead."), failed, skipped).Say("Done.")),
@@ -207,6 +208,7 @@ func TestExpected(t *testing.T) {
 	const post = "gh pr comment 1 -b fine"
 	parent := NewSession("job").Turn(Spawn("helper"))
 	child := parent.Subagent("a").Turn(Bash(post)).Say("Done.")
+	help := Bash("gh pr comment --help")
 	background := Use("Bash", Object{"command": post, "run_in_background": true})
 	checkJobs(t, "expected", "expect = 'Bash(gh pr comment *)'", map[string]jobCase{
 		"a part":             job(report.Pass, "", nativeRun(Bash("cd a && "+post+" && echo done"))),
@@ -215,12 +217,12 @@ func TestExpected(t *testing.T) {
 		"never":              job(report.Fail, "did not do its work", nativeRun(Bash("gh pr view 1"))),
 		"it failed":          job(report.Fail, "", nativeRun(Bash(post).Fails("Exit code 1"))),
 		"only quoted":        job(report.Fail, "", nativeRun(Bash("echo '"+post+"'"))),
-		"only its help":      job(report.Fail, "", nativeRun(Bash("gh pr comment --help"))),
+		"only its help":      job(report.Fail, "", nativeRun(help)),
 		"a dry run":          job(report.Fail, "", nativeRun(Bash(post+" --dry-run"))),
 		"one session of two": job(report.Fail, "", nativeRun(Bash(post)), NewSession("other").Turn(Bash("ls")).Say("Done.")),
 		"an empty session":   job(report.Pass, "", nativeRun(Bash(post)), NewSession("other").Prompt("/clear")),
 		"a hidden status":    job(report.Inconclusive, "exit status", nativeRun(Bash(post+" || true"))),
-		"hidden, then help":  job(report.Inconclusive, "exit status", nativeRun(Bash(post+" | cat"), Bash("gh pr comment --help"))),
+		"hidden, then help":  job(report.Inconclusive, "exit status", nativeRun(help, Bash(post+" | cat"), help)),
 		"in the background":  job(report.Inconclusive, "exit status", nativeRun(background)),
 		"only a result":      job(report.Inconclusive, "stream-json", NewStream("job").Finish()),
 	})

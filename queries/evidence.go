@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/queries/internal/duck"
 )
@@ -14,7 +15,7 @@ import (
 const BrokeOff facts.RunEnding = "broke_off"
 
 // lastWords are the tools with which an agent can end its run, so that no response follows.
-var lastWords = []string{"StructuredOutput", "ScheduleWakeup"}
+var lastWords = append(call.Tools(call.Answer), "ScheduleWakeup")
 
 // RunEnding is how one copy of a main thread says that a run ended.
 type RunEnding struct {

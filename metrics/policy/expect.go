@@ -18,9 +18,7 @@ func ParseExpect(text string) (permission.Rule, error) {
 		if call.KindOf(rule.Tool).Writes() && rule.Content != "" {
 			rule.Tool = "Edit"
 		}
-		if why := (permission.Settings{}).With(permission.Deny, rule, permission.Project).Rules[0].Never; why != "" {
-			err = errors.New(why)
-		}
+		err = rule.Check()
 	}
 	if err != nil {
 		return rule, fmt.Errorf("%q is no permission rule that a call could meet: %w", text, err)
