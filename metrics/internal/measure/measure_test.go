@@ -119,7 +119,7 @@ func TestMeasuresOfAnEpisode(t *testing.T) {
 		"true false 1 turn":                        {Measure: "episode_turns", Max: new(0)},
 		"false true the time of 1 turn is unknown": {Measure: "episode_seconds", Max: new(0)},
 		"false true the price of 1 turn is":        {Measure: "episode_usd", MaxUSD: new(0.0)},
-		"false false 0 bypasses":                   {Measure: "bypasses"},
+		"false false no call went around":          {Measure: "bypasses"},
 	} {
 		r := measure.Rule{Rule: &rule, Policy: &policy.Policy{Window: new(3)}}
 		o := measure.Of(&rule).Observe(r, first)
