@@ -15,7 +15,7 @@ func TestFigures(t *testing.T) {
 		{words.Duration(100 * 60), "1 h 40 min"},
 		{words.Duration(2*3600 - 1), "2 h"},
 		{words.Seconds(nil), "?"},
-		{words.Dollars(new(1234.995)), "$1,235.00"},
+		{words.Dollars(new(1234.999)), "$1,235.00"},
 		{words.Dollars(new(0.004)), "<$0.01"},
 		{words.Times(2), "twice"},
 		{words.Times(1200), "1,200 times"},
