@@ -42,12 +42,17 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	}
 	var fields struct {
 		facts.CostContent
-		Reads     *int   `json:"additional_reads_in_next_5_turns"`
-		Agent     string `json:"agent"`
-		AgentType string `json:"agent_type"`
+		Reads     json.RawMessage `json:"additional_reads_in_next_5_turns"`
+		Agent     string          `json:"agent"`
+		AgentType string          `json:"agent_type"`
 	}
 	_ = json.Unmarshal([]byte(row.Content), &fields) // a field of another type is as good as absent
-	row.Tool, row.ToolUseID, row.SessionID, row.Reads = fields.Tool, fields.ToolUseID, fields.SessionID, fields.Reads
+	row.Tool = fields.Tool
+	row.ToolUseID = fields.ToolUseID
+	row.SessionID = fields.SessionID
+	if reads, err := strconv.Atoi(unquote(fields.Reads)); err == nil {
+		row.Reads = &reads
+	}
 	row.Agent = cmp.Or(fields.CostContent.Agent, fields.Agent, fields.AgentType)
 
 	// Summary and content can be updated in place, so they identify only a row that has no id.
