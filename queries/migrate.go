@@ -50,7 +50,8 @@ func (s *Store) upgrade(ctx context.Context, steps []string) error {
 }
 
 func tooNew(path string, version, known int) error {
-	return fmt.Errorf("the store %s is from a newer bro-audit (schema %d; this one knows up to %d), and was left as it is; upgrade bro-audit", path, version, known)
+	return fmt.Errorf("the store %s is from a newer bro-audit (schema %d; this one knows up to %d), "+
+		"and was left as it is; upgrade bro-audit", path, version, known)
 }
 
 // migrate applies the steps after version, all or none.

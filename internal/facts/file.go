@@ -65,7 +65,8 @@ type Batch struct {
 
 // Rows returns the number of rows in b.
 func (b *Batch) Rows() int {
-	return 1 + len(b.Threads) + len(b.Turns) + len(b.Calls) + len(b.Results) + len(b.Errors) + len(b.Events) + len(b.Hooks) + len(b.Damage)
+	return 1 + len(b.Threads) + len(b.Turns) + len(b.Calls) + len(b.Results) +
+		len(b.Errors) + len(b.Events) + len(b.Hooks) + len(b.Damage)
 }
 
 // Mode says how a batch relates to the stored rows of its file.

@@ -23,7 +23,8 @@ var exitTwoFlaws = []struct {
 	{facts.CannotOpen, lazy.Regexp(`^Can't open perl script "([^"\n]+)"`)},
 	{facts.CannotOpen, lazy.Regexp("^error: Failed to spawn: `([^`\n]+)`")},
 	{facts.Crashed, lazy.Regexp(`^\S*sh: (?:-c: line )?\d+: (?:[Ss]yntax error|unexpected EOF)`)},
-	{facts.Crashed, lazy.Regexp(`^([^:\n]+): (?:line )?\d+: (?:[Ss]yntax error|unexpected EOF|Bad substitution|\w+: parameter not set|set: Illegal option)`)},
+	{facts.Crashed, lazy.Regexp(`^([^:\n]+): (?:line )?\d+: (?:[Ss]yntax error|unexpected EOF)`)},
+	{facts.Crashed, lazy.Regexp(`^([^:\n]+): \d+: (?:Bad substitution|\w+: parameter not set|set: Illegal option)`)},
 	{facts.Crashed, lazy.Regexp(`^usage: (\S+)(?s:.*): error: `)},
 	{facts.Crashed, lazy.Regexp(`^panic: .*\n(?s:.*)goroutine \d+ \[`)},
 }
