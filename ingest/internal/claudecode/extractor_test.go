@@ -35,7 +35,7 @@ func TestAChangeToExtractionRaisesTheExtractor(t *testing.T) {
 	if err != nil || len(batches) == 0 {
 		t.Fatalf("%d files, %v", len(batches), err)
 	}
-	sums := map[int]string{2: "b5a0950c7b8f62e0"}
+	sums := map[int]string{2: "b5a0950c7b8f62e0", 3: "1d209d07cdf7a8eb"}
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(text)); got != sums[Extractor] {
 		t.Errorf("extraction has changed: raise Extractor, and add its sum %s here", got)
 	}

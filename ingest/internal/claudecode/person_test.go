@@ -18,6 +18,7 @@ func TestStance(t *testing.T) {
 		facts.Other: {
 			"", "ok but don't touch that", "Yes. But not that file.", "OK. Do not use sed.", "ok?", "Yesterday it worked",
 			"no idea", "No, go ahead", "Don't forget the tests", "Fix the tests. Yes, all.", "ok, use Write instead", "continue",
+			"Yes, skip it.",
 		},
 	} {
 		for _, prompt := range prompts {

@@ -21,7 +21,7 @@ var openings = map[facts.Stance][]string{
 		i approve, i authorize, i authorise, i confirm, i agree, it is allowed, its allowed, 👍,
 		ja, oui, sí, sim, да, はい, 好, 好的, 是的, 可以, 네`),
 	facts.No: phrases(`no, n, nope, nah, never, dont, do not, stop, cancel, abort, halt, deny, denied, decline, reject,
-		skip, leave it, leave that, leave the, not now, not yet, hold on, hold off, absolutely not, certainly not,
+		leave it, leave that, leave the, not now, not yet, hold on, hold off, absolutely not, certainly not,
 		definitely not, of course not, you may not, you must not, you cant, you cannot, i dont want, i do not want, 👎,
 		nein, non, não, нет, いいえ, 不, 不要, 不行, 아니요`),
 	facts.Other: phrases(`no idea, no rush, no clue, no matter, no need, no longer, dont forget, do not forget, dont know,
