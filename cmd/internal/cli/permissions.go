@@ -179,10 +179,7 @@ func (a *app) replaySettings(ctx context.Context, j *replayJob, file string) err
 	if err != nil {
 		return err
 	}
-	today, err := permission.Load(a.settingsPlaces(""))
-	if err != nil {
-		return err
-	}
+	today := a.settings() // the file that is replaced may be the broken one
 	a.warnOfDropped(proposed)
 	for _, rule := range permissions.IdleDenies(proposed) {
 		a.warn("%s:%d: the deny rule %s does nothing: %s", a.display(rule.File), rule.Line, rule.Rule, rule.Why)
