@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func settingsOf(t testing.TB, rules ...string) Settings {
 // callOf takes a call as it is written, or a command alone, which starts in lower case or with a sign.
 func callOf(t testing.TB, text string) *Call {
 	tool, _, _ := strings.Cut(text, "(")
-	if ToolLike(tool) != tool && !strings.HasPrefix(text, "mcp__") {
+	if !slices.Contains(Tools(), tool) && !strings.HasPrefix(text, "mcp__") {
 		text = "Bash(" + text + ")"
 	}
 	stored, err := Written(text, project)

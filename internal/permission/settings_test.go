@@ -85,7 +85,7 @@ func TestShadowing(t *testing.T) {
 	for _, test := range []struct{ stronger, shadowed, spared string }{
 		{"deny Bash(git push:*)", "allow Bash(git push -u *)", "allow Bash(git pus*)"},
 		{"deny Bash(git push *)", "allow Bash(ls && sudo git push)", "allow Bash(git *)"},
-		{"ask Bash(a b)", "allow Bash(a b)", "deny Bash(a b)"},
+		{"ask Bash(a b)", "allow Bash(a b)", "deny Bash(a b c)"},
 		{"deny Bash(a * *)", "ask Bash(a b c)", "ask Bash(a b *)"},
 		{"ask Bash", "allow Bash(a)", "ask Bash(a)"},
 		{"deny Edit(gen/**)", "allow Edit(lib/gen/*.go)", "allow Edit(*.go)"},
