@@ -6,6 +6,7 @@ package permissions
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/permission"
@@ -19,6 +20,9 @@ func Check(settings permission.Settings, made *facts.Call, mode permission.Mode)
 	c := permission.Of(made)
 	c.Live = true
 	d := settings.Decide(c, mode)
+	if made.Cwd != "" {
+		d.Subject = strings.TrimPrefix(d.Subject, made.Cwd+"/")
+	}
 	out := report.Decision{Outcome: d.Outcome, Reason: d.Reason, Why: why(d)}
 	for _, e := range d.Rules {
 		out.Rules = append(out.Rules, ruleOf(e))
