@@ -112,6 +112,7 @@ func TestRulesForOtherTools(t *testing.T) {
 	}{
 		{"Edit(docs/a.md)", []facts.Call{write("/docs/a.md"), inWorktree}},
 		{"Edit(//home/ada/bakery/menu.csv)", []facts.Call{write("/menu.csv")}},
+		{"Edit(//home/ada/bakery/docs/a.md)", []facts.Call{{Tool: "Write", Path: project + "/docs/a.md", Cwd: project + "/web"}}},
 		{"Edit(docs/old/**)", []facts.Call{write("/docs/old/a.md"), write("/docs/old/b/c.md")}},
 		{"Edit(docs/**), Edit(src/token.go)", []facts.Call{write("/docs/a.md"), write("/docs/b/c.md"), write("/src/token.go")}},
 		{"Edit(config/a.yml), Edit(config/b.yml)", []facts.Call{write("/config/a.yml"), write("/config/b.yml")}},

@@ -15,7 +15,7 @@ import (
 	"bro-audit/metrics/report"
 )
 
-// Unlike allow rules, the deny rules of this file count in any folder.
+// projectSettings is where deny rules go. Unlike its allow rules, they count in a folder that was never trusted.
 const projectSettings = ".claude/settings.json"
 
 // gap is how a call got around a guard.

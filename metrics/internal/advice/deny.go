@@ -73,7 +73,7 @@ func (s sidestep) fileRule() permission.Rule {
 	if s.effect.Action == call.Read {
 		r.Tool = "Read"
 	}
-	if relative, ok := s.inProject(s.effect.File); ok && strings.Contains(relative, "/") {
+	if relative, ok := s.inProject(s.effect.File); ok && strings.Contains(relative, "/") && s.isAtRoot() {
 		r.Content = relative
 	}
 	return r

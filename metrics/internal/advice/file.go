@@ -25,11 +25,14 @@ var (
 	programs     = lazy.Regexp(`/s?bin/|^/(usr|opt|lib\w*)/`)
 )
 
-// root returns the folder that the CLI was started in, from which it reads a relative rule.
+// root returns the folder that the CLI was started in.
 func (p prompt) root() string {
 	cwd := shell.Resolve("", p.call.Cwd)
 	return cmp.Or(worktree().FindString(cwd), shell.Resolve("", p.project), cwd)
 }
+
+// isAtRoot reports whether the call was made in the folder that the CLI was started in.
+func (p prompt) isAtRoot() bool { return p.call.Cwd == "" || shell.Resolve("", p.call.Cwd) == p.root() }
 
 // inProject returns the path of a file as seen from the project's root.
 func (p prompt) inProject(file string) (relative string, ok bool) {
@@ -57,7 +60,8 @@ func (p prompt) fileNeed(tool, file string) need {
 
 	n := need{file: file, root: p.root(), public: true, marks: append(p.marksAbove(file), mark{holderMark, strings.ToLower(file)})}
 	top, _, isNested := strings.Cut(relative, "/")
-	if !isInside || !isNested { // A bare name matches at any depth, even after "./".
+	// A bare name matches at any depth, even after "./". Any relative rule is read from the folder that a cd led to.
+	if !isInside || !isNested || !p.isAtRoot() {
 		n.exact = permission.Rule{Tool: tool, Content: fromDiskRoot(file)}
 		return n
 	}

@@ -101,6 +101,7 @@ func TestAHooksName(t *testing.T) {
 		"curl localhost/hooks/payroll":                       "inline-",
 		"bash https://a.example/payroll.sh":                  "inline-",
 		"cat payroll.sh":                                     "inline-",
+		"Payroll must never change":                          "inline-",
 		"Checking payroll...":                                "inline-",
 		"https://chat.example.test/hooks/payroll":            "http-",
 	} {

@@ -48,7 +48,7 @@ func Hook(command, message string) string {
 		return missingIn(message)
 	case hasURL && !strings.ContainsAny(command, " \n"):
 		return "http-" + hash(address)
-	case isStatusMessage(command):
+	case isProse(command):
 		return inlineName(command)
 	}
 
@@ -67,10 +67,12 @@ func Hook(command, message string) string {
 	return asSpelled(Command(programs[0]), command)
 }
 
-// isStatusMessage reports whether the CLI has put a hook's statusMessage in the place of its command.
-func isStatusMessage(command string) bool {
-	return strings.HasSuffix(command, "...") || strings.HasSuffix(command, "…")
+// isProse reports whether the CLI has put a hook's statusMessage or its prompt in the place of its command.
+func isProse(command string) bool {
+	return sentenceStart().MatchString(command) || strings.HasSuffix(command, "...") || strings.HasSuffix(command, "…")
 }
+
+var sentenceStart = lazy.Regexp(`^[A-Z][a-z]*[,:]? [a-zA-Z]+[\s,.:]`)
 
 // inlineName is the same whether or not a record has expanded the variables that stand for folders.
 func inlineName(command string) string {
