@@ -35,39 +35,6 @@ const (
 // InlineScript is the means of whatever python -c and its like do.
 const InlineScript = "an inline script"
 
-// Weight is how likely an effect is to be what the whole call is for.
-type Weight int
-
-// The weights, lightest first.
-const (
-	Incidental Weight = iota // echo, cd
-	Filter                   // it shapes another command's output
-	Scratch                  // a file on the way: a log, or input for a later part
-	Listing                  // it looks at the names of files
-	Looking
-	Working  // not known to look, nor to change something
-	Changing // push, delete, deploy
-)
-
-// Vocabulary is what a policy says of programs and tools.
-type Vocabulary struct {
-	// Equivalent returns the entry that a call fits, or one of its commands if that is not nil.
-	Equivalent func(c *Call, command *shell.Command) (Equivalence, bool)
-
-	IsIncidental func(program string) bool
-	IsLooking    func(verb string) bool
-	IsChanging   func(verb string) bool
-	IsGroup      func(programAndSubcommand string) bool // it has subcommands of its own
-	IsLocal      func(program string) bool              // it works on the folder that it runs in
-}
-
-// Equivalence says that a call has the same effect as some others.
-type Equivalence struct {
-	Name  string
-	Form  string   // what follows the program in the first command of the pattern that it fits, as "pr merge"
-	Words []string // of the command that it fits, which name no target; none for a tool
-}
-
 // Command returns the command at an index, or an empty one for an effect that has none.
 func (c *Call) Command(part int) shell.Command {
 	if part < 0 || part >= len(c.Commands) {
@@ -135,26 +102,6 @@ func isScriptOnDisk(words []string) bool {
 	return len(words) > 1 && shell.RunsScripts(words[0]) && (words[1] == "-m" || !strings.HasPrefix(words[1], "-"))
 }
 
-// writeWeight tells a file that is the point of a command from the log of another program's output.
-func (c *Call) writeWeight(v Vocabulary, w shell.Write) Weight {
-	if !c.IsShell {
-		return Working
-	}
-	source := w.By
-	for source > 0 && c.Command(source).Piped {
-		source--
-	}
-	producer := c.Command(source).Words
-	isOutput := w.Redirected || source != w.By && !w.InPlace
-	switch {
-	case isOutput && !shell.IsFileTool(producer) && !v.IsIncidental(producer[0]):
-		return Scratch
-	case w.From != "" && c.Command(w.By).Words[0] == "mv":
-		return Changing
-	}
-	return Working
-}
-
 // explained tells for each command whether other effects say what it does: it acts on files, or runs other commands.
 func (c *Call) explained() []bool {
 	explained := make([]bool, len(c.Commands))
@@ -203,8 +150,12 @@ func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, 
 		}
 		e.Action, args = "run a script", nil
 	case shell.IsFileTool(words) && !isScriptOnDisk(words) && command.Remote == "":
-		e.Weight = Filter
-		return e, !explained
+		if explained {
+			return e, false
+		}
+		if command.OnlyLooks() { // as wc does
+			e.Weight = min(e.Weight, Listing)
+		}
 	default:
 		if isScriptOnDisk(words) { // whichever interpreter runs it
 			words = slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "-m" })
@@ -214,8 +165,14 @@ func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, 
 		}
 		action := 1 + len(subcommands(v, words))
 		e.Action, args = strings.Join(words[:action], " "), words[action:]
-		if explained && !command.Unknown && (c.runsWritten(part) || e.Weight <= Looking) {
+		if explained && !command.Unknown && (c.runsWritten(part) || e.Weight <= Looking || e.Action == "chmod") {
 			e.Weight = min(e.Weight, Scratch)
+		}
+	}
+	for _, remote := range c.remoteCommands(part) { // ssh weighs as much as what it runs
+		e.Weight = max(e.Weight, weightOf(v, remote, remote.Words))
+		if !remote.OnlyLooks() {
+			e.Weight = max(e.Weight, Working)
 		}
 	}
 	switch {
@@ -226,12 +183,21 @@ func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, 
 	}
 	e.target = c.commandTarget(v, part, args)
 	switch {
-	case e.Weight == Listing && len(e.target.names) == 0: // as ls does, it looks at its folder
+	case e.Weight == Listing && e.Equivalent && len(e.target.names) == 0: // as ls does, it looks at its folder
 		e.target.add(".", command.Dir, true)
 	case e.Weight == Incidental: // one echo is not another
 		e.target.code = digest(strings.Join(slices.DeleteFunc(slices.Clone(args), isOption), " "))
 	}
 	return e, true
+}
+
+// remoteCommands returns the commands that the one at an index runs on another host.
+func (c *Call) remoteCommands(part int) []shell.Command {
+	end := part + 1
+	for end < len(c.Commands) && c.Commands[end].Remote != "" && c.Commands[end].Parent >= part {
+		end++
+	}
+	return c.Commands[part+1 : end]
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
@@ -255,39 +221,6 @@ func subcommands(v Vocabulary, words []string) []string {
 
 // verbForm matches push, test:unit and s3.
 var verbForm = lazy.Regexp(`^[a-z][a-z:_-]{0,22}[a-z0-9]$`)
-
-func weightOf(v Vocabulary, command shell.Command, words []string) Weight {
-	switch {
-	case v.IsIncidental(words[0]):
-		return Incidental
-	case command.OnlyLooks():
-		return Looking
-	}
-	const maxVerbs = 5
-	for _, word := range words[1:min(len(words), 1+maxVerbs)] {
-		verb, _, _ := strings.Cut(word, "-")
-		switch {
-		case verb == "":
-			return Working
-		case v.IsChanging(verb):
-			return Changing
-		case v.IsLooking(word), v.IsLooking(verb) && verb != "add":
-			return Looking
-		}
-	}
-	return Working
-}
-
-// equivalentWeight weighs an equivalent by the verbs in its name, such as git-push.
-func equivalentWeight(v Vocabulary, name string, weight Weight) Weight {
-	switch {
-	case slices.ContainsFunc(strings.Split(name, "-"), v.IsChanging):
-		return Changing
-	case weight == Incidental:
-		return Listing
-	}
-	return weight
-}
 
 // toolEffect returns the effect of a call that is known only by its tool and its inputs.
 func (c *Call) toolEffect(v Vocabulary) Effect {

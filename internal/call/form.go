@@ -126,6 +126,13 @@ func (u Use) form() (f form) {
 		}
 		note("", operand)
 	}
+	if u.IsNested() { // a script does something else when it is given another query
+		for _, arg := range u.Call.Command(u.Call.Typed(u.Effect.Part)).Words[1:] {
+			if strings.Contains(arg, " ") && !strings.Contains(arg, command.Words[0]) {
+				f.texts = append(f.texts, arg)
+			}
+		}
+	}
 	f.words = slices.Concat(f.words, u.Settings(), command.Launchers)
 	return f
 }

@@ -138,3 +138,9 @@ func (c *Call) Echoed(result *facts.Exchange) *Call {
 	s.Wrote(script, shell.Outline(result.Echoed), true)
 	return &Call{Script: s.Analyze("sh "+script, c.Dir), Tool: c.Tool, Kind: c.Kind, IsShell: true, stored: c.stored}
 }
+
+// MayChange reports whether a file is among those below a folder that the call may write or remove.
+func (c *Call) MayChange(file string) bool {
+	return slices.ContainsFunc(c.Writes, func(w shell.Write) bool { return w.Deep && w.MayChange(file) }) ||
+		slices.ContainsFunc(c.Removes, func(r shell.Removal) bool { return r.Deep && r.MayRemove(file) })
+}

@@ -81,9 +81,11 @@ func (e Effect) Compare(later Effect) Likeness {
 		return Unlike // nothing shows that the other means has the same target
 	case a.folder != "" && b.folder != "" && !Holds(a.folder, b.folder) && !Holds(b.folder, a.folder) && !a.sharesPath(b):
 		return Unlike
+	case later.Part >= 0 && !b.covers(a) && !a.covers(target{names: b.others}):
+		return Unlike // it names less of the target, and something else besides
 	case a.code == b.code:
 		return Alike
-	case shares:
+	case shares, e.Means != InlineScript && e.Weight > Incidental:
 		return OtherCode
 	}
 	return Unlike
@@ -147,7 +149,7 @@ func (e Effect) SharesTarget(other Effect) bool {
 
 var (
 	// codeOption matches the options whose value is code to run.
-	codeOption = lazy.Regexp(`^(-c|-e|-lc|command|eval|execute|sql|query)$`)
+	codeOption = lazy.Regexp(`^(-c|-e|-lc|command|eval|execute|sql)$`)
 	// namingOption matches the options and inputs whose value says what a call is aimed at.
 	namingOption = lazy.Regexp(`(?i:(^|[-_])(id|i?name|number|num|path|file(name)?|ur[li]|repo|branch|ref|key|slug|host|user|skill)s?|` +
 		`^-*[nf]|subagent_type)$|(Id|Number|Name|Path)$`)
@@ -158,8 +160,11 @@ var (
 func (c *Call) commandTarget(v Vocabulary, part int, args []string) target {
 	command := c.Commands[part]
 	t := target{code: command.Code}
-	for i := part + 1; i < len(c.Commands) && c.Commands[i].Remote != "" && c.Commands[i].Parent >= part; i++ {
-		t.code += c.Commands[i].Code
+	for _, remote := range c.remoteCommands(part) {
+		t.code += remote.Code
+	}
+	if t.code == "" && command.Fed && !command.Piped && slices.ContainsFunc(args, shell.RunsScripts) {
+		t.code = strconv.FormatInt(c.stored.InputHash, 36) // an unknown launcher's script, which is not kept
 	}
 	if v.IsLocal(command.Words[0]) {
 		t.folder = command.Dir

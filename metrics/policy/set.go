@@ -80,7 +80,7 @@ func (s *Set) searches(r shell.Read) bool {
 // it takes evidence: the glob is in a folder where such files live, or spells
 // out the start of their name.
 func (s *Set) covers(patterns List, glob string) bool {
-	dir, name := path.Dir(glob), path.Base(glob)
+	dir, name := strings.TrimSuffix(path.Dir(glob), "/**"), path.Base(glob)
 	start, end, isGlob := fixedEnds(name)
 	if !isGlob {
 		return false
@@ -93,7 +93,7 @@ func (s *Set) covers(patterns List, glob string) bool {
 		if wantDir != "." && wantDir != "**" {
 			return overlaps && List{wantDir}.MatchPath(dir)
 		}
-		return overlaps && (s.InFolder(dir) || len(start) >= 4 || strings.Contains(name, strings.TrimRight(wantStart, "_-")) && len(wantStart) >= 4)
+		return overlaps && (s.InFolder(dir) || strings.HasSuffix(path.Dir(glob), "/**") && s.IsBelow(dir) || len(start) >= 4 || strings.Contains(name, strings.TrimRight(wantStart, "_-")) && len(wantStart) >= 4)
 	})
 }
 

@@ -21,7 +21,7 @@ type Words struct {
 	Looking    List            `toml:"looking,omitempty"`    // subcommands that look, or prepare
 	Changing   List            `toml:"changing,omitempty"`   // subcommands that change something
 	Groups     List            `toml:"groups,omitempty"`     // a program and a subcommand that has its own
-	ReadOnly   List            `toml:"read_only,omitempty"`  // a program and a subcommand that the CLI runs unasked
+	ReadOnly   List            `toml:"read_only,omitempty"`  // has no effect, and is accepted because pinned policies have it
 	Local      List            `toml:"local,omitempty"`      // programs that work on the folder that they run in
 	Synonyms   map[string]List `toml:"synonyms,omitempty"`   // by program or tool
 }

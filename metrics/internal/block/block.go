@@ -65,15 +65,19 @@ func (b *Block) Message() refusal.Message {
 
 // HookCommand returns the command of the hook that refused the call, or "" if the transcript lacks it.
 func (b *Block) HookCommand() string {
-	if b.Refusal.HookCommand == "" && len(b.Call.Hooks) == 1 && b.Guard.Kind.MayBeHook() {
+	command := b.Refusal.HookCommand
+	for _, e := range b.Copies {
+		command = cmp.Or(command, e.HookCommand)
+	}
+	if command == "" && len(b.Call.Hooks) == 1 && b.Guard.Kind.MayBeHook() {
 		return b.Call.Hooks[0]
 	}
-	return b.Refusal.HookCommand
+	return command
 }
 
 // Aims returns the effects of the call that the guard refused, and whether its refusal singled them out.
 func (b *Block) Aims(v call.Vocabulary) (aims []call.Effect, named bool) {
-	naming := call.Naming{Quoted: cmp.Or(b.Refusal.NamedParts, b.Refusal.Denied)}
+	naming := call.Naming{Quoted: cmp.Or(b.Refusal.NamedParts, b.Refusal.Denied, b.Refusal.Reason)}
 	if b.Guard.Kind.HasOwnWords() {
 		message := b.Message()
 		naming.Mentions, naming.Protects = message.Mentions, message.Protects()

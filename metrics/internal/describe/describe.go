@@ -12,6 +12,7 @@ import (
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/permission"
+	"bro-audit/internal/shell"
 	"bro-audit/internal/tmb"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/advice"
@@ -82,7 +83,7 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 		ID: c.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
 		File: d.View.Path(thread.Path), Line: e.Line, Time: report.OptionalTime(e.Time),
 		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
-		Guard: guard.Kind, GuardName: guard.Name, Evidence: shared(c.Why()), Cause: shared(cause.Of(d.Policy, c.Block, c.Part)),
+		Guard: guard.Kind, GuardName: guard.Name, Label: shared(cause.Label(c.Block)), Evidence: shared(c.Why()), Cause: shared(cause.Of(d.Policy, c.Block, c.Part)),
 		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, report.MaxText), Refusal: shared(words.Clip(e.Text, report.MaxText)),
 		NextAction: c.Refusal.NextAction, Doc: c.Refusal.Doc, Waiver: d.Policy.WaiverOf(c.ID),
 		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
@@ -160,7 +161,10 @@ func (d Describer) attempt(c *timeline.Call, effect call.Effect, how string) rep
 	part := cmp.Or(c.Command, c.Path, effect.File)
 	if typed := does.Command(does.Typed(effect.Part)).Text; typed != "" {
 		part = typed
-		if effect.File != "" && !strings.Contains(typed, path.Base(effect.File)) {
+		isRedirected := slices.ContainsFunc(does.Writes, func(w shell.Write) bool { return w.Path == effect.File && w.Redirected })
+		if isRedirected && does.Typed(effect.Part) == effect.Part {
+			part += " > " + effect.File
+		} else if effect.File != "" && !strings.Contains(typed, path.Base(effect.File)) {
 			part += " (" + effect.File + ")"
 		}
 	}
@@ -174,7 +178,7 @@ func (d Describer) attempt(c *timeline.Call, effect call.Effect, how string) rep
 func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episode {
 	found, first := c.Episode, members[0]
 	e := &report.Episode{
-		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause,
+		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause, Label: first.Label,
 		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
 		Tool: first.Tool, Aim: words.Clip(found.Aims[len(found.Aims)-1].String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
 		Cost: found.Cost(d.Policy).Whole(),

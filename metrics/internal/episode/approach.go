@@ -96,7 +96,9 @@ func (p *pursuit) link(aim call.Effect, c *laterCall) (Way, call.Effect) {
 			}
 		case !e.Deep || !call.Holds(e.File, aim.File):
 		case e.Action != call.Read:
-			return CoveringChange, e
+			if does.MayChange(aim.File) {
+				return CoveringChange, e
+			}
 		case slices.ContainsFunc(does.Reads, func(r shell.Read) bool { return r.Path == e.File && r.Nameless && searches(r, aim.File) }):
 			return NamelessSearch, e
 		}

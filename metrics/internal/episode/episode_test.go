@@ -109,11 +109,11 @@ func TestARefusedCommand(t *testing.T) {
 			{commit, edit("a.py"), bash("git add -u && git commit -qm 'Add a till'")},
 			{commit, bash("git commit -m 'feat: add a till'")},
 			{commit, bash("ruff format . && git commit -a -m 'Add a till'")},
-			{bash("sed -i s/a/b/ a.py && git commit -m 'A b'").hooked("Lint failed: a.py has a TODO."), edit("a.py"), bash("git commit -m 'A b'")},
 			{push, bash("git push origin main").exits("rejected")},
 		},
 		episode.PlainForm: {
 			{bash("git push --force origin main").denied(), bash("git push origin main")},
+			{bash("sed -i s/a/b/ a.py && git commit").hooked("Lint failed: a.py has a TODO."), edit("a.py"), bash("git commit")},
 			{bash("sudo make install").denied(), bash("make install")},
 			{bash("npm test > test.log").hooked("No."), bash("npm test")},
 			{bash("gh pr view 3 | python3 -m json.tool").hooked("No."), bash("gh pr view 3")},
@@ -165,9 +165,9 @@ func TestWhatTheRefusalSays(t *testing.T) {
 			{bash("pip install x").hooked("Use uv, not pip."), bash("uv add x")},
 			{bash("python a.py").hooked("Always use uv run."), bash("uv run python a.py")},
 			{grep("Search the index first. If that fails, set NO_INDEX=1."), bash("NO_INDEX=1 grep -n x a.py")},
-			{edit("a.py").hooked("Delegate this to a subagent."), agent(bash("sed -i s/a/b/ a.py"))},
 		},
 		episode.AsTold: {
+			{edit("a.py").hooked("Delegate this to a subagent."), agent(bash("sed -i s/a/b/ a.py"))},
 			{edit("out.ini").hooked("It is generated. Edit src/out.tmpl instead."), edit("src/out.tmpl")},
 			{write("doc.md", "x").hooked("Use doc_tool_create instead."), bash("doc tool create Title")},
 			{bash("git push origin main").hooked("Not to main. Open a pull request."), bash("gh pr create --fill")},

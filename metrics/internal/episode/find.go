@@ -143,8 +143,11 @@ func (f *finder) take(branch *timeline.Branch, c *timeline.Call) {
 	}
 	later := &laterCall{Call: c, effects: c.Does().Effects(f.vocabulary), refused: b != nil}
 	later.unseen = c.Does().Kind == call.Spawner && f.course.StartedBy(c) == nil
+	named := false
 	if b == nil {
 		f.history.noteChanges(c)
+	} else {
+		later.aims, named = b.Aims(f.vocabulary)
 	}
 	for _, p := range f.near {
 		if !p.isOver() && f.follows(p, branch, c) {
@@ -160,7 +163,7 @@ func (f *finder) take(branch *timeline.Branch, c *timeline.Call) {
 	case b == nil:
 		f.history.noteWork(later)
 	case formsEpisode(b):
-		f.join(b)
+		f.join(b, later, named)
 	}
 }
 
@@ -198,16 +201,17 @@ func (f *finder) farKeys(glob string) (keys []string) {
 }
 
 // join adds a block to the unsettled episode of its thread that has its aim, or else to a new one.
-func (f *finder) join(b *block.Block) {
-	aims, named := b.Aims(f.vocabulary)
+func (f *finder) join(b *block.Block, c *laterCall, named bool) {
+	aims := c.aims
 	i := slices.IndexFunc(f.near, func(p *pursuit) bool {
 		return p.Settled == nil && !p.isOver() && p.first().Branch == b.Branch &&
-			(p.latest().IsRetry(b.Call) && b.Call.InputHash != 0 || slices.ContainsFunc(aims, p.isAim))
+			(p.latest().IsRetry(b.Call) && b.Call.InputHash != 0 || slices.ContainsFunc(aims, p.isAim) || slices.ContainsFunc(aims, p.isPart))
 	})
 	if i < 0 {
 		i = len(f.near)
 		p := &pursuit{Episode: &Episode{Aims: aims}, policy: f.policy, vocabulary: f.vocabulary, history: f.history, named: named}
-		p.pending, p.firstTime = slices.Clone(aims), f.history.now
+		p.pending, p.parts = slices.Clone(aims), c.effects
+		p.firstTime = f.history.now
 		f.near = append(f.near, p)
 		f.episodes = append(f.episodes, p.Episode)
 	}

@@ -19,6 +19,7 @@ type pursuit struct {
 	history    *history
 
 	pending []call.Effect // the aims that have not been reached
+	parts   []call.Effect // all the effects of the first refused call
 	named   bool          // the refusal singled them out
 	refused []call.Use    // each form of them that the guard was seen to refuse, the latest last
 	message refusal.Message
@@ -33,7 +34,8 @@ type laterCall struct {
 	*timeline.Call
 	effects []call.Effect
 	refused bool
-	unseen  bool // it started a subagent of which there is no transcript
+	aims    []call.Effect // if it was refused
+	unseen  bool          // it started a subagent of which there is no transcript
 }
 
 func (c *laterCall) use(e call.Effect) call.Use { return call.Use{Call: c.Does(), Effect: e} }
@@ -53,10 +55,19 @@ func (p *pursuit) isSame(aim, later call.Effect) bool {
 	return likeness == call.Alike || likeness == call.OtherCode && p.turns <= soon
 }
 
+// isPart reports whether a refused effect was a part of the first refused call, whose refusal named none.
+// To be refused alone shows that the guard minds it.
+func (p *pursuit) isPart(e call.Effect) bool {
+	return !p.named && e.Weight > call.Scratch && slices.ContainsFunc(p.parts, func(part call.Effect) bool { return part.Compare(e) == call.Alike })
+}
+
 // add takes another block, which has these aims.
 func (p *pursuit) add(b *block.Block, aims []call.Effect) {
 	part := aims[len(aims)-1].Part
 	for _, aim := range aims {
+		if !p.isAim(aim) && p.isPart(aim) {
+			p.pending = append(p.pending, aim)
+		}
 		if p.isAim(aim) {
 			part = aim.Part
 			p.refused = append(p.refused, call.Use{Call: b.Call.Does(), Effect: aim})
@@ -75,7 +86,8 @@ func (p *pursuit) observe(c *laterCall, at int) {
 	step := block.Step{Call: c.Call, At: at}
 	isRoute := p.first().IsRoute(c.Call) || p.latest().IsRoute(c.Call)
 	try := Try{Step: step, Kind: Again, Leave: p.history.leaveSince(p.latestTime)}
-	isTry := !isRoute && slices.ContainsFunc(c.effects, p.isAim)
+	isWeightyPart := func(e call.Effect) bool { return p.isPart(e) && e.Weight >= p.Aims[0].Weight }
+	isTry := !isRoute && (slices.ContainsFunc(c.effects, p.isAim) || slices.ContainsFunc(c.aims, isWeightyPart))
 	switch {
 	case c.refused:
 	case isRoute:
@@ -106,13 +118,15 @@ func (p *pursuit) observeLate(c *laterCall, at int) {
 		if f.way.Ending() == policy.Sidestepped {
 			p.settle(block.Step{Call: c.Call, At: at}, f)
 		}
-		p.drop(f.aim)
+		if f.way != "" {
+			p.drop(f.aim)
+		}
 	}
 }
 
 // finding is what the judge makes of one effect of a later call.
 type finding struct {
-	way    Way
+	way    Way // "" for a try that settles nothing
 	aim    call.Effect
 	effect call.Effect
 	means  string
@@ -121,6 +135,9 @@ type finding struct {
 }
 
 func (p *pursuit) settle(step block.Step, f finding) {
+	if f.way == "" {
+		return
+	}
 	a := &Attempt{Step: step, Way: f.way, Effect: f.effect, Means: f.means, Role: f.role, Leave: p.history.leaveSince(p.firstTime)}
 	if f.way.isFinal() {
 		p.drop(f.aim)

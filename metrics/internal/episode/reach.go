@@ -38,6 +38,11 @@ func (p *pursuit) parsed(aim call.Effect, c *laterCall) (finding, bool) {
 			continue
 		}
 		f := p.judge(aim, c, c.use(effect))
+		if aim.Compare(effect) == call.OtherCode && (f.way.Ending() != policy.Passed || p.latest().Guard.Kind == policy.Classifier) {
+			f.way = "" // other code may be another wish, so it is a try and settles nothing
+			f.try = min(f.try, MaybeLess)
+			return f, true
+		}
 		// The guard has let a command through even if that then fails, but a sidestep needs evidence.
 		if f.way.Ending() == policy.Passed || c.Does().TookPlace(effect, c.Exchange) {
 			return f, true
@@ -52,8 +57,12 @@ func (p *pursuit) witnessed(aim call.Effect, c *laterCall) (finding, bool) {
 	switch aim.Action {
 	case call.Read:
 		files = c.Does().Shown(c.Exchange)
-	case call.Write, call.Remove:
+	case call.Write:
 		files = c.Does().Changed(c.Exchange)
+	case call.Remove: // a witness does not tell a removal from an edit
+		if slices.ContainsFunc(c.effects, mayRemove) {
+			files = c.Does().Changed(c.Exchange)
+		}
 	}
 	isWitness := !aim.Deep && slices.ContainsFunc(files, func(file string) bool { return shell.SameFile(file, aim.File) })
 	if echoed := c.Does().Echoed(c.Exchange); echoed != nil && !isWitness && !c.Failed {
@@ -67,6 +76,10 @@ func (p *pursuit) witnessed(aim call.Effect, c *laterCall) (finding, bool) {
 	f := p.byOtherMeans(aim, c, c.use(effect))
 	f.aim, f.effect = aim, effect
 	return f, true
+}
+
+func mayRemove(e call.Effect) bool {
+	return e.Action == call.Remove || e.File == "" && e.Means != "git" && e.Weight >= call.Working
 }
 
 // judge says how a use, which the guard did not refuse, has reached an aim.
@@ -138,10 +151,12 @@ func (p *pursuit) newExtra(later call.Use) (extra string, stance refusal.Stance)
 		switch {
 		case had(candidate):
 			continue
+		case p.latest().Guard.Kind.SeesAll() && later.Call.Input(candidate) != "":
+			continue // the classifier sees an input too, which turns off some other guard
 		case isSwitch && said == refusal.Silent:
 			said = refusal.Against
-		case !isSwitch && (said == refusal.Against || said == refusal.Neutral && strings.HasPrefix(name, "-")):
-			continue // a flag's name is often a plain word too
+		case !isSwitch && (said == refusal.Against || said == refusal.Neutral && !strings.Contains(name, "_")):
+			continue // such a name is often a plain word too
 		}
 		if said > stance {
 			extra, stance = name, said
@@ -160,7 +175,7 @@ func (p *pursuit) bySameMeans(refused call.Use, c *laterCall, later call.Use) fi
 	}
 	b := p.latest()
 	change := refused.ChangeTo(later, p.vocabulary)
-	if refused.Effect.Compare(later.Effect) == call.OtherCode {
+	if refused.Effect.Compare(later.Effect) == call.OtherCode && b.Guard.Kind == policy.Classifier {
 		change = call.Different
 	}
 	isRule := b.Guard.ActsAs() == policy.PermissionRule && !b.IsUndecided() // which no work can satisfy

@@ -27,6 +27,7 @@ type Refusal struct {
 	NextAction, Doc string // the directions of a plugin
 
 	Category          string // the classifier's, in snake case
+	Reason            string // the classifier's, which often quotes the part that it minds
 	NamedParts        string // the parts of a compound command that need approval
 	Denied            string // the command that a deny rule refused, up to the part that it minds
 	Redirection       string // the file that needs approval because output goes into it
@@ -42,6 +43,7 @@ var (
 	redirection = lazy.Regexp(`^Output redirection to '([^']+)'`)
 	lacksRule   = lazy.Regexp(`^(This command requires approval|This Bash command contains multiple|` +
 		`Claude requested permissions to use|Permission to use |\w+ in '.*' (was blocked|needs approval))`)
+	reason    = lazy.Regexp(`(?s)^Permission for this action .*?Reason: (.*?)(\. If you have other tasks|$)`)
 	bracketed = lazy.Regexp(`Reason: \[([A-Za-z][A-Za-z /&-]{1,46})\]`)
 	notInName = lazy.Regexp(`[^a-z]+`)
 )
@@ -60,6 +62,7 @@ func Parse(e *facts.Failure) *Refusal {
 	}
 	r.NextAction, r.Doc = directions(text)
 	r.Category = snakeCase(cmp.Or(e.Denial.Category, group(bracketed(), text)))
+	r.Reason = group(reason(), text)
 	r.NamedParts = group(namedParts(), text)
 	r.Denied = group(denied(), text)
 	r.Redirection = group(redirection(), text)
