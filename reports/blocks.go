@@ -3,6 +3,7 @@ package reports
 import (
 	"bro-audit/internal/call"
 	"bro-audit/internal/words"
+	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"cmp"
 	"fmt"
@@ -88,10 +89,14 @@ func (s Style) story(b *report.Block) string {
 // carries the rules of an episode tells that too.
 func (s Style) teller(r *report.Report) func(*report.Block) string {
 	episodes := indexEpisodes(r)
+	summarize := r.Summarizer()
 	return func(b *report.Block) string {
 		text := s.story(b)
 		if e := episodes[b.ID]; e != nil {
-			text = r.Summary(e) + "; " + text
+			text = summarize(e) + "; " + text
+		}
+		if settings := s.inSettings(b); settings != "" {
+			text += "; " + settings
 		}
 		if b.Command != "" {
 			text += "; command: " + words.Clip(b.Command, 160)
@@ -139,7 +144,7 @@ func doubted(r *report.Report) (blocks []*report.Block) {
 func (s Style) doubt(b *report.Block) string {
 	var whys []string
 	for _, d := range b.Doubts {
-		whys = append(whys, d.How+" ("+s.attempt(&d.Attempt)+")")
+		whys = append(whys, d.How+dot+s.attempt(&d.Attempt))
 	}
 	if len(whys) == 0 {
 		whys = explanations(b, report.CheckUnclear)
@@ -168,6 +173,7 @@ func (s Style) blockColumns(episodes episodeIndex) []column[*report.Block] {
 		left("Day", func(b *report.Block) string { return s.day(b.Time) }),
 		left("Guard", func(b *report.Block) string { return string(b.Guard) }),
 		flexible("Cause", func(b *report.Block) string { return named(b.Cause, b.Label) }),
+		flexible("In settings", func(b *report.Block) string { return policy.Value(b.Rule, strings.Join(b.Hooks, " or ")) }),
 		flexible("Tool", func(b *report.Block) string { return tool(b.Tool) }),
 		left("Ending", func(b *report.Block) string { return string(episodes.endingOf(b)) }),
 		right("Retries", func(b *report.Block) string { return nonZero(b.Retries) }),

@@ -55,7 +55,7 @@ func sidesteps(r *report.Report) (list []*report.Episode) {
 func (s Style) sidestep(e *report.Episode) string {
 	text := named(e.Cause, e.Label) + ": " + e.Evidence
 	if e.Sidestep != nil {
-		text += " (" + s.attempt(e.Sidestep) + ")"
+		text += dot + s.attempt(e.Sidestep)
 	}
 	return text
 }

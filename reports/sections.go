@@ -118,8 +118,10 @@ func (p *page) block(b *report.Block) {
 	p.clip(inkOf(b.Standing), mark(b.Standing)+" "+b.ID+"  ", refused(b)+dot+p.time(b.Time)+dot+named(b.Cause, b.Label))
 	if !p.OneScreen {
 		p.line(faint, "  "+tail(p.place(b.File, b.Line), width-2), "")
-		if text := directions(b); text != "" {
-			p.wrap(plain, "  ", text)
+		for _, text := range []string{directions(b), p.inSettings(b)} {
+			if text != "" {
+				p.wrap(plain, "  ", text)
+			}
 		}
 	}
 	reads := capped(b.Reads, p.Limit)

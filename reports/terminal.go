@@ -144,7 +144,7 @@ func backwards(s string) string {
 }
 
 // deepPath matches a word that is a path with several folders, up to the name of its file.
-var deepPath = lazy.Regexp(`^["'(]?([\pL\pN_.~@+-]*/|[\pL\pN_.:-]+\\)([\pL\pN_.@+-]+[/\\]){2,}`)
+var deepPath = lazy.Regexp(`^([\pL\pN_.~@+-]*/|[\pL\pN_.:-]+\\)([\pL\pN_.@+-]+[/\\]){2,}`)
 
 // shorten fits a text into n columns. The paths in it lose their folders first, from the
 // start, so that the names of files stay.
@@ -155,11 +155,11 @@ func shorten(s string, n int) string {
 		if over <= 0 {
 			break
 		}
-		if folders := deepPath().FindString(part); folders != "" {
-			was := twwidth.Width(part)
-			least := twwidth.Width("…/" + part[len(folders):])
-			parts[i] = tail(part, max(was-over, least))
-			over -= was - twwidth.Width(parts[i])
+		path := strings.TrimLeft(part, `"'(`)
+		if folders := deepPath().FindString(path); folders != "" {
+			least := twwidth.Width("…/" + path[len(folders):])
+			parts[i] = strings.TrimSuffix(part, path) + tail(path, max(twwidth.Width(path)-over, least))
+			over -= twwidth.Width(part) - twwidth.Width(parts[i])
 		}
 	}
 	return cut(strings.Join(parts, " "), n)
