@@ -44,6 +44,7 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 
 	r.Causes, r.Spent = totals.Causes(r.Blocks, r.Episodes, judged.SpentOn), judged.Spent.Total()
 	evidence := adviceEvidence(judged, r.Causes)
+	evidence.Settings = opts.Settings
 	r.Hooks, evidence.OnHooks = hooks.SumUp(counts.Hooks, shown, opts.view(), opts.Zone)
 	r.Advice = advice.Give(evidence)
 	if opts.Detail.News {

@@ -36,6 +36,7 @@ func SumUp(tallies []facts.HookTally, blocks []*describe.Block, v view.View, zon
 	}
 	for key, h := range hooks {
 		h.Hook, h.Event, h.ExitCodes = key[0], key[1], append([]report.ExitCount{}, h.ExitCodes...)
+		h.Label = cause.HookLabel(h.Command, h.Message)
 	}
 	list = collect.Sorted(hooks, func(a, b report.Hook) int {
 		return cmp.Or(b.Failures+b.Timeouts-a.Failures-a.Timeouts, b.Blocks+b.Objections-a.Blocks-a.Objections,
