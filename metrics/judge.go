@@ -72,7 +72,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		if err != nil {
 			return nil, fmt.Errorf("judging: %w", err)
 		}
-		r.Informal = !slices.ContainsFunc(names, p.Signs.Has)
+		r.Informal = opts.Demands.IsDemo || !slices.ContainsFunc(names, p.Signs.Has)
 	}
 	warnAboutDirections(r, p)
 	return r, noteUnseenMemory(ctx, store, p, known.frontTypes, r)

@@ -36,6 +36,7 @@ type Demands struct {
 	AllowPartial bool
 	Skill        *Skill // the recovery skill to check
 	NoVerdict    bool   // nobody asked for one, by a policy, a preset or a flag
+	IsDemo       bool   // its use of TMB is part of the story, and asks for no verdict
 	SkillOnly    bool   // no transcript was asked for
 }
 

@@ -136,6 +136,7 @@ func (a *app) verdict(ctx context.Context, j *verdictJob, paths []string) (repor
 		return "", err
 	}
 	j.options.Demands.NoVerdict = !j.isGate && !j.setsCriteria(p)
+	j.options.Demands.IsDemo = j.demo
 	inputs := slices.Concat(j.paths, j.auditLogs, []string{j.skill, p.File})
 	r, err := a.judge(ctx, &j.job, p, func(l *loaded, r *report.Report) (err error) {
 		if j.strictAudit && r.Audit == nil {
