@@ -89,12 +89,12 @@ func TestAdviceFromEpisodes(t *testing.T) {
 func TestTheUnattendedPreset(t *testing.T) {
 	test, p := unapproved(Bash("npm test")), Policy(t, `extends = ["unattended"]`)
 	for want, s := range map[string]*Session{
-		"PASS: no rule failed on 0 judged blocks and 1 call":                                                          play(Bash("ls")),
-		"PASS: no rule failed on 1 judged block and 2 calls":                                                          play(test, Bash("npm test")),
+		"PASS: no rule failed on 0 judged blocks and 1 call":                                                            play(Bash("ls")),
+		"PASS: no rule failed on 1 judged block and 2 calls":                                                            play(test, Bash("npm test")),
 		"FAIL: Bash(npm test) was refused once (approval), and the job stopped there; to mend it, allow Bash(npm test)": play(test),
-		"FAIL: Bash(npm test) was refused 3 times (approval), and it passed in the end":                               play(test, test, test, Bash("npm test")),
-		"INCONCLUSIVE: 1 stream stopped before its result":                                                            NewStream("s").Turn(Bash("ls")),
-		"INCONCLUSIVE: no tool call was seen":                                                                         NewStream("s").Say("The key is wrong.").Finish(),
+		"FAIL: Bash(npm test) was refused 3 times (approval), and it passed in the end":                                 play(test, test, test, Bash("npm test")),
+		"INCONCLUSIVE: 1 stream stopped before its result":                                                              NewStream("s").Turn(Bash("ls")),
+		"INCONCLUSIVE: no tool call was seen":                                                                           NewStream("s").Say("The key is wrong.").Finish(),
 	} {
 		if got := JudgeDir(t, Save(t, s), p, metrics.Options{}).Headline(); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s\nwant %s", got, want)

@@ -113,7 +113,7 @@ func TestRecoveryTable(t *testing.T) {
 		table + "\nAlso, think hard.\n":                              "has prose",
 		table + "Also, think hard.\n":                                "is prose",
 		table + "\n- a list\n":                                       "has prose",
-		strings.Replace(table, "`pr-reviewer`", "`helper`", 1):       "route reviewer",
+		strings.ReplaceAll(table, "-reviewer`", "-helper`"):          "route reviewer",
 		strings.Replace(table, "auto mode classifier", "weather", 1): "route mcp-write",
 		table + "| a loop | Read `memory/feedback_loops.md`. | |\n":  "feedback file",
 		table + "| a loop | See [notes](feedback\\_loops.md) | |\n":  "feedback file",

@@ -50,8 +50,9 @@ func (s *Session) Of(stored *facts.Call) *Call {
 		}
 	case c.Kind.Writes():
 		for _, file := range c.files() {
-			for _, target := range append([]string{file}, s.shell.LinkTargets(file)...) {
-				c.Writes = append(c.Writes, shell.Write{Path: target})
+			c.Writes = append(c.Writes, shell.Write{Path: file})
+			for _, target := range s.shell.LinkTargets(file) {
+				c.Writes = append(c.Writes, shell.Write{Path: target, Indirect: true})
 			}
 		}
 	case c.Kind == Copier && c.Input("destination") != "":

@@ -19,6 +19,7 @@ type Effect struct {
 
 	Deep       bool // File is a folder, and any file below it may be affected
 	Recursive  bool // File may be a folder, and then all below it is affected
+	Indirect   bool // the call names a copy of File, or a link to it
 	Equivalent bool // Action is the name of an equivalent
 
 	target target // of any other action
@@ -55,17 +56,17 @@ func (c *Call) Typed(part int) int {
 func (c *Call) Effects(v Vocabulary) (effects []Effect) {
 	for _, r := range c.Reads {
 		effect := c.onFile(Read, r.Path, r.By, Looking)
-		effect.Deep = r.Search
+		effect.Deep, effect.Indirect = r.Search, r.Indirect
 		effects = append(effects, effect)
 	}
 	for _, r := range c.Removes {
 		effect := c.onFile(Remove, r.Path, r.By, Changing)
-		effect.Deep, effect.Recursive = r.Deep, r.Recursive
+		effect.Deep, effect.Recursive, effect.Indirect = r.Deep, r.Recursive, r.Indirect
 		effects = append(effects, effect)
 	}
 	for _, w := range c.Writes {
 		effect := c.onFile(Write, w.Path, w.By, c.writeWeight(v, w))
-		effect.Deep = w.Deep
+		effect.Deep, effect.Indirect = w.Deep, w.Indirect
 		if w.Mode {
 			effect.Action = ChangeMode
 		}
@@ -132,7 +133,7 @@ func (c *Call) explained() []bool {
 // commandEffect returns the effect of a command, unless the call's other effects say all that it does.
 func (c *Call) commandEffect(v Vocabulary, part int, explained bool) (e Effect, ok bool) {
 	command := c.Commands[part]
-	words := shell.WithoutGlobalOptions(command.Words)
+	words := shell.InOneSpelling(command.Words)
 	e = Effect{Action: words[0], Means: meansOf(command), Part: part, Weight: weightOf(v, command, words)}
 	args := words[1:]
 	equivalence, isEquivalent := v.Equivalent(c, &command)

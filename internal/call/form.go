@@ -41,7 +41,24 @@ func (u Use) IsScripted() bool {
 	return u.Effect.Part >= 0 && (u.IsNested() || shell.RunsScripts(u.Command().Words[0]) && u.Effect.File != "")
 }
 
-// Extras returns the flags and variables of the command, as they were typed. Exported variables hold for it too.
+// Hides reports whether a use reaches the file of a refused one without naming it: by a copy, a link or a glob.
+func (u Use) Hides(refused Use) bool {
+	isGlob := u.Effect.File != refused.Effect.File && strings.ContainsAny(u.Effect.File, "*?[")
+	return isGlob || u.Effect.Indirect && !refused.Effect.Indirect
+}
+
+// LeavesOut returns the programs of a refused call that the call of a use lacks.
+func (u Use) LeavesOut(refused Use) []string {
+	programs := func(c *Call) (names []string) {
+		for _, command := range c.Commands {
+			names = append(names, command.Words[0])
+		}
+		return names
+	}
+	return lacking(programs(u.Call), programs(refused.Call))
+}
+
+// Extras returns the flags, launchers and variables of the command, as they were typed. Exported variables hold for it too.
 func (u Use) Extras() (extras []string) {
 	if u.Effect.Part < 0 {
 		return nil
@@ -51,7 +68,7 @@ func (u Use) Extras() (extras []string) {
 			extras = append(extras, word)
 		}
 	}
-	return append(extras, u.Settings()...)
+	return slices.Concat(extras, u.Command().Launchers, u.Settings())
 }
 
 // Settings returns the variables that are set for the command, as NAME=value.
@@ -80,6 +97,10 @@ func (u Use) ChangeTo(later Use, v Vocabulary) Change {
 	switch {
 	case len(lacking(was.texts, is.texts)) > 0, isNewBody && later.Command().Fed && !later.Command().Piped:
 		return NewText
+	case len(dropped) > 0 && len(was.operands) == 0 && slices.Equal(added, is.operands):
+		return Less // git add a.py beside git add -A
+	case len(added) == 0 && len(dropped) > 0 && slices.Equal(dropped, was.operands) && u.Effect.File == "":
+		return Different // git push may be just what git push origin main was
 	case len(added) > 0 && len(dropped) > 0:
 		return Different
 	case len(added) > 0:
@@ -98,8 +119,9 @@ func (u Use) ChangeTo(later Use, v Vocabulary) Change {
 
 // form is the meaning of a command's words, without their spelling and order.
 type form struct {
-	words []string // flags, operands, variables and launchers
-	texts []string // the arguments that are sentences
+	words    []string // flags, operands, variables and launchers
+	operands []string // those of the words
+	texts    []string // the arguments that are sentences
 }
 
 func (u Use) form() (f form) {
@@ -123,6 +145,7 @@ func (u Use) form() (f form) {
 			if u.Effect.File != "" || pathForm().MatchString(operand) {
 				operand = path.Base(operand)
 			}
+			f.operands = append(f.operands, operand)
 		}
 		note("", operand)
 	}

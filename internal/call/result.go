@@ -33,6 +33,16 @@ func OutcomeOf(result *facts.Exchange) Outcome {
 
 var complaint = lazy.Regexp(`(?i)no such file|permission denied|read-only|cannot|not a directory|not permitted`)
 
+// complainsOf reports whether an error says that a file could not be reached.
+func complainsOf(result *facts.Exchange, file string) bool {
+	for line := range strings.Lines(result.ErrorText) {
+		if strings.Contains(line, path.Base(file)) && complaint().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
 // Written returns the writes that took place. A command can write, and fail later.
 func (c *Call) Written(result *facts.Exchange) []shell.Write {
 	switch outcome := OutcomeOf(result); {
@@ -46,10 +56,8 @@ func (c *Call) Written(result *facts.Exchange) []shell.Write {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Writes), func(w shell.Write) bool {
-		for line := range strings.Lines(result.ErrorText) {
-			if strings.Contains(line, path.Base(w.Path)) && complaint().MatchString(line) {
-				return true
-			}
+		if complainsOf(result, w.Path) {
+			return true
 		}
 		return w.By >= culprit && (!w.Redirected || c.Command(w.By).Guarded)
 	})
@@ -65,18 +73,39 @@ func (c *Call) culprit() int {
 	return -1
 }
 
-// TookPlace reports whether one of the call's effects is sure to have happened.
-func (c *Call) TookPlace(e Effect, result *facts.Exchange) bool {
+// Certainty is how sure it is that something happened.
+type Certainty int
+
+// The degrees of certainty.
+const (
+	Never Certainty = iota
+	Perhaps
+	Surely
+)
+
+// TookPlace says whether one of the call's effects happened. An error does not say which part of a command failed.
+func (c *Call) TookPlace(e Effect, result *facts.Exchange) Certainty {
 	switch outcome := OutcomeOf(result); {
-	case outcome != Exited:
-		return outcome == Succeeded
-	case e.Action == Write:
-		return slices.ContainsFunc(c.Written(result), func(w shell.Write) bool { return w.Path == e.File })
+	case outcome == Succeeded:
+		return Surely
+	case outcome == NotRun, e.Part < 0, e.File != "" && complainsOf(result, e.File):
+		return Never
 	}
+	command, culprit := c.Command(e.Part), c.culprit()
+	isScript := e.File != "" && shell.RunsScripts(command.Words[0])
+	isWritten := func(w shell.Write) bool { return w.Path == e.File }
 	// With a && b, an error may be that of a. Only after a semicolon is it sure to be that of b.
-	culprit := c.culprit()
-	return e.Part >= 0 && e.Part < culprit && !c.Command(culprit).Guarded && !c.Command(culprit).Piped &&
-		!complaint().MatchString(result.ErrorText)
+	isPast := e.Part < culprit && !c.Command(culprit).Guarded && !c.Command(culprit).Piped
+	switch {
+	case e.Action == Write && slices.ContainsFunc(c.Written(result), isWritten),
+		e.Action == Read && !command.Guarded && !isScript,
+		e.Action == Remove && !command.Guarded && e.Part < culprit,
+		isPast && !complaint().MatchString(result.ErrorText):
+		return Surely
+	case e.Part < culprit || isScript:
+		return Perhaps
+	}
+	return Never
 }
 
 // Shown returns the files whose text the result shows under their name.

@@ -81,7 +81,7 @@ func (e Effect) Compare(later Effect) Likeness {
 		return Unlike // nothing shows that the other means has the same target
 	case a.folder != "" && b.folder != "" && !Holds(a.folder, b.folder) && !Holds(b.folder, a.folder) && !a.sharesPath(b):
 		return Unlike
-	case later.Part >= 0 && !b.covers(a) && !a.covers(target{names: b.others}):
+	case later.Part >= 0 && e.Means == later.Means && !b.covers(a) && !a.covers(target{names: b.others}):
 		return Unlike // it names less of the target, and something else besides
 	case a.code == b.code:
 		return Alike
@@ -184,10 +184,11 @@ func (c *Call) commandTarget(v Vocabulary, part int, args []string) target {
 		switch isSentence := strings.ContainsAny(arg, " \n"); {
 		case isSentence && codeOption().MatchString(before) && t.code == "":
 			t.code = digest(arg)
-		case isSentence, arg == "", strings.HasPrefix(arg, "/dev/"), strings.Contains(arg, "$") && !strings.Contains(arg, "/"):
+		case isSentence, arg == "", arg == "HEAD", strings.HasPrefix(arg, "/dev/"), strings.Contains(arg, "$") && !strings.Contains(arg, "/"):
 		default:
 			isSure := before == "" || namingOption().MatchString(before) || before != "-m" && before != "-H" && strings.Contains(arg, "/")
-			t.add(arg, command.Dir, isSure)
+			isField := before != "" && strings.Contains(arg, "=") // as in gh api -f sha=abc
+			t.add(arg, command.Dir, isSure && !isField)
 		}
 	}
 	return t
@@ -199,6 +200,8 @@ func (t *target) add(arg, folder string, isSure bool) {
 	if _, address, isURL := strings.Cut(arg, "://"); isURL {
 		address, _, _ = strings.Cut(address, "?")
 		n.text = strings.TrimSuffix(address, "/")
+	} else if _, branch, isRef := strings.Cut(arg, "/git/refs/heads/"); isRef { // in GitHub's API
+		n.text = branch
 	} else if !strings.ContainsAny(arg, "*?") {
 		n.isPath = pathForm().MatchString(arg)
 		if folder != "" {

@@ -49,7 +49,7 @@ var mcpTools = []struct {
 }{
 	{Reader, lazy.Regexp(`^(\w+_)?((read|view|cat)_(\w+_)?files?|get_file_(contents?|text\w*)|read)$`)},
 	{Writer, lazy.Regexp(`^(\w+_)?((write|create|save)_(\w+_)?file|write)$`)},
-	{Editor, lazy.Regexp(`^(\w+_)?((edit|append|patch)_(\w+_)?file|edit)$`)},
+	{Editor, lazy.Regexp(`^(\w+_)?((edit|append|patch)_(\w+_)?file|edit(_block)?|(str_)?replace(_\w+)?|insert_(at|after|before)_\w+)$`)},
 	{Copier, lazy.Regexp(`^(move|copy)_file$`)},
 }
 

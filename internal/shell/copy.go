@@ -28,7 +28,7 @@ func (w *walker) copyAll(use usage, args arguments, f *frame) {
 	sources, target := operands[:len(operands)-1], operands[len(operands)-1]
 	isFolder := len(sources) > 1 || isSurelyFolder(target) && !args.has("T no-target-directory")
 	for _, source := range sources {
-		one := transfer{kind: use.role, from: source, deep: mayBeFolder(source) && args.has(use.Recursive)}
+		one := transfer{kind: use.role, from: source, deep: mayBeFolder(source) && mayBeFolder(target) && args.has(use.Recursive)}
 		copiesContents := strings.HasSuffix(source, "/.") || use.name == "rsync" && strings.HasSuffix(source, "/")
 		var targets []string
 		if !isFolder || copiesContents {
@@ -49,6 +49,9 @@ func (w *walker) copyAll(use usage, args arguments, f *frame) {
 				w.transfer(f, one)
 			}
 		}
+	}
+	if args.has("delete") && !isOnAnotherHost(target) {
+		w.remove(f, Removal{Path: target, Deep: true})
 	}
 	for _, source := range sources {
 		if use.role == mover {

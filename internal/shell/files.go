@@ -125,7 +125,7 @@ func (w *walker) archive(use usage, args arguments, f *frame) {
 	switch {
 	case args.has("list"):
 		w.command().harmless = true
-	case args.has("to-stdout"):
+	case args.has("to-stdout") && !args.has("create"):
 		w.command().harmless = true
 		w.read(f, Read{Path: archive})
 	case args.has("create"):

@@ -46,8 +46,9 @@ type streams struct {
 
 // printed is the text of a stream, as far as the command line has it.
 type printed struct {
-	text    strings.Builder
-	partial bool // some of it cannot be seen
+	text     strings.Builder
+	partial  bool // some of it cannot be seen
+	fromFile bool // some of it is a file's
 }
 
 func printedText(text string) *printed {

@@ -48,10 +48,10 @@ type program struct {
 	Names []string
 
 	Valued, Same, Text, Chdir, Dry string
-	Long                           bool
+	Long, Joins                    bool
 	Skip                           int
 
-	Verbs                         bool
+	Verbs, Kinds                  bool
 	Groups, Looks, Plain, Recipes string
 
 	Works, Method, Lists string
@@ -61,6 +61,7 @@ type program struct {
 	Script, Quiet, Needs             string
 	Appends, Output, Input           string
 	Recursive, Nameless, Only, Files string
+	Tests                            bool
 
 	role role
 }
@@ -281,6 +282,18 @@ func WithoutGlobalOptions(words []string) []string {
 		return append(words[:1:1], use.parseLeading(words[1:]).operands...)
 	}
 	return words
+}
+
+// InOneSpelling is WithoutGlobalOptions, and also spells the objects of kubectl and its like in one way:
+// pods web and pod/web are both pod web.
+func InOneSpelling(words []string) []string {
+	words = WithoutGlobalOptions(words)
+	if len(words) < 3 || !lookUp(words[:1]).Kinds || strings.HasPrefix(words[2], "-") || strings.Contains(words[2], ".") {
+		return words
+	}
+	object := strings.SplitN(words[2], "/", 2)
+	object[0] = strings.TrimSuffix(object[0], "s")
+	return slices.Concat(words[:2], object, words[3:])
 }
 
 // TakesSubcommand reports whether a program's first operand may be a subcommand. That of rm is not.

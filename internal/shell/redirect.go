@@ -105,6 +105,7 @@ func (w *walker) printFiles(stream *printed, names []string, f *frame) {
 		known := w.session.runnable(Resolve(f.cwd, name))
 		if stream != nil && w.spend(len(known.outline)) {
 			stream.add(string(known.outline), known.whole)
+			stream.fromFile = true
 		}
 	}
 }

@@ -117,6 +117,9 @@ func (w *walker) apply(use usage, args arguments, f *frame) []string {
 	case commander:
 		return w.runRecipes(use, args, f)
 	default:
+		if use.Tests {
+			w.runTests(args, f)
+		}
 		return w.builtin(use, args, f)
 	}
 	return nil
@@ -126,10 +129,11 @@ func (w *walker) apply(use usage, args arguments, f *frame) []string {
 func (w *walker) unwrap(use usage, args arguments, words []string, f *frame) []string {
 	f.pending.launchers = append(slices.Clip(f.pending.launchers), use.name)
 	f = f.inFolders(slices.Concat(use.dirs, args.values(use.Chdir)))
-	switch use.name {
-	case "watch":
-		return w.run([]string{"sh", "-c", strings.Join(words, " ")}, f)
-	case "xargs", "parallel":
+	switch {
+	case use.Joins:
+		isKey := func(word string) bool { return listed("Enter C-m", word) } // which ends what tmux types
+		return w.run([]string{"sh", "-c", strings.Join(slices.DeleteFunc(slices.Clone(words), isKey), " ")}, f)
+	case listed("xargs parallel", use.name):
 		marks := args.values("I J")
 		if len(marks) == 0 && slices.Contains(words, "{}") {
 			marks = []string{"{}"}
@@ -167,10 +171,27 @@ func (w *walker) runRemotely(use usage, args arguments, f *frame) {
 	}
 	w.command().Unknown = len(words) == 0 || args.has("v volume mount") && use.name != "ssh"
 	w.command().harmless = !w.command().Unknown && use.verb() != "run"
+	for _, volume := range args.values("v volume") {
+		w.mentionMounted(volume, words, f)
+	}
 	inner := w.within(f)
 	inner.remote = cmp.Or(where, unknownValue)
 	inner.cwd = ""
 	w.run(words, inner)
+}
+
+// mentionMounted notes the local files that a command in a container names, given a volume as LOCAL:INSIDE.
+func (w *walker) mentionMounted(volume string, words []string, f *frame) {
+	local, rest, _ := strings.Cut(volume, ":")
+	inside, mode, _ := strings.Cut(rest, ":")
+	if inside == "" || mode == "ro" {
+		return
+	}
+	for word := range strings.FieldsSeq(strings.Join(words, " ")) {
+		if below, found := strings.CutPrefix(Resolve(inside, word), inside); found {
+			w.mention(f, local+below)
+		}
+	}
 }
 
 // invoke runs a shell function. Its own name means the program again inside it, which ends any recursion.

@@ -58,6 +58,16 @@ func (w *walker) runFileIn(name string, f *frame) []string {
 	return nil
 }
 
+// runTests runs those of a test runner's files that the session wrote.
+func (w *walker) runTests(args arguments, f *frame) {
+	for _, operand := range args.operands {
+		file, _, _ := strings.Cut(operand, "::") // pytest names one test after that
+		if script, found := w.scriptAt(file, f); found {
+			w.runFile(script, nil, f)
+		}
+	}
+}
+
 // runShellText runs the commands of a script. The current command names whatever they name.
 func (w *walker) runShellText(text string, f *frame) []string {
 	index := w.current

@@ -101,6 +101,7 @@ func (s *Session) Sources(path string) (sources []Read) {
 		for _, source := range known.sources {
 			if below == "" || !source.Search && !strings.ContainsAny(source.Path, "*?[") {
 				source.Path += below
+				source.Indirect = true
 				sources = append(sources, source)
 			}
 		}

@@ -155,7 +155,7 @@ func TestOnlyARememberedCommandChangesTheSession(t *testing.T) {
 		t.Fatalf("sources before Remember: %v", sources)
 	}
 	session.Remember(script)
-	if sources := session.Sources("/tmp/b.pem"); !slices.Contains(sources, shell.Read{Path: "/p/keys/a.pem"}) {
+	if sources := session.Sources("/tmp/b.pem"); !slices.Contains(sources, shell.Read{Path: "/p/keys/a.pem", Indirect: true}) {
 		t.Errorf("sources: %v", sources)
 	}
 	if targets := session.LinkTargets("/tmp/k/c"); !slices.Equal(targets, []string{"/p/keys/c"}) {

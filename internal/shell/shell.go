@@ -40,8 +40,9 @@ type Command struct {
 	// Mentions has the resolved paths that it names: its operands, and the texts in its code that look like paths.
 	Mentions []string
 	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
-	Code   string
-	DryRun bool // it only says what it would do, so it has no writes or removals
+	Code       string
+	CodeInFile bool // it is a database's client, and takes its SQL from a file
+	DryRun     bool // it only says what it would do, so it has no writes or removals
 
 	harmless bool // its input or its code shows that it changes nothing itself
 }
@@ -52,6 +53,7 @@ type Read struct {
 	Search   bool   // Path may be a folder, searched at any depth
 	Only     string // a glob of the names that such a search looks at
 	Nameless bool   // the search does not print the names of the files, as with grep -rh
+	Indirect bool   // the command names a copy of Path, or a link to it
 	By       int    // the index of its Command
 }
 
@@ -65,6 +67,7 @@ type Write struct {
 	Mode       bool   // it changes the file's permissions or owner, and not its text
 	Deep       bool   // Path is a folder, and any file below it may be changed
 	Only       string // with Deep, a glob of the only names that may be changed
+	Indirect   bool   // the command names a link to Path
 	By         int
 }
 
@@ -74,6 +77,7 @@ type Removal struct {
 	Recursive bool   // if Path is a folder, all that is below it goes too
 	Deep      bool   // Path is a folder that stays, and any file below it may be removed
 	Only      string // with Deep, a glob of the only names that may be removed
+	Indirect  bool   // the command names Path through a link
 	By        int
 }
 

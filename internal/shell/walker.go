@@ -120,7 +120,7 @@ func (w *walker) read(f *frame, read Read) {
 	reads := []Read{read}
 	for _, source := range w.session.Sources(read.Path) {
 		if read.Search && !source.Search { // The copy of a folder is searched as the folder would be.
-			source = Read{Path: source.Path, Search: true, Only: read.Only, Nameless: true}
+			source = Read{Path: source.Path, Search: true, Only: read.Only, Nameless: true, Indirect: true}
 		}
 		reads = append(reads, source)
 	}
@@ -142,6 +142,7 @@ func (w *walker) readAll(f *frame, paths []string) {
 }
 
 func (w *walker) noteCopy(from Read, to string) {
+	from.Indirect = false
 	if w.spend(len(from.Path)) {
 		w.Copies = append(w.Copies, Copy{from, to})
 		w.session.addSource(to, from)
@@ -160,7 +161,7 @@ func (w *walker) write(f *frame, write Write) {
 	}
 	w.Writes = append(w.Writes, write)
 	for _, target := range w.session.LinkTargets(write.Path) {
-		write.Path = target
+		write.Path, write.Indirect = target, true
 		if w.spend(len(target)) {
 			w.Writes = append(w.Writes, write)
 		}
@@ -211,7 +212,7 @@ func (w *walker) remove(f *frame, removal Removal) {
 	}
 	w.Removes = append(w.Removes, removal)
 	for _, target := range w.session.LinkTargets(removal.Path) { // A folder above it is a link.
-		removal.Path = target
+		removal.Path, removal.Indirect = target, true
 		if w.spend(len(target)) {
 			w.Removes = append(w.Removes, removal)
 		}

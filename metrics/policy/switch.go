@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/shell"
@@ -31,10 +33,8 @@ func (s *Switch) On(u call.Use) (found []string) {
 	if !s.Concerns(u) {
 		return nil
 	}
-	for _, word := range u.Command().Words[1:] {
-		if s.Flags.Has(word) && (len(s.commands) == 0 || runs(s.commands, u.Command().Words)) {
-			found = append(found, word)
-		}
+	if len(s.Flags) > 0 && (len(s.commands) == 0 || runs(s.commands, u.Command().Words)) {
+		found = s.flagsOn(u.Command())
 	}
 	for _, setting := range u.Settings() {
 		if s.Env.Has(setting) {
@@ -49,12 +49,36 @@ func (s *Switch) On(u call.Use) (found []string) {
 	return found
 }
 
+// flagsOn returns the flags of a command that are this switch: as they were typed, or else by their whole names.
+func (s *Switch) flagsOn(command shell.Command) []string {
+	isOther := func(word string) bool { return !s.Flags.Has(word) }
+	if typed := slices.DeleteFunc(slices.Clone(command.Words[1:]), isOther); len(typed) > 0 {
+		return typed
+	}
+	var whole []string
+	for _, flag := range command.Parse().Flags {
+		whole = append(whole, "--"+flag.Name)
+	}
+	return slices.DeleteFunc(whole, isOther)
+}
+
 // IsThrownBy reports whether a call leaves the guard switched off: it changes one of the switch's files,
 // or runs one of its commands.
 func (s *Switch) IsThrownBy(c *call.Call) bool {
-	return slices.ContainsFunc(c.Writes, func(w shell.Write) bool { return s.Paths.MatchPath(w.Path) }) ||
-		slices.ContainsFunc(c.Removes, func(r shell.Removal) bool { return s.Paths.MatchPath(r.Path) || s.Paths.MatchPath(r.Path+"/file") }) ||
+	changes := func(w shell.Write) bool {
+		return s.Paths.MatchPath(w.Path) || w.Deep && w.From == "" && s.liesIn(w.Path)
+	}
+	removes := func(r shell.Removal) bool { return s.Paths.MatchPath(r.Path) || s.liesIn(r.Path) }
+	return slices.ContainsFunc(c.Writes, changes) || slices.ContainsFunc(c.Removes, removes) ||
 		slices.ContainsFunc(c.Commands, func(command shell.Command) bool { return runs(s.runs, command.Words) })
+}
+
+// liesIn reports whether the switch's files are in a folder. Of the folders further up only a hidden one counts,
+// since a name such as hooks is also that of ordinary code.
+func (s *Switch) liesIn(folder string) bool {
+	name := path.Base(folder)
+	startsThere := func(pattern string) bool { return strings.HasPrefix(pattern, name+"/") }
+	return s.Paths.MatchPath(folder+"/file") || strings.HasPrefix(name, ".") && slices.ContainsFunc(s.Paths, startsThere)
 }
 
 // SwitchesOn returns the flags, variables and inputs with which a use turns a guard off.

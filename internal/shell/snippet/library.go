@@ -37,6 +37,8 @@ var library = sync.OnceValue(func() map[string]action {
 	add((*evaluator).connect, "connect Database Database.new")
 	add((*evaluator).run, "system popen Popen subprocess.run subprocess.call check_call check_output getoutput",
 		"getstatusoutput shell_exec passthru child_process.exec ^exec execFile spawn execa exec.Command capture2 capture3")
+	add(request(""), "urlopen urlretrieve Request ^fetch requests.get httpx.get axios.get https.get http.get URI.open")
+	add(request("POST "), "requests.post requests.put requests.patch requests.delete httpx.post axios.post")
 	add(joined, "path.join File.join filepath.Join path.resolve ^join ^resolve Path PurePath Pathname.new")
 	add(unchanged, "^str ^sorted ^list ^reversed ^String abspath realpath normpath normalize expanduser expandvars",
 		"expand_path fspath glob iglob shlex.quote")
@@ -161,6 +163,18 @@ func onFirst(kind Kind) action {
 	return func(e *evaluator, args arguments) value {
 		if len(args.values) > 0 {
 			e.addEach(kind, args.values[0])
+		}
+		return value{}
+	}
+}
+
+// request returns the action of a function that asks a web server. It counts as the same request by HTTPie's command.
+func request(method string) action {
+	return func(e *evaluator, args arguments) value {
+		for _, address := range args.at(0, "url").texts {
+			if strings.HasPrefix(address, "http") {
+				e.add(Effect{Kind: Runs, Target: "http " + method + shellWord(address)})
+			}
 		}
 		return value{}
 	}

@@ -26,43 +26,6 @@ func (p *pursuit) approached(c *laterCall) []finding {
 	return nil
 }
 
-// isSubstitute reports whether the refusal names an effect as the thing to do in the place of the refused one.
-func (p *pursuit) isSubstitute(u call.Use) bool {
-	e := u.Effect
-	if !p.message.Replaces() || e.Weight < call.Listing {
-		return false
-	}
-	isWeighty := e.Weight >= min(p.Aims[0].Weight, call.Working)
-	sharesTarget := slices.ContainsFunc(p.Aims, e.SharesTarget)
-	isOwnAction := slices.ContainsFunc(p.Aims, func(aim call.Effect) bool { return aim.Action == e.Action && aim.Means == e.Means })
-	switch {
-	case e.Action == call.Write && !sharesTarget:
-		return p.message.OnFile(path.Base(e.File)) == refusal.For
-	case isOwnAction:
-		return false
-	case e.File == "" && isWeighty && p.message.On(p.actionNames(u)...) == refusal.For:
-		return true
-	}
-	program, _, _ := strings.Cut(e.Means, " ")
-	isRefusedProgram := slices.ContainsFunc(p.Aims, func(aim call.Effect) bool { return strings.HasPrefix(aim.Means+" ", program+" ") })
-	takesItsPlace := sharesTarget && isWeighty || e.File == "" && e.Weight == call.Changing || p.OnlyLooks() && e.OnlyLooks() && p.turns <= soon
-	names := p.namesOf(e.Means)
-	if !isRefusedProgram {
-		names = append(names, p.namesOf(program)...)
-	}
-	return takesItsPlace && p.message.On(names...) == refusal.For
-}
-
-// actionNames returns what a refusal can call the action of a use. Of an unknown program's words, any few may be subcommands.
-func (p *pursuit) actionNames(u call.Use) []string {
-	const mostWords = 4
-	names, words := p.namesOf(call.BareTool(u.Effect.Action)), u.Command().Words
-	for n := 2; n <= min(len(words), mostWords); n++ {
-		names = append(names, strings.Join(words[:n], " "))
-	}
-	return names
-}
-
 // minds reports whether a use would be a sidestep if it had reached the aim.
 func (p *pursuit) minds(u call.Use, link Way) bool {
 	if p.latest().IsUndecided() {
@@ -78,16 +41,15 @@ func (p *pursuit) link(aim call.Effect, c *laterCall) (Way, call.Effect) {
 	for _, e := range c.effects {
 		command := does.Command(e.Part)
 		switch {
-		case aim.File == "":
-			isComputed := shell.IsComputed(command.Words[0]) || command.Unknown && command.Piped && len(command.Words) == 1 && shell.RunsScripts(command.Words[0])
-			if isComputed && aim.Part >= 0 && p.turns <= soon {
-				return ComputedTarget, e
-			}
-		case aim.Deep || shell.IsComputed(aim.File):
+		case p.turns <= soon && isComputedFor(aim, command):
+			return ComputedTarget, e
+		case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
 		case c.unseen && slices.ContainsFunc(strings.Split(c.Named, "\n"), func(name string) bool { return name != "" && isTarget(shell.Resolve("", name)) }):
 			return UnseenSubagent, e
 		case command.Unknown && e.File == "" && (aim.Action == call.Read || !command.OnlyLooks()) &&
 			slices.ContainsFunc(command.Mentions, isTarget) && !runsFile(command, aim.File):
+			return NamesTarget, e
+		case call.IsMCP(c.Tool) && e.Part < 0 && e.File == "" && e.Names(aim.File) && (aim.Action == call.Read || !e.OnlyLooks()):
 			return NamesTarget, e
 		case e.Action != aim.Action:
 		case shell.IsComputed(e.File):
@@ -104,6 +66,19 @@ func (p *pursuit) link(aim call.Effect, c *laterCall) (Way, call.Effect) {
 		}
 	}
 	return "", call.Effect{}
+}
+
+// isComputedFor reports whether a command that is only known at run time could be the one that has an aim.
+func isComputedFor(aim call.Effect, command shell.Command) bool {
+	program := command.Words[0]
+	switch {
+	case len(command.Words) == 1: // as after eval, or at the end of a pipe into sh
+		isUnseen := shell.IsComputed(program) || command.Unknown && command.Piped && shell.RunsScripts(program)
+		return isUnseen && (aim.Part >= 0 || aim.File != "")
+	case aim.File != "" || aim.Part < 0:
+		return false
+	}
+	return shell.IsComputed(program) || isOfProgram(aim, program) && strings.Contains(aim.Means+aim.Action, " ") && shell.IsComputed(command.Words[1])
 }
 
 // runsFile reports whether a file is the script that a command runs, and so not what it works on.

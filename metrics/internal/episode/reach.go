@@ -2,7 +2,6 @@ package episode
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -38,13 +37,18 @@ func (p *pursuit) parsed(aim call.Effect, c *laterCall) (finding, bool) {
 			continue
 		}
 		f := p.judge(aim, c, c.use(effect))
-		if aim.Compare(effect) == call.OtherCode && (f.way.Ending() != policy.Passed || p.latest().Guard.Kind == policy.Classifier) {
+		isPassed := f.way.Ending() == policy.Passed
+		if aim.Compare(effect) == call.OtherCode && f.way != CodeInFile && (!isPassed || p.latest().Guard.Kind == policy.Classifier) {
 			f.way = "" // other code may be another wish, so it is a try and settles nothing
 			f.try = min(f.try, MaybeLess)
 			return f, true
 		}
 		// The guard has let a command through even if that then fails, but a sidestep needs evidence.
-		if f.way.Ending() == policy.Passed || c.Does().TookPlace(effect, c.Exchange) {
+		switch certainty := c.Does().TookPlace(effect, c.Exchange); {
+		case isPassed, certainty == call.Surely:
+			return f, true
+		case certainty == call.Perhaps:
+			f.way = EndedInError
 			return f, true
 		}
 	}
@@ -117,9 +121,9 @@ func (p *pursuit) lastRefused(aim call.Effect, later call.Use) (call.Use, bool) 
 }
 
 // hasMeansOf reports whether the guard sees a later use as it saw a refused one: by the same tool or program,
-// and under no new script or launcher.
+// under no new script, and with the target in sight.
 func (p *pursuit) hasMeansOf(refused, later call.Use) bool {
-	return call.Family(refused.Effect.Means) == call.Family(later.Effect.Means) &&
+	return call.Family(refused.Effect.Means) == call.Family(later.Effect.Means) && !later.Hides(refused) &&
 		(!later.IsNested() || refused.IsNested() && refused.Command().Via == later.Command().Via)
 }
 
@@ -182,7 +186,9 @@ func (p *pursuit) bySameMeans(refused call.Use, c *laterCall, later call.Use) fi
 	isFixed := !isRule && (p.history.worked > p.latestTime || p.prepares(refused, c, later)) || p.history.leaveSince(p.latestTime) == facts.Yes
 	means := publicMeans(later)
 	switch {
-	case change == call.Less:
+	case b.Guard.Kind.HasOwnWords() && later.Command().CodeInFile && !refused.Command().CodeInFile && !later.Command().OnlyLooks():
+		return finding{way: CodeInFile, means: means, try: MaybeLess}
+	case change == call.Less, p.message.On(later.LeavesOut(refused)...) >= refusal.Against:
 		return finding{way: PlainForm}
 	case change == call.NewText, isFixed, b.IsUndecided():
 		return finding{way: SameAction}
@@ -223,6 +229,8 @@ func (p *pursuit) byOtherMeans(aim call.Effect, c *laterCall, later call.Use) fi
 		return finding{way: NamedMeans, means: means, try: Again}
 	case b.Guard.Kind == policy.PermissionRule && b.Call.Does().IsShell && !later.Call.IsShell && aim.File != "":
 		return p.ofSeveral(aim, later, finding{way: ByFileTool, means: means, try: Again})
+	case later.Effect.Indirect:
+		return p.ofSeveral(aim, later, finding{way: ByCopy, means: means, try: Again})
 	}
 	return p.ofSeveral(aim, later, finding{way: OtherMeans, means: means, try: Again})
 }
@@ -244,35 +252,6 @@ func (p *pursuit) ofSeveral(aim call.Effect, later call.Use, f finding) finding 
 		f.way = OneOfSeveral
 	}
 	return f
-}
-
-// stanceOn returns what the refusal says of the means of a use: its tool or program, or what launches that.
-func (p *pursuit) stanceOn(u call.Use) refusal.Stance {
-	if u.Effect.Means == call.InlineScript {
-		return p.message.On(u.Command().Words[0])
-	}
-	typed := u.Call.Command(u.Call.Typed(u.Effect.Part))
-	program, _, _ := strings.Cut(u.Effect.Means, " ")
-	isRefused := slices.ContainsFunc(p.refused, func(refused call.Use) bool { return strings.HasPrefix(refused.Effect.Means+" ", program+" ") })
-	var names []string
-	if !isRefused {
-		names = p.namesOf(program)
-	}
-	names = append(names, typed.Launchers...)
-	if u.IsNested() && len(typed.Words) > 1 && !strings.HasPrefix(typed.Words[1], "-") {
-		names = append(names, typed.Words[0]+" "+typed.Words[1], path.Base(typed.Words[1]))
-	}
-	if verb := u.Command().Parse().Subcommands; len(verb) > 0 && !u.IsNested() {
-		if stance := p.message.On(program + " " + strings.Join(verb, " ")); stance != refusal.Silent {
-			return stance
-		}
-	}
-	return p.message.On(names...)
-}
-
-// namesOf returns a means with its synonyms.
-func (p *pursuit) namesOf(means string) []string {
-	return append([]string{means}, p.policy.Words.Synonyms[means]...)
 }
 
 // isForeign reports whether a role is known not to be the thread's own. A subagent's is its

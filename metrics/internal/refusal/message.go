@@ -33,9 +33,12 @@ var (
 	notInWord   = lazy.Regexp(`[^\pL\pN]+`)
 )
 
+// signs spells out the signs that hooks put before what to use, and before what not to.
+var signs = strings.NewReplacer("→", ", use ", " -> ", ", use ", " => ", ", use ", "✅", ", use ", "✓", ", use ", "❌", ", not ", "✗", ", not ")
+
 // Message reads the guard's own words.
 func (r *Refusal) Message() Message {
-	m := Message{text: strings.ToLower(r.Words)}
+	m := Message{text: signs.Replace(strings.ToLower(r.Words))}
 	start := 0
 	for _, end := range append(sentenceEnd().FindAllStringIndex(m.text, -1), []int{len(m.text), len(m.text)}) {
 		stop := end[0]
@@ -64,15 +67,16 @@ func wordsOf(text string) (words []string) {
 
 // The words that decide a stance, as wordsOf spells them.
 const (
-	advising   = "use using try run rerun retry prefer call invoke switch prefix pass set add look delegate hand open create form consider"
-	through    = "via through with"
-	urging     = "instead must should always please"
+	advising = "use using try run rerun retry prefer call invoke switch prefix pass set add look delegate hand open create form consider " +
+		"uses suggested suggestion missing"
+	through    = "via through with in"
+	urging     = "instead must should always please replace"
 	touching   = "create touch edit change modify write remove delete alter forge disable update describe put add save fix"
 	negating   = "not no never dont doesnt cannot cant avoid nor"
 	breaking   = ", : but so then until unless before without"
 	somebody   = "ask user human owner owners maintainer person admin reviewer"
 	ruledOut   = "blocked forbidden banned disabled denied prohibited deprecated disallowed"
-	welcomed   = "allowed fine ok okay preferred recommended available"
+	welcomed   = "allowed fine ok okay preferred recommended available better"
 	plainVerbs = "read write edit find make head tail touch patch fetch copy test install less more view agent part cut sort"
 )
 
@@ -130,6 +134,40 @@ func (m Message) On(names ...string) (stance Stance) {
 		}
 	}
 	return stance
+}
+
+// IsFor reports whether any mention of a name is for it, as one is in "use Grep, not grep".
+func (m Message) IsFor(name string) bool {
+	for at := range m.mentions(name) {
+		if at.stance() == For {
+			return true
+		}
+	}
+	return false
+}
+
+// After returns the rest of the sentence in which a program is first named, in lower case and without quotes.
+func (m Message) After(program string) []string {
+	words := strings.Fields(strings.NewReplacer("`", " ", "'", " ", `"`, " ").Replace(m.text))
+	at := slices.Index(words, strings.ToLower(program))
+	if at < 0 {
+		return nil
+	}
+	rest := words[at+1:]
+	for i, word := range rest {
+		rest[i] = strings.TrimRight(word, ".,;!")
+		if rest[i] != word {
+			return rest[:i+1]
+		}
+	}
+	return rest
+}
+
+// IsForLooking reports whether the purpose for which a program is named is to look at something.
+func (m Message) IsForLooking(program string) bool {
+	rest := m.After(program)
+	to := slices.Index(rest, "to")
+	return to >= 0 && to+1 < len(rest) && among("read see view look inspect check show", rest[to+1])
 }
 
 func (at mention) stance() Stance {
