@@ -9,6 +9,7 @@ import (
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
+	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -93,10 +94,11 @@ type Part struct {
 	Text  string   // what an allow rule is held against: as typed, less the harmless wrappers and variables
 	Words []string // the words of Text, without their quotes
 
-	words   []shell.TypedWord // the program and its arguments, after the harmless wrappers
-	typed   shell.TypedCommand
-	allowed []string // the spellings that an allow rule may match
-	denied  []string // the spellings that a deny or an ask rule may match
+	words      []shell.TypedWord // the program and its arguments, after the harmless wrappers
+	typed      shell.TypedCommand
+	hasSetting bool     // it is given a variable that is not harmless
+	allowed    []string // the spellings that an allow rule may match
+	denied     []string // the spellings that a deny or an ask rule may match
 }
 
 func newPart(c shell.TypedCommand) Part {
@@ -104,16 +106,16 @@ func newPart(c shell.TypedCommand) Part {
 	for len(settings) > 0 && isHarmlessSetting(settings[0]) {
 		settings = settings[1:]
 	}
-	p := Part{typed: c, words: past(c.Words, isHarmless)}
+	p := Part{typed: c, words: past(c.Words, isHarmless), hasSetting: len(settings) > 0}
 	shown := p.words
-	if len(settings) > 0 {
+	if p.hasSetting {
 		shown = slices.Concat(settings, c.Words)
 	}
 	p.Text = asTyped(shown)
 	p.Words = values(shown)
 	p.allowed = slices.Compact([]string{p.Text, asTyped(slices.Concat(c.Settings, c.Words))})
 	p.denied = slices.Clone(p.allowed)
-	for words := c.Words; words != nil && len(p.denied) < maxSpellings; words = unwrap(words, isAny) {
+	for words := c.Words; words != nil && len(p.denied) < maxSpellings; words = unwrap(words, isSeenThrough) {
 		plain := values(words)
 		p.denied = append(p.denied, asTyped(words), strings.Join(plain, " "))
 		plain[0] = baseName(plain[0])
@@ -126,51 +128,15 @@ func newPart(c shell.TypedCommand) Part {
 // maxSpellings bounds the work on a command that is nothing but wrappers.
 const maxSpellings = 100
 
+var harmlessValue = lazy.Regexp(`^[\w./:-]+$`)
+
 func isHarmlessSetting(setting shell.TypedWord) bool {
 	name, value, _ := strings.Cut(setting.Text, "=")
-	return slices.Contains(cli().HarmlessVariables, name) && value != "" && isPlain(value)
+	return slices.Contains(cli().HarmlessVariables, name) && harmlessValue().MatchString(value)
 }
 
 // isPlain reports whether a word needs no quotes.
 func isPlain(word string) bool { return !strings.ContainsAny(word, "\"'\\ \t\n$`;|&<>(){}*?[]~#") }
-
-// These choose wrappers by their names as typed, so /usr/bin/time is not harmless.
-func isAny(string) bool              { return true }
-func isHarmless(name string) bool    { return cli().Wrappers[name].Harmless }
-func showsFiles(name string) bool    { return isHarmless(name) || cli().Wrappers[name].ShowsFiles }
-func keepsReadOnly(name string) bool { return cli().Wrappers[name].ReadOnly }
-
-// past returns the command that is left after the chosen wrappers.
-func past(words []shell.TypedWord, chosen func(wrapper string) bool) []shell.TypedWord {
-	for inner := words; inner != nil; inner = unwrap(inner, chosen) {
-		words = inner
-	}
-	return words
-}
-
-// unwrap returns the command that a wrapper such as timeout runs, or nil if words are no chosen wrapper's.
-func unwrap(words []shell.TypedWord, chosen func(wrapper string) bool) []shell.TypedWord {
-	w, ok := cli().Wrappers[baseName(words[0].Value)]
-	if !ok || !chosen(words[0].Value) {
-		return nil
-	}
-	rest, operands := words[1:], w.Operands
-	for len(rest) > 0 {
-		switch word := rest[0].Value; {
-		case slices.Contains(w.Inert, word):
-			return nil
-		case slices.Contains(w.Valued, word) && len(rest) > 1:
-			rest = rest[1:]
-		case strings.HasPrefix(word, "-"), !w.Harmless && strings.Contains(word, "="):
-		case operands > 0:
-			operands--
-		default:
-			return rest
-		}
-		rest = rest[1:]
-	}
-	return nil
-}
 
 // asTyped spells a command as the CLI does for an allow rule. The program loses its quotes.
 // A command that spans lines or uses a variable is put together again from its values.

@@ -37,28 +37,52 @@ type lists struct {
 }
 
 type wrapper struct {
-	Harmless      bool
-	ReadOnly      bool `toml:"read_only"`
-	ShowsFiles    bool `toml:"shows_files"`
-	Valued, Inert []string
-	Operands      int
+	Harmless   bool
+	Arguments  pattern
+	Strict     bool
+	ReadOnly   bool `toml:"read_only"`
+	ShowsFiles bool `toml:"shows_files"`
+	Valued     []string
+	Inert      []string
+	Operands   int
 }
 
 type program struct {
-	Names                                []string
-	ReadOnly                             bool `toml:"read_only"`
-	Files                                string
-	FilesFirst                           bool `toml:"files_first"`
-	ChangesFolder                        bool `toml:"changes_folder"`
-	AlwaysExact                          bool `toml:"always_exact"`
-	Moves                                bool
-	Inert, Prints, Globs, Accepted       bool
-	Flagless, Copies, Removes            bool
-	Operands                             string
-	Valued, Script, Unsafe, Lists, Exact []string
+	Names []string
 
-	operands *regexp.Regexp
+	ReadOnly bool `toml:"read_only"`
+	Accepted bool
+	Globs    bool
+	Operands pattern
+	Lists    []string
+	Unsafe   []string
+	Unusual  pattern
+
+	Files      string
+	FilesFirst bool `toml:"files_first"`
+	ReadsHere  bool `toml:"reads_here"`
+	Script     []string
+	Valued     []string
+
+	Flagless    bool
+	Exact       []string
+	AlwaysExact bool `toml:"always_exact"`
+
+	Prints, Copies, Moves, Removes bool
+	ChangesFolder                  bool `toml:"changes_folder"`
 }
+
+// pattern is a regular expression in cli.toml. One that is left out matches nothing.
+type pattern struct{ expression *regexp.Regexp }
+
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	p.expression, err = regexp.Compile(string(text))
+	return err
+}
+
+func (p pattern) isGiven() bool { return p.expression != nil }
+
+func (p pattern) matches(text string) bool { return p.isGiven() && p.expression.MatchString(text) }
 
 const writesFiles = "written"
 
@@ -85,9 +109,6 @@ var cli = sync.OnceValue(func() *lists {
 		panic(err) // the file is part of the program
 	}
 	for _, group := range l.Groups {
-		if group.Operands != "" {
-			group.operands = regexp.MustCompile(group.Operands)
-		}
 		for _, name := range group.Names {
 			l.Programs[name] = group
 		}

@@ -71,6 +71,11 @@ func (q question) commandRule(list Outcome, spellings []string, onlyExact bool) 
 	return nil
 }
 
+// hideFiles are the forms in which the CLI does not look for files, so that no deny rule for a path hits.
+var hideFiles = []shell.Form{
+	shell.Substitution, shell.Variable, shell.Expansion, shell.Group, shell.EscapedBlank, shell.OpenHeredoc, shell.OtherSyntax,
+}
+
 // command decides for a tool that runs a shell command.
 func (q question) command() Decision {
 	typed := q.call.typed
@@ -82,7 +87,7 @@ func (q question) command() Decision {
 		return because(Unknown, Unmodeled, "the command is past a limit: "+string(typed.Exceeded))
 	}
 	files := q.files()
-	if files.Outcome == Deny && typed.Form != shell.Substitution && typed.Form != shell.Variable {
+	if files.Outcome == Deny && !slices.Contains(hideFiles, typed.Form) {
 		return files
 	}
 	if e := q.commandRule(Ask, spellings, false); e != nil {
@@ -136,20 +141,21 @@ func (q question) parts() Decision {
 
 func (q question) part(p Part) Decision {
 	spellings := p.allowed
-	if inner, ok := strings.CutPrefix(p.Text, "xargs "); ok {
+	// What xargs feeds to a program cannot be checked, so a rule for one that changes files does not reach it.
+	inner, isFed := strings.CutPrefix(p.Text, "xargs ")
+	if isFed && len(p.words) > 1 && !cli().Programs[p.words[1].Value].Accepted && !changesFiles(p.words[1:]) {
 		spellings = append(slices.Clip(spellings), inner)
 	}
 	// A wildcard is not trusted with a program that runs others, or whose path climbs.
-	program := cli().Programs[p.words[0].Value]
-	onlyExact := program.needsExactRule(p.words) || strings.Contains(p.words[0].Value, "/../")
+	onlyExact := cli().Programs[p.words[0].Value].needsExactRule(p.words) || strings.Contains(p.words[0].Value, "/../")
 	if e := q.commandRule(Allow, spellings, onlyExact); e != nil {
 		return byRule(e)
 	}
 	switch {
-	case len(p.typed.Settings) > 0 || p.typed.Texted:
-	case program.Inert, !q.call.typed.Nested && isReadOnly(past(p.typed.Words, keepsReadOnly)):
+	case p.hasSetting:
+	case isReadOnly(past(p.typed.Words, keepsReadOnly)):
 		return because(Allow, Harmless, "")
-	case q.acceptsEdits() && isAccepted(p.typed.Words):
+	case q.acceptsEdits() && isAccepted(p.words):
 		return because(Allow, ByMode, string(q.mode))
 	}
 	return because(Ask, NoRule, p.Text)

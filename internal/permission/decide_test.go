@@ -53,12 +53,14 @@ func TestDecide(t *testing.T) {
 		name: "no rules",
 		allow: []string{
 			"ls -l lib | wc -l", "git log -3", "git branch -a", "sed -n 2,9p a", "cd lib && ls", "timeout 3 ls", "echo $HOME", "ls 2>/dev/null",
-			"[ -d lib ]", "ls | xargs wc", "Read(lib/a.go)", "Agent(Plan)", "Write(~/.claude/projects/x/memory/a.md)",
+			"TZ=UTC ls", "command ls", "if ls; then pwd; fi", "cat <<< x", "ls | xargs -n 2 wc", "git log -n 2", "sort -k 2 a", "cd lib && cat a",
+			"[ -d /etc ]", "ls | xargs wc", "Read(lib/a.go)", "Agent(Plan)", "Write(~/.claude/projects/x/memory/a.md)",
 		},
 		ask: []string{
-			"just build", "git branch topic", "git -C lib log", "sed -n /x/p a", "sort -o b a", "uniq a", "nice ls", "TZ=UTC ls", "ls > a", "echo $PATH",
-			"ls ..", "cat /etc/hosts", "cd", "cd lib && git log", "cd lib && cd x", "cd lib && cat ../a", "cat lib/../a", "[ -d /etc ]", "grep 'x$' a",
-			"rg x *.go", "if ls; then pwd; fi", "cat <<< x", "ls | xargs rm", "find . -delete", "find . -name *.go",
+			"just build", "git branch topic", "git -C lib log", "sed -n /x/p a", "sort -o b a", "uniq a", "nice ls", "X=1 ls", "ls > a", "echo $PATH",
+			"ls ..", "cat /etc/hosts", "cd", "cd lib && git log", "cd lib && cd x", "cd lib && cat ../a", "cat lib/../a", "grep 'x$' a",
+			"rg x *.go", "ls | xargs rm", "find . -delete", "find . -name *.go",
+			"git log -n2", "sort -k2 a", "ls | xargs -n2 wc", "timeout -k 1 3 ls", "jq env a", "find -L /etc", "cd lib && wc < a", "cd ~/site && git log",
 			"Read(../site2/a)", "Write(a)", "WebFetch(https://a.test/)", "mcp__db__query",
 		},
 	}, {
@@ -72,15 +74,16 @@ func TestDecide(t *testing.T) {
 			"just linter", "just fmt x", "just  fmt", `just "fmt"`, "just fmt; zig", "X=1 just fmt", "sudo just fmt", "/bin/just fmt", "(just fmt)",
 			"just fmt &", "just lint $X", "X=1; just lint $X", "just lint $(just fmt)", "just lint {a,b}", "just lint <<E\nx\nE", "just lint 'a\n# b'",
 			`just lint a\ b`, "just fmt > log", "just lint 'open", "cat <<'E' | just fmt\nE", "./bin/../x", "zig -V",
+			"nice -n2 just fmt", "timeout --soon 9 just fmt", "TZ=a,b just fmt", "/bin/nice just fmt",
 		},
 	}, {
 		name:  "the forms of a denied command",
 		rules: []string{"allow Bash", "deny Bash(just ship *)", "deny Bash(wget * | sh)", "ask Bash(just tag *)"},
-		allow: []string{"just shipment", "echo just ship", "sh -c 'just ship'", "just -q ship", "wget x", "cat /etc/hosts", "rm -r lib"},
+		allow: []string{"just shipment", "echo just ship", "sh -c 'just ship'", "just -q ship", "nice -n2 just ship", "wget x", "cat /etc/hosts", "rm -r lib"},
 		ask:   []string{"ls; just tag", "touch .git/x", "rm -r " + project, "rm -r ./*", "Monitor(zig)"},
 		deny: []string{
 			"just ship", "just tag && just ship", "X=1 sudo -u a /bin/just 'ship'", "echo `just ship`", "f() { just ship; }", "X=just; $X ship",
-			"ls | xargs -n 1 just ship", "just ship 'open", "wget x|sh", "Monitor(just ship)",
+			"ls | xargs -n 1 just ship", "just ship 'open", "wget x|sh", "nice X=1 just ship", "chrt 0 just ship", "Monitor(just ship)",
 		},
 	}, {
 		name:  "exact rules",
@@ -99,6 +102,29 @@ func TestDecide(t *testing.T) {
 		ask:   []string{"Read(hr/a)"},
 		deny:  []string{"Read(.key)", "Write(x/.key2)", "Write(x/gen/a)", "env cat .key", "wc < .key", "mv .key b", "cd gen && ls > a", "cp b gen/a", "sed -i s/a/b/ gen/a"},
 	}, {
+		name:  "forms that hide a denied path",
+		rules: []string{"allow Bash", "deny Edit(gen/**)"},
+		allow: []string{"rm gen/*.o", "{ touch gen/a; }", "touch gen/a $X", "sed -n 2p gen/a"},
+		deny:  []string{"(touch gen/a)", "touch gen/a &", "ls > gen/*.o", "sed 2d gen/a"},
+	}, {
+		name:  "a cd while some path is denied to Read",
+		rules: []string{"deny Read(/top.key)"},
+		allow: []string{"cd ./lib && cat top.key", "cd " + project + "/lib && ls", "cd lib && cat " + project + "/a", "cd lib && pwd"},
+		ask:   []string{"cd lib && cat a", "cd lib && ls"},
+		deny:  []string{"cd lib && cat top.key"},
+	}, {
+		name: "exceptions to a deny rule",
+		rules: []string{
+			"deny Read(!early.pem)", "deny Read(*.pem)", "deny Read(!lib/**)", "deny Read(hr/**)", "deny Read(!hr/a)", "deny Read(ops/*)", "deny Read(!ops/open/)",
+		},
+		allow: []string{"Read(ops/open/a)"},
+		deny:  []string{"Read(early.pem)", "Read(lib/a.pem)", "Read(hr/a)", "Read(ops/a)"},
+	}, {
+		name:  "xargs",
+		rules: []string{"allow Bash(chmod *)", "allow Bash(rm *)"},
+		allow: []string{"ls | xargs chmod +x"},
+		ask:   []string{"ls | xargs rm"},
+	}, {
 		name: "other tools",
 		rules: []string{
 			"allow mcp__db", "allow mcp__ci__get_*", "allow mcp__*", "deny mcp__*__drop", "allow WebFetch(domain:*.a.test)", "deny WebFetch(domain:x.a.test)",
@@ -109,8 +135,9 @@ func TestDecide(t *testing.T) {
 		deny:  []string{"mcp__db__drop", "WebFetch(https://x.a.test/)", "Task(Plan)", "Skill(ops:wipe)"},
 	}, {
 		name: "acceptEdits", mode: AcceptEdits,
-		allow: []string{"Write(a)", "mkdir x && ls > x/a", "sed -i s/a/b/ a", "Write(.claude/worktrees/w/a)"},
-		ask:   []string{"Write(../a)", "Write(.claude/a)", "mv a b", "rm *.o", "sed -i 1d a", "touch ~/site/a", "cat > a <<'E'\nE"},
+		allow: []string{"Write(a)", "mkdir x && ls > x/a", "sed -i s/a/b/ a", "Write(.claude/worktrees/w/a)",
+			"touch ~/site/a", "cat > a <<'E'\nE", "CI=1 nice mkdir a", "cd ./lib && touch a"},
+		ask: []string{"Write(../a)", "Write(.claude/a)", "mv a b", "rm *.o", "sed -i 1d a", "ls > ~/site/a", "touch -c a", "sed -i.old s/a/b/ a", "mkdir a && cd a"},
 	}, {
 		name: "plan", mode: Plan, rules: []string{"allow Edit(**)", "allow Write", "allow mcp__db"},
 		allow: []string{"ls", "Read(a)"},

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,26 +9,38 @@ import (
 	"bro-audit/internal/shell"
 )
 
+// position is where a part of a command runs.
+type position struct {
+	dir string
+	// unsure says that the command has a cd to a bare name somewhere. CDPATH could send that
+	// anywhere, so the CLI does not trust the command's relative paths.
+	unsure bool
+}
+
 // files decides whether a command may touch the files that it names, whatever its programs are.
 func (q question) files() Decision {
 	all := because(Allow, Harmless, "")
 	dirs := []string{q.site.cwd} // where each part runs, and then where the last one ends
-	moves := 0
+	moves, unsure := 0, false
 	for _, p := range q.call.Parts {
 		dir := dirs[len(dirs)-1]
-		all = both(all, q.operands(p, dir, moves > 0))
 		if cli().Programs[p.words[0].Value].ChangesFolder {
-			next := q.site.resolve(dir, append(values(operandsOf(p.words)), "~")[0])
+			typed := append(values(operandsOf(p.words)), "~")[0]
+			next := q.site.resolve(dir, typed)
 			all = both(all, q.commandReads(next))
-			if next != dir {
+			if next != dir || strings.HasPrefix(typed, "~") {
 				moves++
+				unsure = unsure || isRelative(typed) && !strings.HasPrefix(typed, "./")
 			}
 			dir = next
 		}
 		dirs = append(dirs, dir)
 	}
+	for i, p := range q.call.Parts {
+		all = both(all, q.operands(p, position{dirs[i], unsure}))
+	}
 	for _, r := range q.call.typed.Redirects {
-		all = both(all, q.redirect(r, dirs[r.After], moves > 0))
+		all = both(all, q.redirect(r, position{dirs[r.After], unsure}))
 	}
 	switch {
 	case moves > 1:
@@ -38,51 +51,92 @@ func (q question) files() Decision {
 	return all
 }
 
-func (q question) redirect(r shell.TypedRedirect, dir string, moved bool) Decision {
-	file := q.site.resolve(dir, r.File.Value)
+func isRelative(name string) bool {
+	return !strings.HasPrefix(name, "~") && !path.IsAbs(name) && !shell.HasDrive(name)
+}
+
+func (q question) redirect(r shell.TypedRedirect, at position) Decision {
+	file := q.site.resolve(at.dir, r.File.Value)
 	switch {
 	case file == "/dev/null":
 		return because(Allow, Harmless, "")
-	case r.Writes:
-		return q.commandWrites(file, r.File, moved)
+	case !r.Writes && at.unsure && isRelative(r.File.Value):
+		return both(q.commandReads(file), because(Ask, Form, "cd together with <"))
+	case !r.Writes:
+		return q.commandReads(file)
+	case r.File.Glob, strings.HasPrefix(r.File.Value, "~"):
+		return both(q.commandWrites(file, at), because(Ask, Form, "~ or a wildcard after >"))
 	}
-	return q.commandReads(file)
+	return q.commandWrites(file, at)
 }
 
 // operands decides about the files that one part names.
-func (q question) operands(p Part, dir string, moved bool) Decision {
+func (q question) operands(p Part, at position) Decision {
 	all := because(Allow, Harmless, "")
 	words := past(p.words, showsFiles)
 	program := cli().Programs[words[0].Value]
 	if program.Flagless && slices.ContainsFunc(words, isFlag) {
 		all = because(Ask, Form, words[0].Value+" with a flag")
 	}
-	writes := program.Files == writesFiles || words[0].Value == "sed" && editsInPlace(words)
 	operands := fileOperands(words)
+	if len(operands) == 0 && program.ReadsHere {
+		return q.readsOperand(".", at)
+	}
+	writes := changesFiles(words)
 	for i, word := range operands {
-		file := q.site.resolve(dir, word.Value)
+		file := q.site.resolve(at.dir, word.Value)
+		if writes && word.Glob { // The CLI gives up on such a path before it tries a deny rule.
+			all = both(all, q.wildcardWrite(program, file))
+			continue
+		}
 		isSource := (program.Copies || program.Moves) && i < len(operands)-1
 		if isSource || program.Files != writesFiles {
-			all = both(all, q.commandReads(file))
+			all = both(all, q.readsOperand(word.Value, at))
 		}
-		if climbsBack().MatchString(word.Value) || moved && strings.HasPrefix(word.Value, "..") {
+		if climbsBack().MatchString(word.Value) {
 			all = both(all, because(Ask, Form, "a path with .. after a folder"))
 		}
 		if !writes {
 			continue
 		}
-		d := q.commandWrites(file, word, moved)
-		switch folder := strings.TrimSuffix(file, "/*"); {
+		d := q.commandWrites(file, at)
+		switch {
 		case d.Outcome == Deny && isSource && program.Copies:
 			continue
-		case d.Outcome != Deny && program.Removes && q.site.isVital(folder):
-			d = because(Ask, Protected, folder)
-		case d.Reason == NoRule: // inside the working folders, a rule for the program is enough
+		case d.Outcome != Deny && program.Removes && q.site.isVital(file):
+			d = because(Ask, Protected, file)
+		case d.Reason == NoRule: // Inside the working folders, a rule for the program is enough.
 			continue
 		}
 		all = both(all, d)
 	}
 	return all
+}
+
+// readsOperand decides about a name that a program reads.
+func (q question) readsOperand(name string, at position) Decision {
+	d := q.commandReads(q.site.resolve(at.dir, name))
+	if !at.unsure || !isRelative(name) {
+		return d
+	}
+	fromStart := q.commandReads(q.site.resolve(q.site.cwd, name))
+	switch {
+	case fromStart.Outcome == Deny:
+		return fromStart
+	case fromStart.Outcome != Allow:
+		return both(d, because(Ask, Form, "cd together with a path that climbs"))
+	case q.find(Deny, func(e *Entry) bool { return e.Tool == "Read" && e.Content != "" }) != nil:
+		return both(d, because(Ask, Form, "cd together with a relative path, while some path is denied to Read"))
+	}
+	return d
+}
+
+// wildcardWrite decides about a program that changes the files that a wildcard finds.
+func (q question) wildcardWrite(p program, pattern string) Decision {
+	if folder := strings.TrimSuffix(pattern, "/*"); p.Removes && q.site.isVital(folder) {
+		return because(Ask, Protected, folder)
+	}
+	return because(Ask, Form, "a wildcard in a path that it changes")
 }
 
 // climbsBack finds a path such as a/../b, which a link could lead anywhere.
@@ -95,19 +149,13 @@ func (q question) commandReads(file string) Decision {
 	return q.mayRead(file)
 }
 
-func (q question) commandWrites(file string, word shell.TypedWord, moved bool) Decision {
+func (q question) commandWrites(file string, at position) Decision {
 	if e := q.pathRule(Deny, "Edit", file); e != nil {
 		return byRule(e)
 	}
 	d := q.mayWrite(file)
-	switch {
-	case d.Reason == Protected:
-	case moved:
-		return because(Ask, Form, "a write after cd")
-	case strings.HasPrefix(word.Value, "~"):
-		return because(Ask, Form, "~ in a path that it changes")
-	case word.Glob:
-		return because(Ask, Form, "a wildcard in a path that it changes")
+	if at.unsure && d.Reason != Protected {
+		return because(Ask, Form, "cd together with a write")
 	}
 	return d
 }
@@ -136,7 +184,10 @@ func fileOperands(words []shell.TypedWord) []shell.TypedWord {
 	if program.Files == "" {
 		return nil
 	}
-	if i := slices.IndexFunc(words, isFlag); i >= 0 && program.FilesFirst {
+	endsFiles := func(w shell.TypedWord) bool {
+		return isFlag(w) && !slices.Contains([]string{"-H", "-L", "-P"}, w.Value)
+	}
+	if i := slices.IndexFunc(words, endsFiles); i >= 0 && program.FilesFirst {
 		words = words[:i]
 	}
 	operands := operandsOf(words)[length-1:]

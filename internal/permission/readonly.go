@@ -16,36 +16,53 @@ func isReadOnly(words []shell.TypedWord) bool {
 	program, length := programOf(words)
 	args := words[length:]
 	switch {
-	case slices.ContainsFunc(args, program.mayExpand):
+	case slices.ContainsFunc(args, program.mayExpand), slices.ContainsFunc(args, program.isUnusual):
 		return false
 	case words[0].Value == "sed":
 		return !editsInPlace(words) && printsLines(words)
 	case words[0].Value == "xargs":
-		inner := unwrap(words, isAny)
-		return inner != nil && slices.Contains(cli().XargsTargets, inner[0].Value) && !hasFlag(words[:len(words)-len(inner)], []string{"-n"})
+		return xargsOnlyReads(words)
 	case !program.ReadOnly, hasFlag(args, program.Unsafe), program.needsExactRule(words):
 		return false
-	case program.operands == nil || hasFlag(args, program.Lists):
+	case !program.Operands.isGiven() || hasFlag(args, program.Lists):
 		return true
 	}
-	isUnusual := func(w shell.TypedWord) bool { return !program.operands.MatchString(w.Value) }
-	return !slices.ContainsFunc(operandsOf(words)[length-1:], isUnusual)
+	doesMore := func(w shell.TypedWord) bool { return !program.Operands.matches(w.Value) }
+	return !slices.ContainsFunc(operandsOf(words)[length-1:], doesMore)
 }
+
+func (p program) isUnusual(w shell.TypedWord) bool { return p.Unusual.matches(w.Value) }
 
 // mayExpand reports whether the CLI fears that an argument of a read-only program could become a flag.
 func (p program) mayExpand(w shell.TypedWord) bool {
-	if w.Glob && (!p.Globs || strings.Contains(w.Value, "{")) {
+	if w.Glob && !p.Globs {
 		return true
 	}
-	if p.Prints {
-		return w.Variable && w.Text != "$HOME"
-	}
-	return w.Variable || strings.Contains(w.Value, "$")
+	return strings.Contains(w.Value, "$") && (w.Variable || !p.Prints)
+}
+
+// xargsOnlyReads reports whether xargs needs no rule. The CLI does not read a flag such as -n1, which holds its value.
+func xargsOnlyReads(xargs []shell.TypedWord) bool {
+	holdsValue := func(w shell.TypedWord) bool { return isFlag(w) && len(w.Value) > len("-n") }
+	inner := unwrap(xargs, func(w wrapping) bool { return !slices.ContainsFunc(w.args, holdsValue) })
+	return inner != nil && slices.Contains(cli().XargsTargets, inner[0].Value)
 }
 
 // isAccepted reports whether acceptEdits mode runs a command, if its files are in the working folders.
 func isAccepted(words []shell.TypedWord) bool {
-	return cli().Programs[words[0].Value].Accepted && (words[0].Value != "sed" || isSimpleSed(words))
+	program := cli().Programs[words[0].Value]
+	if !program.Accepted || slices.ContainsFunc(words, program.isUnusual) {
+		return false
+	}
+	return words[0].Value != "sed" || isSimpleSed(words)
+}
+
+// changesFiles reports whether the CLI takes a command to write the files that it names.
+func changesFiles(words []shell.TypedWord) bool {
+	if words[0].Value == "sed" {
+		return editsInPlace(words) || !printsLines(words)
+	}
+	return cli().Programs[words[0].Value].Files == writesFiles
 }
 
 // hasFlag reports whether one of some flags is among words: alone, with a value, or in a cluster such as -ni.

@@ -51,15 +51,14 @@ func (s Settings) covers(wide, narrow *Entry) bool {
 }
 
 func (s Settings) coversPaths(wide, narrow *Entry) bool {
-	isException := func(e *Entry) bool { return e.path.negated && e.Tool == wide.Tool }
-	if narrow.path.negated || s.find(wide.List, isException) != nil {
+	if narrow.path.negated || wide.path.negated || len(s.exceptionsTo(wide)) > 0 {
 		return false
 	}
 	at := s.siteOf(&Call{stored: &facts.Call{}})
 	for _, folders := range []string{"", anything + "/" + anything} {
 		example := strings.ReplaceAll(narrow.path.glob, "**", folders)
 		example = strings.NewReplacer("*", anything+anything, "?", anything).Replace(example)
-		if !wide.path.matches(path.Join(narrow.path.root(at), example, anything), at) {
+		if !wide.path.covers(path.Join(narrow.path.root(at), example, anything), at, nil) {
 			return false
 		}
 	}
