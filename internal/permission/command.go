@@ -128,8 +128,13 @@ func (q question) hidingForm() string {
 func (q question) parts() Decision {
 	all := because(Allow, Harmless, "")
 	var lacking []Part
-	for _, p := range q.call.Parts {
+	for i, p := range q.call.Parts {
 		d := q.part(p)
+		// A part that holds a substitution only reads if the command inside it does too.
+		substitutes := slices.ContainsFunc(p.words, func(w shell.TypedWord) bool { return w.Runs })
+		if d.Reason == Harmless && substitutes && i+1 < len(q.call.Parts) && q.part(q.call.Parts[i+1]).Reason != Harmless {
+			d = because(Ask, Form, string(shell.Substitution))
+		}
 		if d.Reason == NoRule {
 			lacking = append(lacking, p)
 		}

@@ -120,6 +120,12 @@ func TestDecide(t *testing.T) {
 		allow: []string{"Read(ops/open/a)"},
 		deny:  []string{"Read(early.pem)", "Read(lib/a.pem)", "Read(hr/a)", "Read(ops/a)"},
 	}, {
+		name:  "variables and substitutions",
+		rules: []string{"allow Bash(just *)", "deny Read(.key)"},
+		allow: []string{`just "by $USER"`, `just "got $?"`, `echo "in $(pwd)"`, "just a |& tail", "time just a", "git show HEAD@{1}"},
+		ask:   []string{"just $USER", "just ${HOME}", `echo "got $?"`, `echo "said $(just a)"`, "time ls", "time -p just a"},
+		deny:  []string{"F=.key; cat $F", `cat .key; just "got $?"`},
+	}, {
 		name:  "xargs",
 		rules: []string{"allow Bash(chmod *)", "allow Bash(rm *)"},
 		allow: []string{"ls | xargs chmod +x"},

@@ -17,7 +17,6 @@ type Typed struct {
 	Commands  []TypedCommand
 	Redirects []TypedRedirect
 	Form      Form  // the first one found, or "" if it is plain to see which commands run
-	Nested    bool  // it is more than a list of commands and pipes: it has a condition, a loop or an assignment
 	Piped     bool  // there is a pipe in it
 	Exceeded  Limit // if it is not "", the rest is incomplete
 }
@@ -26,7 +25,6 @@ type Typed struct {
 type TypedCommand struct {
 	Settings []TypedWord // NAME=value, set for it
 	Words    []TypedWord
-	Texted   bool // it is given a here-string, or a here-document together with another redirection
 }
 
 // TypedWord is one word of a command.
@@ -34,8 +32,9 @@ type TypedWord struct {
 	Gap      string // the blanks between it and the word before
 	Text     string // as it was typed
 	Value    string // without quotes; what only running would give stays as it was typed
-	Glob     bool   // it has a wildcard or a brace outside quotes
+	Glob     bool   // it has a wildcard outside quotes
 	Variable bool   // it uses a variable
+	Runs     bool   // it has a substitution, whose commands come after its own
 }
 
 // TypedRedirect is a file that the shell opens for a command.
@@ -55,6 +54,7 @@ const (
 	Substitution Form = "a command substitution"
 	Background   Form = "a background job"
 	Variable     Form = "a variable"
+	OwnVariable  Form = "a variable that it sets"
 	Expansion    Form = "an expansion"
 	EscapedBlank Form = "a backslash before a space"
 	QuotedHash   Form = "a line that starts with # inside quotes"
@@ -76,7 +76,7 @@ func AsTyped(command string) Typed {
 	if err != nil {
 		return bareWords(command)
 	}
-	t := typist{source: command, variables: map[string]string{"HOME": "~"}}
+	t := typist{source: command, variables: map[string]string{}}
 	for node := range syntax.Preorder(file) {
 		t.visit(node)
 	}
@@ -102,10 +102,10 @@ func bareWords(command string) Typed {
 type typist struct {
 	Typed
 	source    string
-	variables map[string]string // those whose value is plain to see
-	spelled   int               // the bytes that variables have added
-	texted    syntax.Command    // that of the last statement that is Texted
-	quoted    *syntax.CallExpr  // the cat of the last "$(cat <<'EOF' ...)", which is text and no command
+	variables map[string]string  // those that the command sets
+	spelled   int                // the bytes that variables have added
+	timed     *syntax.TimeClause // the last one
+	quoted    *syntax.CallExpr   // the cat of the last "$(cat <<'EOF' ...)", which is text and no command
 }
 
 func (t *typist) note(form Form) { t.Form = cmp.Or(t.Form, form) }
@@ -120,9 +120,6 @@ func (t *typist) visit(node syntax.Node) {
 			t.redirect(r)
 			if isHeredoc(r) && i < len(node.Redirs)-1 {
 				t.note(BusyHeredoc)
-			}
-			if r.Op == syntax.WordHdoc || isHeredoc(r) && i > 0 {
-				t.texted = node.Cmd
 			}
 		}
 	case *syntax.CallExpr:
@@ -144,25 +141,19 @@ func (t *typist) visit(node syntax.Node) {
 		t.note(Subshell)
 	case *syntax.Block:
 		t.note(Group)
-	case *syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.TimeClause:
-		t.Nested = true
+	case *syntax.TimeClause:
+		t.timed = node
 	case *syntax.WordIter:
 		for _, item := range node.Items {
 			t.word(item)
 		}
-	case *syntax.CmdSubst:
-		cat, _ := quotedText(node)
-		t.Nested = t.Nested || cat == nil
 	case *syntax.FuncDecl, *syntax.CaseClause, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CoprocClause, *syntax.ArrayExpr:
 		t.note(OtherSyntax)
 	}
 }
 
 func (t *typist) binary(cmd *syntax.BinaryCmd) {
-	if cmd.Op == syntax.PipeAll {
-		t.note(OtherSyntax)
-	}
-	if cmd.Op == syntax.Pipe {
+	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 		t.Piped = true
 		if slices.ContainsFunc(cmd.X.Redirs, isHeredoc) {
 			t.note(BusyHeredoc)
@@ -210,8 +201,13 @@ func isQuoted(delimiter *syntax.Word) bool {
 }
 
 func (t *typist) call(call *syntax.CallExpr) {
-	c := TypedCommand{Texted: t.texted == call}
-	t.Nested = t.Nested || len(call.Args) == 0
+	var c TypedCommand
+	if t.timed != nil && t.timed.Stmt != nil && t.timed.Stmt.Cmd == call {
+		c.Words = append(c.Words, TypedWord{Text: "time", Value: "time"})
+		if t.timed.PosixFormat {
+			c.Words = append(c.Words, TypedWord{Text: "-p", Value: "-p"})
+		}
+	}
 	for _, a := range call.Assigns {
 		c.Settings = append(c.Settings, t.assign(a, len(call.Args) == 0))
 	}
@@ -222,7 +218,7 @@ func (t *typist) call(call *syntax.CallExpr) {
 		}
 		c.Words = append(c.Words, word)
 	}
-	if len(c.Words) > 0 {
+	if len(call.Args) > 0 {
 		t.Commands = append(t.Commands, c)
 	}
 }
@@ -301,13 +297,14 @@ func (t *typist) spell(value *strings.Builder, word *TypedWord, parts []syntax.W
 			t.spell(value, word, part.Parts, true)
 		case *syntax.ParamExp:
 			word.Variable = true
-			value.WriteString(t.variable(part))
+			value.WriteString(t.variable(part, quoted && len(parts) > 1))
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			cat, text := quotedText(part)
 			if cat == nil {
-				text = "$(...)"
+				text = "(...)"
+				word.Runs = true
 			}
-			if !quoted || cat == nil && len(parts) == 1 { // among quoted text, its output cannot become a flag
+			if !quoted || cat == nil && len(parts) == 1 { // Among quoted text, its output cannot become a flag.
 				t.note(Substitution)
 			}
 			value.WriteString(text)
@@ -320,7 +317,7 @@ func (t *typist) spell(value *strings.Builder, word *TypedWord, parts []syntax.W
 
 // unquoted notes what is in a piece of a word that has no quotes around it.
 func (t *typist) unquoted(word *TypedWord, text string) {
-	word.Glob = word.Glob || strings.ContainsAny(text, "*?[{")
+	word.Glob = word.Glob || strings.ContainsAny(text, "*?[")
 	if braceList().MatchString(text) {
 		t.note(Expansion)
 	}
@@ -329,22 +326,31 @@ func (t *typist) unquoted(word *TypedWord, text string) {
 	}
 }
 
-// variable returns a variable's value if that is plain to see, and else its name as typed.
-// Only $HOME is no Form.
-func (t *typist) variable(p *syntax.ParamExp) string {
+// Claude Code 2.1.358 lets these variables pass among quoted text.
+var (
+	usualVariables   = []string{"$USER", "$PATH", "$PWD", "$OLDPWD", "$SHELL", "$TMPDIR", "$HOSTNAME", "$LOGNAME", "$UID", "$RANDOM"}
+	specialVariables = []string{"$?", "$$", "$!", "$#"}
+)
+
+// variable returns a variable's value if that is plain to see, and else what stands in for it.
+func (t *typist) variable(p *syntax.ParamExp, amongText bool) string {
 	text := t.text(p)
-	value, known := t.variables[strings.Trim(text, "${}")]
-	if value != "~" {
+	value, isOwn := t.variables[strings.Trim(text, "${}")]
+	t.spelled += len(value)
+	switch {
+	case t.spelled > maxWork:
+		t.Exceeded = TooMuchWork
+	case isOwn:
+		t.note(OwnVariable)
+		return value
+	case text == "$HOME":
+		return "~"
+	case amongText && slices.Contains(usualVariables, text):
+		return text[1:]
+	case !amongText || !slices.Contains(specialVariables, text):
 		t.note(Variable)
 	}
-	t.spelled += len(value)
-	if t.spelled > maxWork {
-		t.Exceeded = TooMuchWork
-	}
-	if !known || t.Exceeded != "" {
-		return text
-	}
-	return value
+	return text
 }
 
 // quotedText recognises $(cat <<'EOF' ... EOF), which is how agents pass a long message.
