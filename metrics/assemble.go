@@ -11,6 +11,7 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/advice"
 	"bro-audit/metrics/internal/audit"
+	"bro-audit/metrics/internal/bill"
 	"bro-audit/metrics/internal/describe"
 	"bro-audit/metrics/internal/episode"
 	"bro-audit/metrics/internal/hooks"
@@ -27,7 +28,7 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 		Policy: report.PolicySummary{
 			Presets: append([]string{}, p.Presets...), File: opts.view().Path(p.File), Window: *p.Window, MinBlocks: *p.MinBlocks, PricesOf: p.PricesOf,
 		},
-		Blocks: make([]*report.Block, 0, len(judged.Blocks)), Episodes: make([]*report.Episode, 0, len(judged.Episodes)), Warnings: []string{}, Bill: []report.BillItem{}, BillDays: []report.BillDay{}, Diagnostics: []report.Diagnostic{},
+		Blocks: make([]*report.Block, 0, len(judged.Blocks)), Episodes: make([]*report.Episode, 0, len(judged.Episodes)), Warnings: []string{}, Diagnostics: []report.Diagnostic{},
 	}
 	shown := judged.Shown()
 	for _, b := range shown {
@@ -43,6 +44,11 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 	totals.RateEpisodes(r)
 
 	r.Causes, r.Spent = totals.Causes(r.Blocks, r.Episodes, judged.SpentOn), judged.Spent.Total()
+	lines := counts.charges.with(judged.Episodes, opts)
+	r.Bill, r.BillDays = bill.Items(lines), bill.Days(lines)
+	if !opts.Split.IsZero() {
+		r.BillBefore, r.BillAfter = bill.Sides(lines)
+	}
 	evidence := adviceEvidence(judged, r.Causes)
 	evidence.Settings = opts.Settings
 	r.Hooks, evidence.OnHooks = hooks.SumUp(counts.Hooks, shown, opts.view(), opts.Zone)
@@ -59,7 +65,7 @@ func adviceEvidence(judged describe.Session, causes []report.Cause) advice.Evide
 		evidence.Blocks = append(evidence.Blocks, advice.Block{Block: b.Block, Request: b.Request, Shown: b.Shown})
 	}
 	for _, e := range judged.Episodes {
-		evidence.Episodes = append(evidence.Episodes, advice.Episode(e))
+		evidence.Episodes = append(evidence.Episodes, advice.Episode{Episode: e.Episode, Lesson: e.Lesson})
 	}
 	return evidence
 }
@@ -109,7 +115,10 @@ func zoneLabel(zone *time.Location, index scopeIndex) string {
 func countInputs(r *report.Report, p *policy.Policy, opts Options, index scopeIndex, counts overview) {
 	var spent episode.Cost
 	for _, model := range counts.Spending {
-		spent = spent.Plus(episode.CostOf(p.PriceOf(model.Model), model.Turns, model.Usage))
+		spent = spent.Plus(episode.CostOf(p, model.Model, model.Turns, model.Usage, model.Billing))
+		if model.Advisor && p.PriceOf(model.Model) == nil {
+			r.Warn("an advisor's model has no price, so the dollars leave it out; give it one with [[price]] in a policy")
+		}
 	}
 	r.Inputs = report.Inputs{Turns: counts.Turns, Calls: counts.Calls, SkippedFiles: counts.Skipped + opts.Input.Skipped, UnpricedTurns: spent.Unpriced, CutRuns: index.cutRuns()}
 	if spent.Unpriced < spent.Turns {

@@ -38,7 +38,7 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		g        errgroup.Group
 	)
 	g.Go(func() (err error) {
-		if counts, err = loadOverview(ctx, store, opts); err != nil {
+		if counts, err = loadOverview(ctx, store, p, opts); err != nil {
 			return err
 		}
 		evidence, err = gatherEvidence(ctx, store, p)

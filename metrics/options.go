@@ -20,6 +20,7 @@ type Options struct {
 	Input    Input
 	Settings permission.Settings // to name rules and check advice; no verdict depends on them
 	Zone     *time.Location
+	Split    time.Time // the bill is also summed up before this time and from it on, unless it is zero
 }
 
 // Filter chooses sessions, and blocks in them.

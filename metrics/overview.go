@@ -5,18 +5,23 @@ import (
 
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/describe"
+	"bro-audit/metrics/policy"
 	"bro-audit/queries"
 )
 
 // overview is what is counted or gathered over the whole scope, blocks or none.
 type overview struct {
 	queries.Totals
+	charges charges
 	damage  []queries.Damage
 	prompts []facts.Event // only for Options.Detail.News
 }
 
-func loadOverview(ctx context.Context, store *queries.Store, opts Options) (c overview, err error) {
+func loadOverview(ctx context.Context, store *queries.Store, p *policy.Policy, opts Options) (c overview, err error) {
 	if c.Totals, err = store.Totals(ctx); err != nil {
+		return c, err
+	}
+	if c.charges, err = loadCharges(ctx, store, p, c.Hooks, opts); err != nil {
 		return c, err
 	}
 	if c.damage, err = store.Damage(ctx); err != nil {

@@ -70,7 +70,8 @@ func (s *Activity) Sort() {
 // Spending is what the turns of one model used.
 type Spending struct {
 	Model   string `db:"model"`
-	Known   bool   `db:"known"` // these turns have usage
+	Known   bool   `db:"known"`   // these turns have usage
+	Advisor bool   `db:"advisor"` // the model was only consulted, in the turns of others
 	Turns   int    `db:"turns"`
 	Calls   int    `db:"calls"`
 	Latest  int    `db:"latest"` // the turns of the latest session

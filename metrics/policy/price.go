@@ -38,8 +38,26 @@ func (p *Policy) PriceOf(model string) *Price {
 	return p.PriceOf(bare)
 }
 
-// USD returns what some tokens cost.
-func (p *Price) USD(u facts.Usage) float64 {
+// What changes a price is the same for every model.
+const (
+	fastFactor   = 2
+	usFactor     = 1.1
+	webSearchUSD = 0.01
+)
+
+// USD returns what some tokens and web searches cost.
+func (p *Price) USD(u facts.Usage, b facts.Billing) float64 {
+	usd := p.listed(u)
+	if b.Fast {
+		usd *= fastFactor
+	}
+	if b.Region == "us" {
+		usd *= usFactor
+	}
+	return usd + webSearchUSD*float64(b.WebSearches)
+}
+
+func (p *Price) listed(u facts.Usage) float64 {
 	input := *p.Input
 	return (input*float64(u.Input) + *p.Output*float64(u.Output) + Value(p.CacheRead, input/10)*float64(u.CacheRead) +
 		Value(p.CacheWrite, 1.25*input)*float64(u.CacheWrite5m) + Value(p.CacheWrite1h, 2*input)*float64(u.CacheWrite1h)) / 1e6

@@ -13,6 +13,7 @@ const (
 	ExitCode     AdviceKind = "exit_code"
 	BrokenHook   AdviceKind = "broken_hook"
 	SlowHook     AdviceKind = "slow_hook"
+	StopLoop     AdviceKind = "stop_loop"
 	CloseGap     AdviceKind = "close_gap"
 	NameNextStep AdviceKind = "name_next_step"
 )

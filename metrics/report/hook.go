@@ -18,7 +18,7 @@ type Hook struct {
 	Slowest     *float64    `json:"slowest_seconds"`
 	FirstFailed *time.Time  `json:"first_failed"`
 	LastFailed  *time.Time  `json:"last_failed"`
-	Slow        bool        `json:"slow"` // it timed out, or took a large share of a session
+	Slow        bool        `json:"slow"` // it timed out, or sessions waited long for it
 	Command     string      `json:"command,omitempty"`
 	Message     string      `json:"message,omitempty"` // of its last failure
 }

@@ -37,6 +37,8 @@ type Report struct {
 	Diagnostics []Diagnostic  `json:"diagnostics"`
 
 	News []string `json:"-" show:"public"` // the rules that have failed since the last prompt
+	// BillBefore and BillAfter are the bill on the two sides of the time at which a comparison splits the history.
+	BillBefore, BillAfter []BillItem `json:"-"`
 	// Informal says that nobody asked for a verdict, and that the history shows no sign of the default
 	// preset's plugin. Such a report leads with what the guards cost.
 	Informal bool `json:"-"`

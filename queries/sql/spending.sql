@@ -13,7 +13,7 @@ seen AS (
     SELECT max(COLUMNS(* EXCLUDE (id))), 1 AS turns FROM mine SEMI JOIN copied USING (id) GROUP BY id
     UNION ALL BY NAME
     -- An advisor's tokens go to its own model, and are no turn.
-    SELECT max(advisor_model) AS model, 0 AS turns, max(region) AS region, max(advisor_input_tokens) AS input,
+    SELECT max(advisor_model) AS model, true AS advisor, 0 AS turns, max(region) AS region, max(advisor_input_tokens) AS input,
            max(advisor_cache_write_5m_tokens) AS write_5m, max(advisor_cache_write_1h_tokens) AS write_1h,
            max(advisor_cache_read_tokens) AS read, max(advisor_output_tokens) AS output
     FROM turns JOIN scope USING (thread_id)
@@ -27,7 +27,7 @@ seen AS (
     WHERE kind = 'run_end' AND NOT redundant
     GROUP BY session_id, record
 )
-SELECT model, greatest(input, write_5m, write_1h, read, output, 0) > 0 AS known, fast, region, sum(web_searches)::BIGINT AS web_searches,
+SELECT model, greatest(input, write_5m, write_1h, read, output, 0) > 0 AS known, advisor, fast, region, sum(web_searches)::BIGINT AS web_searches,
        sum(turns)::BIGINT AS turns, sum(calls)::BIGINT AS calls, count(*) FILTER (latest) AS latest,
        sum(input)::BIGINT AS input_tokens, sum(write_5m)::BIGINT AS cache_write_5m_tokens, sum(write_1h)::BIGINT AS cache_write_1h_tokens,
        sum(read)::BIGINT AS cache_read_tokens, sum(output)::BIGINT AS output_tokens

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bro-audit/internal/lazy"
+	"bro-audit/internal/secret"
 	"bro-audit/internal/shell"
 )
 
@@ -65,6 +66,20 @@ func Hook(command, message string) string {
 		return inlineName(command)
 	}
 	return asSpelled(Command(programs[0]), command)
+}
+
+// HookNames remembers the name and the label of each command, since it takes a parse to find a name.
+type HookNames map[string]struct{ name, label string }
+
+// Of returns the name and the label of a hook. An older extractor may have left a secret in its command.
+func (n HookNames) Of(command string) (name, label string) {
+	known, ok := n[command]
+	if !ok {
+		masked := secret.Mask(command)
+		known.name, known.label = Hook(masked, ""), HookLabel(masked, "")
+		n[command] = known
+	}
+	return known.name, known.label
 }
 
 // isProse reports whether the CLI has put a hook's statusMessage or its prompt in the place of its command.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/block"
 )
@@ -15,16 +16,11 @@ const labelLength = 80
 // Label says what the cause of b is: the refused tool, and the start of the guard's message, or else
 // of the hook's command. It quotes the transcript, so a public log may not have it.
 func Label(b *block.Block) string {
-	tool := call.PublicName(call.BareTool(b.Call.Tool))
 	message := b.Refusal.Words
 	if message == noMessage {
 		message = ""
 	}
-	text := start(cmp.Or(message, hookCommand(b)))
-	if text == "" {
-		return tool
-	}
-	return tool + ": " + text
+	return labelled(b.Call.Tool, cmp.Or(message, hookCommand(b)))
 }
 
 // noMessage is what the CLI writes for a hook that refused in silence.
@@ -34,6 +30,21 @@ const noMessage = "No stderr output"
 // It quotes the transcript, so a public log may not have it.
 func HookLabel(command, message string) string {
 	return cmp.Or(start(command), start(message))
+}
+
+// CallLabel says what a call is: its tool, and the start of its command or path.
+// It quotes the transcript, so a public log may not have it.
+func CallLabel(c *facts.Call) string {
+	return labelled(c.Tool, cmp.Or(c.Command, c.Path))
+}
+
+// labelled returns the label of a tool and a text, which may be empty.
+func labelled(tool, text string) string {
+	tool = call.PublicName(call.BareTool(tool))
+	if start(text) == "" {
+		return tool
+	}
+	return tool + ": " + start(text)
 }
 
 // start returns the start of a text, on one line.

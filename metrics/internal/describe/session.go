@@ -42,6 +42,7 @@ type Block struct {
 type Episode struct {
 	*report.Episode
 	Lesson advice.Lesson
+	Own    episode.Cost // of the turns that no earlier episode of its cause had
 }
 
 // Place is a line of a transcript.
@@ -92,7 +93,7 @@ func (d Describer) Session(chosen []*choose.Candidate) (out Session) {
 		out.SpentOn[e.CauseKey()] = out.SpentOn[e.CauseKey()].Plus(own)
 		total := own.Total()
 		e.OwnTurns, e.OwnSeconds, e.OwnUSD = total.Turns, total.Seconds, total.USD
-		out.Episodes = append(out.Episodes, Episode{e, advice.LessonOf(d.Policy, c.Episode)})
+		out.Episodes = append(out.Episodes, Episode{e, advice.LessonOf(d.Policy, c.Episode), own})
 	}
 	return out
 }

@@ -24,14 +24,31 @@ type Cost struct {
 	Untimed, Uncounted, Unpriced int
 }
 
-// CostOf returns the cost of some turns' usage. price is nil for an unknown model.
-func CostOf(price *policy.Price, turns int, usage facts.Usage) Cost {
+// CostOf returns the cost of some turns of one model, which were all billed alike.
+func CostOf(p *policy.Policy, model string, turns int, usage facts.Usage, billing facts.Billing) Cost {
+	return priced(p.PriceOf(model), turns, usage, billing)
+}
+
+// priced is CostOf with the model's price, which is nil for an unknown one.
+func priced(price *policy.Price, turns int, usage facts.Usage, billing facts.Billing) Cost {
 	cost := Cost{Turns: turns, Usage: usage, Unpriced: turns}
 	if usage == (facts.Usage{}) {
 		cost.Uncounted = turns
 	} else if price != nil {
-		cost.Nanodollars, cost.Unpriced = int(math.Round(1e9*price.USD(usage))), 0
+		cost.Nanodollars, cost.Unpriced = int(math.Round(1e9*price.USD(usage, billing))), 0
 	}
+	return cost
+}
+
+// CostOfAdvisor returns what consulting another model adds to the turns that did so. If that model has no
+// price, the sum is only a floor, and is marked as estimated.
+func CostOfAdvisor(p *policy.Policy, advisor facts.Advisor, billing facts.Billing) Cost {
+	if advisor.Model == "" {
+		return Cost{}
+	}
+	price := p.PriceOf(advisor.Model)
+	cost := priced(price, 0, advisor.Usage(), facts.Billing{Region: billing.Region})
+	cost.Estimated = price == nil
 	return cost
 }
 
@@ -89,8 +106,8 @@ func (e *Episode) Spent(p *policy.Policy) iter.Seq2[TurnID, Cost] {
 			if t.Model != model {
 				model, price = t.Model, p.PriceOf(t.Model)
 			}
-			cost := CostOf(price, 1, t.Usage)
-			cost.Estimated = t.EstimatedOutput
+			cost := priced(price, 1, t.Usage, t.Billing).Plus(CostOfAdvisor(p, t.Advisor, t.Billing))
+			cost.Estimated = cost.Estimated || t.EstimatedOutput
 			if since.IsZero() || t.Time.IsZero() {
 				cost.Untimed = 1
 			} else {

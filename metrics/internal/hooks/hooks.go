@@ -56,13 +56,20 @@ func add(h *report.Hook, t facts.HookTally) {
 		h.Seconds = new((math.Round(1000*policy.Value(h.Seconds, 0)) + float64(t.Duration)) / 1000)
 		h.Slowest = new(max(policy.Value(h.Slowest, 0), float64(t.Slowest)/1000))
 	}
+	if t.Outcome == facts.HookFailed || t.Outcome == facts.HookTimedOut {
+		h.LastFailed = cmp.Or(report.OptionalTime(t.Last), h.LastFailed)
+		if first := report.OptionalTime(t.First); first != nil && (h.FirstFailed == nil || first.Before(*h.FirstFailed)) {
+			h.FirstFailed = first
+		}
+	}
 	switch t.Outcome {
 	case facts.HookObjected:
 		h.Objections += t.Runs
 	case facts.HookTimedOut:
-		h.Timeouts, h.LastFailed = h.Timeouts+t.Runs, cmp.Or(report.OptionalTime(t.Last), h.LastFailed)
+		h.Timeouts += t.Runs
 	case facts.HookFailed:
-		h.Failures, h.Message, h.LastFailed = h.Failures+t.Runs, t.Message, cmp.Or(report.OptionalTime(t.Last), h.LastFailed)
+		h.Failures += t.Runs
+		h.Message = t.Message
 		i := slices.IndexFunc(h.ExitCodes, func(c report.ExitCount) bool { return policy.Value(c.Code, -1) == policy.Value(t.ExitCode, -1) })
 		if i < 0 {
 			i, h.ExitCodes = len(h.ExitCodes), append(h.ExitCodes, report.ExitCount{Code: t.ExitCode})

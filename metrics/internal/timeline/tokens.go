@@ -12,7 +12,8 @@ type Tokens struct {
 	Partial   bool // N is only a lower bound
 }
 
-func estimate(size int) Tokens {
+// Estimate returns the tokens of a text of some size.
+func Estimate(size int) Tokens {
 	return Tokens{N: int(math.Round(float64(size) / charsPerToken)), Estimated: true}
 }
 
@@ -43,7 +44,7 @@ func (b *Branch) Growth(i int) Tokens {
 	if n, ok := b.measured(i); ok {
 		return Tokens{N: n}
 	}
-	sum := estimate(b.Turns[i].Size + b.Turns[i].PromptSize)
+	sum := Estimate(b.Turns[i].Size + b.Turns[i].PromptSize)
 	for _, c := range b.Turns[i].Calls {
 		sum = sum.Plus(b.Share(i, c))
 	}
@@ -58,7 +59,7 @@ func (b *Branch) Share(i int, c *Call) Tokens {
 	case !ok && !c.Answered:
 		return Tokens{Estimated: true, Partial: true}
 	case !ok:
-		return estimate(c.InputSize + c.ResultSize)
+		return Estimate(c.InputSize + c.ResultSize)
 	}
 	before, total := 0, 0
 	for _, other := range c.Turn.Calls {
