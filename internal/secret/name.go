@@ -15,24 +15,31 @@ const (
 	strong
 )
 
+// longestName is how much of a name's end is judged.
+const longestName = 64
+
 func strengthOf(name string) strength {
+	name = name[max(0, len(name)-longestName):]
 	rest, last := cutLastWord(name)
 	if isListed(neutralWords, last) {
 		rest, last = cutLastWord(rest)
 	}
-	isEnding := slices.ContainsFunc(secretEndings, func(ending string) bool {
-		return len(last) >= len(ending) && strings.EqualFold(last[len(last)-len(ending):], ending)
-	})
-	if !isEnding && !isListed(secretWords, last) {
+	_, qualifier := cutLastWord(rest)
+	switch {
+	case last == "", isListed(harmlessQualifiers, qualifier), isListed(describingWords, last):
 		return harmless
-	}
-	switch _, qualifier := cutLastWord(rest); {
-	case isListed(harmlessQualifiers, qualifier):
-		return harmless
-	case isEnding || qualifier != "" || last == "PASS" || last == "pass":
+	case hasSecretEnding(last), last == "PASS", last == "pass", isListed(secretWords, last) && qualifier != "":
 		return strong
+	case isListed(secretWords, last), isListed(weakWords, last):
+		return weak
 	}
-	return weak
+	return min(weak, strengthOf(rest)) // The last word may only say which secret it is, as in TOKEN_GITHUB.
+}
+
+func hasSecretEnding(word string) bool {
+	return slices.ContainsFunc(secretEndings, func(ending string) bool {
+		return len(word) >= len(ending) && strings.EqualFold(word[len(word)-len(ending):], ending)
+	})
 }
 
 // cutLastWord splits a name in snake, kebab or camel case. A number at its end is no word.
@@ -84,7 +91,8 @@ func isReference(value string) bool {
 
 // isPattern reports whether a value is the rest of an expression for grep or sed, as in s/^TOKEN=//p.
 func isPattern(value string) bool {
-	return slices.ContainsFunc([]string{"//", ".*", ".+", `\(`, `\|`}, func(start string) bool { return strings.HasPrefix(value, start) })
+	starts := []string{"//", ".*", ".+", `\(`, `\|`}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(value, start) })
 }
 
 // isPath reports whether a value names a file. Masking that would hide which file a command reads.
@@ -103,10 +111,12 @@ func isPath(value string) bool {
 
 func hasExtension(value string) bool {
 	extension := path.Ext(value)
-	return len(extension) > 1 && len(extension) <= len(".jsonl") && strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz") == ""
+	isLetters := strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz") == ""
+	return isLetters && len(extension) > 1 && len(extension) <= len(".jsonl")
 }
 
 // looksRandom reports whether a value is long, has a digit, and is neither a phrase nor a file's name.
 func looksRandom(value string) bool {
-	return len(value) >= 10 && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ") && !hasExtension(value)
+	hasDigit := strings.ContainsAny(value, "0123456789")
+	return len(value) >= 10 && hasDigit && !strings.Contains(value, " ") && !hasExtension(value)
 }

@@ -4,14 +4,21 @@ import "strings"
 
 // This file is the data: which names sound like a secret, and which shapes are one under any name.
 
-// A name is judged by its last word, so that --token-file and MAX_TOKENS hold no secret.
+// A name is judged by its last word first, so that --token-file and MAX_TOKENS hold no secret.
 var (
 	// These can also be the end of a word, as in PGPASSWORD.
 	secretEndings = strings.Fields(`password passwd passphrase secret token apikey accesskey secretkey privatekey
-		credential credentials authorization sshpass storepass keypass`)
+		encryptionkey signingkey masterkey passcode credential credentials authorization sshpass storepass keypass`)
 
 	// These mean a secret after another word, as in STRIPE_KEY. Alone, they need a value that looks random.
 	secretWords = strings.Fields(`key pass pwd pw auth pat sig signature jwt bearer salt`)
+
+	// These always need a value that looks random, since INPUT_TOKENS is a count.
+	weakWords = strings.Fields(`keys secrets tokens passwords cookie`)
+
+	// These say something about a secret, as in --secret-name, and are none.
+	describingWords = strings.Fields(`file files path dir url uri endpoint host name names id ids arn ref type env var
+		header prefix pattern format command cmd helper stdin version expiry expires at ttl limit length count budget`)
 
 	// These leave it to the word before them, as in SECRET_KEY_BASE.
 	neutralWords = strings.Fields(`base value prod production staging dev live`)
@@ -26,6 +33,9 @@ var (
 	harmlessValues = strings.Fields(`true false null none nil undefined yes no on off required optional string str
 		is was has must requires flag option argument and or to for in not include omit same-origin`)
 
+	// These come before a name whose value is the next word, as in "setx API_KEY value".
+	setters = []string{" set ", "setx ", "setenv ", "set -x ", "set -gx ", "set -Ux ", "/:"}
+
 	// These come before the secret in an Authorization header.
 	schemes = strings.Fields(`bearer basic token bot apikey digest negotiate oauth key`)
 )
@@ -35,6 +45,8 @@ const (
 	operand = `(?:'([^'$\n][^'\n]*)'|"([^"$\x60\\\n]+)"|([^\s'"$\x60\\;&|<>()-][^\s'"$\x60\\;&|<>()]*))`
 	// sameCommand passes over arguments, up to the next.
 	sameCommand = `(?:[^\n;&|]*? )?`
+	// takesPassword is a pipe into a program that reads a secret from it.
+	takesPassword = ` *\| *(?:sudo -S|` + sameCommand + `(?:--password-stdin|--with-token|secret (?:set|put))\b)`
 	// cookies is the value of a Cookie header.
 	cookies = `([\w.-]+=[^\s'"$\x60\\;]+(?:; ?[\w.-]+=[^\s'"$\x60\\;]+)*)`
 	// userPassword is name:password, with or without quotes around it.
@@ -77,6 +89,7 @@ var shapes = []string{
 
 	// Addresses that hold a secret.
 	`://[^\s/:@'"[(]*:([^\s/'"$\x60\\<{][^\s/'"\x60\\]*)@`,
+	`://[\w.-]+:(\d*[A-Za-z+][\w+=.-]*/[\w+=./-]*)@`,
 	`://([A-Za-z0-9_-]{24,})@`,
 	`hooks.slack.com/(?:services|workflows|triggers)/([\w/]+)`,
 	`/api/webhooks/\d+/([\w-]+)`,
@@ -88,6 +101,14 @@ var shapes = []string{
 	`Cookie: *` + cookies,
 	`cookie: *` + cookies,
 	`curl (?:(?:[^\n;&|]|\\\n)*? )?(?:-[a-zA-Z]*u ?|--user[ =])` + userPassword,
+	`curl ` + sameCommand + `(?:-b|--cookie) ['"]?` + cookies,
+	`https? ` + sameCommand + `(?:-a|--auth) ` + userPassword,
+	`echo (?:-n )?` + operand + takesPassword,
+	`printf (?:['"]?%s(?:\\n)?['"]? )?` + operand + takesPassword,
+	`sqlcmd ` + sameCommand + `-P ?` + operand,
+	`zip ` + sameCommand + `-P ` + operand,
+	`unzip ` + sameCommand + `-P ` + operand,
+	`ldap[a-z]+ ` + sameCommand + `-w ` + operand,
 	`mysql\w* ` + sameCommand + `-p` + operand,
 	`mariadb ` + sameCommand + `-p` + operand,
 	`mongo(?:sh|dump|restore)? ` + sameCommand + `-p ` + operand,
@@ -96,6 +117,7 @@ var shapes = []string{
 	`redis-cli ` + sameCommand + `-a ` + operand,
 	`secret set ` + sameCommand + `(?:-b|--body)[ =]` + operand,
 	`pass(?:in|out|word)? pass:([^\s'"$\x60\\;&|<>()]+)`,
+	`<password>([^<\s$]+)</`,
 	`PASSWORD '([^'$\n]+)'`,
 	`IDENTIFIED BY '([^'$\n]+)'`,
 }

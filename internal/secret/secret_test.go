@@ -36,6 +36,11 @@ var withSecrets = []string{
 	`curl https://hooks.slack.com/services/«T01/B02/plum»`,
 	"Expired: «eyJ" + "hbGciOiJub25lIn0.eyJzdWIiOiJtZSJ9.c2ln», «ghp_" + strings.Repeat("a1", 18) + "» and «sk-" + "ant-" + strings.Repeat("b2", 12) + "».",
 	"echo '-----BEGIN RSA PRIVATE KEY" + "-----\n«" + strings.Repeat("QUJD", 16) + "\nQUJD»\n-----END RSA PRIVATE KEY-----'",
+	`TOKEN_GITHUB=«a81f7c02d9e3» API_KEY_OLD=«b81f7c02d9e3» API_KEYS=«c81f7c02d9e3,d2» PASSCODE=«plum» run`,
+	"setx API_KEY «plum»; set -x DB_PASSWORD «pear»; ship --token\t«fig»",
+	`echo «plum» | docker login -u me --password-stdin; printf '%s' "«pear»" | gh auth login --with-token`,
+	`echo '«plum»' | sudo -S ls; sqlcmd -U sa -P «pear»; unzip -P «fig» a.zip; http -a me:«kiwi» host`,
+	`curl -b '«sid=plum»' s3://me:«K7MD/bPx+CY»@host -d '<password>«pear»</password>'`,
 	`Permission to use Bash with command ship --token=«plum» has been denied.`,
 }
 
@@ -52,10 +57,15 @@ var nearMisses = []string{
 	`git cherry-pick 3f9c2ab47d1e8f60b5a4c3d2e1f0a9b8c7d6e5f4; git checkout task-0123456789abcdefghijklmn`,
 	`echo ${TOKEN:+set} ${TOKEN:0:4}; mysql -p shop; mkdir -p a`,
 	`sed -n 's/^TOKEN=//p' .env | grep -E '://[^:]+:[^@]+@'; echo "---credentials follow"; sh .claude/hooks/checkeverythingbeforeacommit`,
+	`TOKEN_URL=https://host/oauth2/token INPUT_TOKENS=4096 TOKEN_STYLE=short get --secret-name shop-db-2026`,
+	`echo "$TOKEN" | docker login --password-stdin; echo plum | grep -S a; curl -b jar.txt host:80/a@b`,
 	`SyntaxError: Unexpected token: else`,
 	`{"error":"forbidden","token":12345678,"has_token":"never"}`,
 	`Permission to use Bash with command gh auth status --token has been denied.`,
 }
+
+// dollars would have an expansion in a shell, which no password is meant to have.
+const dollars = `PASSWORD="«pa$$word»" DB_PASS=«pa$$word» run`
 
 // prose is no command, so its apostrophe opens no quote.
 const prose = "can't connect\npassword: «plum»\nwith password='«a b»'"
@@ -65,7 +75,7 @@ var marked = regexp.MustCompile(`«[^»]*»`)
 func unmarked(text string) string { return strings.NewReplacer("«", "", "»", "").Replace(text) }
 
 func TestMask(t *testing.T) {
-	for _, text := range slices.Concat(withSecrets, nearMisses, []string{prose}) {
+	for _, text := range slices.Concat(withSecrets, nearMisses, []string{prose, dollars}) {
 		want := marked.ReplaceAllString(text, Masked)
 		if got := Mask(unmarked(text)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -36,7 +36,7 @@ func namedValues(text string) (found []span) {
 // Few words end so, and only those need to be judged.
 var nameEnds = sync.OnceValue(func() (ends *[32][32]bool) {
 	ends = new([32][32]bool)
-	for _, word := range slices.Concat(secretEndings, secretWords, neutralWords) {
+	for _, word := range slices.Concat(secretEndings, secretWords, weakWords, neutralWords) {
 		ends[word[len(word)-2]%32][word[len(word)-1]%32] = true
 	}
 	return ends
@@ -92,8 +92,8 @@ func linkAfter(text string, name span) link {
 		return link{}
 	case after[0] == '=' && !strings.HasPrefix(after, "=="):
 		return link{len("="), true}
-	case after[0] == ' ' && (isFlag(word) || strings.HasSuffix(before, " set ") || strings.HasSuffix(before, "/:")):
-		return link{len(after) - len(strings.TrimLeft(after, " \\\n")), true}
+	case (after[0] == ' ' || after[0] == '\t') && (isFlag(word) || endsInSetter(before)):
+		return link{len(after) - len(strings.TrimLeft(after, " \t\\\n")), true}
 	}
 	rest := after
 	for rest != "" && (rest[0] == ' ' || rest[0] == '"' || rest[0] == '\'' || rest[0] == '\\' || rest[0] == ']') {
@@ -111,6 +111,10 @@ func linkAfter(text string, name span) link {
 	startsLine := lead == "" || strings.IndexByte("\n\"'", lead[len(lead)-1]) >= 0
 	isHeader := isUpper(word[0]) && (strings.Contains(word, "-") || word == "Authorization")
 	return link{size, isHeader || startsLine && size > len(":")}
+}
+
+func endsInSetter(text string) bool {
+	return slices.ContainsFunc(setters, func(setter string) bool { return strings.HasSuffix(text, setter) })
 }
 
 func isFlag(word string) bool { return word[0] == '-' && !strings.HasPrefix(word, "---") }
@@ -178,6 +182,8 @@ func quotedSize(text, quote string, enclosing byte) (size int, ok bool) {
 		switch c := text[size]; {
 		case strings.HasPrefix(text[size:], quote), c == enclosing:
 			return size, true
+		case strings.HasPrefix(text[size:], "$$"): // What follows is no variable's name.
+			size++
 		case expands && enclosing != '\'' && (c == '`' || startsExpansion(text[size:])):
 			return size, true
 		case c == '\\' && expands:
@@ -189,7 +195,14 @@ func quotedSize(text, quote string, enclosing byte) (size int, ok bool) {
 }
 
 func startsExpansion(text string) bool {
-	return len(text) > 1 && text[0] == '$' && (text[1] == '(' || text[1] == '{' || text[1] == '_' || isUpper(text[1]) || isLower(text[1]))
+	if len(text) < 2 || text[0] != '$' {
+		return false
+	}
+	return strings.IndexByte("({_", text[1]) >= 0 || isUpper(text[1]) || isLower(text[1])
+}
+
+func endsBareValue(text string) bool {
+	return text[0] <= ' ' || strings.IndexByte("\"'`;&|<>()[]}", text[0]) >= 0 || startsExpansion(text)
 }
 
 // bareSize measures a value that has no quotes. It is 0 for code, such as a call.
@@ -197,8 +210,10 @@ func bareSize(text string) (size int) {
 	if strings.IndexAny(text[:min(len(text), 1)], "{[") == 0 {
 		return 0
 	}
-	for size < len(text) && text[size] > ' ' && strings.IndexByte("\"'`;&|<>()[]}", text[size]) < 0 && !startsExpansion(text[size:]) {
-		if text[size] == '\\' {
+	for size < len(text) && !endsBareValue(text[size:]) {
+		if strings.HasPrefix(text[size:], "$$") {
+			size++
+		} else if text[size] == '\\' {
 			if size+1 == len(text) || strings.IndexByte("\"'\\n\n", text[size+1]) >= 0 {
 				break
 			}
