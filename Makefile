@@ -40,7 +40,7 @@ dist:
 	go build -trimpath -ldflags '-s -w $(LDFLAGS) $(if $(EXE),$(STATIC))' -o dist/$(NAME)/bro-audit$(EXE) ./cmd/bro-audit
 	for shell in bash zsh fish; do dist/$(NAME)/bro-audit completion $$shell > dist/$(NAME)/completions/bro-audit.$$shell || exit; done
 	dist/$(NAME)/bro-audit completion powershell > dist/$(NAME)/completions/bro-audit.ps1
-	cp -R LICENSE README.md docs dist/$(NAME)
+	cp -R LICENSE README.md CHANGELOG.md docs dist/$(NAME)
 	cd dist && $(if $(EXE),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)
 	rm -rf dist/$(NAME)
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) bro-audit_*.$(if $(EXE),zip,tar.gz) > SHA256SUMS
@@ -51,7 +51,6 @@ need = @command -v $(1) >/dev/null || { echo "make $@ needs $(1), from $(2)" >&2
 MINGW   ?= x86_64-w64-mingw32
 WINDOWS := GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW)-gcc CXX=$(MINGW)-g++
 ARM64   := GOOS=linux GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++
-QEMU    := QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 
 windows:
 	$(call need,$(MINGW)-g++,the conda-forge package gxx_win-64)
@@ -65,12 +64,11 @@ arm64:
 	$(call need,aarch64-linux-gnu-g++,the Debian package g++-aarch64-linux-gnu)
 	$(ARM64) go build -ldflags '$(LDFLAGS)' -o bin/arm64/bro-audit ./cmd/bro-audit
 
-# Some tests start their own binary again, so the kernel has to hand it to the emulator.
 PACKAGES ?= ./...
 test-arm64: arm64
-	@$(QEMU) bin/arm64/bro-audit --version 2>/dev/null || { echo "make $@ needs a kernel that runs arm64 programs, from the Debian package qemu-user-binfmt" >&2; exit 1; }
-	$(QEMU) .ci/smoke "$(CURDIR)/bin/arm64/bro-audit"
-	$(QEMU) $(ARM64) go test -timeout 60m $(PACKAGES)
+	$(call need,qemu-aarch64,the Debian package qemu-user)
+	.ci/qemu .ci/smoke "$(CURDIR)/bin/arm64/bro-audit"
+	$(ARM64) .ci/qemu go test -timeout 60m $(PACKAGES)
 
 # zsh and dash leave the ~ of PREFIX=~/.local alone.
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
