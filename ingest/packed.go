@@ -15,7 +15,7 @@ import (
 )
 
 // This file reads what has no earlier bytes to compare: pipes, and the members of archives.
-// Each is a new generation whenever it is read.
+// Each is a new generation whenever it is read, unless its archive is only read again by a newer extractor.
 
 // memberMark stands between the path of an archive and that of a member.
 const memberMark = "!/"
@@ -26,15 +26,22 @@ func (s *syncer) readPipe(ctx context.Context, r io.Reader, file facts.File) err
 	if unpack.IsPacked(head) {
 		return s.readPacked(ctx, buffered, file)
 	}
-	return s.readWhole(ctx, buffered, file)
+	return s.readWhole(ctx, buffered, file, false)
 }
 
-func (s *syncer) readWhole(ctx context.Context, r io.Reader, file facts.File) error {
+// readWhole reads r to its end. With unchanged, its facts take the place of those that the store has of it.
+func (s *syncer) readWhole(ctx context.Context, r io.Reader, file facts.File, unchanged bool) error {
 	old, err := s.stored(ctx, file.Path)
 	if err != nil {
 		return err
 	}
-	return s.newGeneration(file, old).scan(ctx, textfile.NewReader(r), func(b *facts.Batch) error {
+	var rd *reading
+	if unchanged && old.Modified == file.Modified {
+		rd = s.sameGeneration(file, old)
+	} else {
+		rd = s.newGeneration(file, old)
+	}
+	return rd.scan(ctx, textfile.NewReader(r), func(b *facts.Batch) error {
 		if b.File.Size == 0 {
 			b.File.Size = b.File.Cursor.Offset
 		}
@@ -49,6 +56,7 @@ func (s *syncer) readPacked(ctx context.Context, r io.Reader, archive facts.File
 	if err != nil {
 		return err
 	}
+	unchanged := old.ID != 0 && old.Size == archive.Size && old.Modified == archive.Modified
 	copies := map[string]int{} // how often each member's name has come
 	text := bufio.NewReaderSize(nil, sniffSize)
 	err = unpack.Walk(r, filepath.ToSlash(archive.Path), archive.Size, func(name string, r io.Reader) error {
@@ -61,7 +69,7 @@ func (s *syncer) readPacked(ctx context.Context, r io.Reader, archive facts.File
 			return nil
 		case IsJSONL(name) || mayBeTranscript(head):
 			copies[name]++
-			return s.readWhole(ctx, text, memberOf(archive, name, copies[name]))
+			return s.readWhole(ctx, text, memberOf(archive, name, copies[name]), unchanged)
 		case unpack.HasArchiveName(name):
 			return unpack.NoArchive(name)
 		}

@@ -16,7 +16,8 @@ import (
 
 // read decodes what is new in one file.
 func (s *syncer) read(ctx context.Context, src Source) error {
-	file := facts.File{Path: src.key(), Stamp: facts.Stamp{Extractor: claudecode.Extractor, Modified: time.Now().UnixNano()}}
+	stamp := facts.Stamp{Extractor: claudecode.Extractor, Modified: time.Now().UnixNano()}
+	file := facts.File{Path: src.key(), Stamp: stamp}
 	if src.reader != nil {
 		return s.readPipe(ctx, src.reader, file)
 	}
@@ -42,7 +43,8 @@ func (s *syncer) read(ctx context.Context, src Source) error {
 		return err
 	case unpack.IsPacked(head[:n]) || unpack.HasArchiveName(src.Path):
 		return s.readPacked(ctx, f, file)
-	case n > 0 && head[0] >= utf8.RuneSelf: // It may have a byte order mark. Any other file is read as it is, and can seek.
+	case n > 0 && head[0] >= utf8.RuneSelf:
+		// It may have a byte order mark. Any other file is read as it is, so that a later sync can seek in it.
 		return s.readText(ctx, file, func() (io.Reader, error) { return textfile.NewReader(f), rewind(f) })
 	}
 	return s.readText(ctx, file, func() (io.Reader, error) { return f, rewind(f) })
@@ -90,7 +92,7 @@ func (s *syncer) readText(ctx context.Context, file facts.File, open func() (io.
 			return err
 		}
 	}
-	return fromStart(&reading{decoder: claudecode.NewDecoder(file, s.forgotten), cursor: new(tracker), mode: facts.Replace})
+	return fromStart(s.sameGeneration(file, old))
 }
 
 func (s *syncer) resume(ctx context.Context, r io.Reader, file, old facts.File, cursor *tracker) error {
@@ -113,6 +115,12 @@ func (s *syncer) stored(ctx context.Context, path string) (facts.File, error) {
 		return s.store.File(ctx, id)
 	}
 	return facts.File{}, nil
+}
+
+// sameGeneration starts a reading whose facts replace those of old.
+func (s *syncer) sameGeneration(file, old facts.File) *reading {
+	file.ID, file.Generation = old.ID, old.Generation
+	return &reading{decoder: claudecode.NewDecoder(file, s.forgotten), cursor: new(tracker), mode: facts.Replace}
 }
 
 func (s *syncer) newGeneration(file, old facts.File) *reading {

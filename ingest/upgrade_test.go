@@ -88,6 +88,20 @@ func TestAnUpgradeReadsAgainWhatStillExists(t *testing.T) {
 	audittest.Equal(t, "rows as the old release left them", audittest.Count(t, "duckdb", path, untouched), 1)
 }
 
+func TestAnUpgradeDoesNotDoubleAnArchive(t *testing.T) {
+	dir, path := t.TempDir(), filepath.Join(t.TempDir(), "s.duckdb")
+	transcript := fixtures.NewSession("s").Turn(fixtures.Bash("ls")).Bytes()
+	audittest.WriteFile(t, filepath.Join(dir, "runs.tar"), tarred(t, "s.jsonl", string(transcript)))
+	for range 2 {
+		store, err := queries.Open(t.Context(), path, queries.Options{Create: true})
+		audittest.Check(t, err)
+		audittest.Equal(t, "files read", audittest.Sync(t, store, dir).Read, 1)
+		audittest.Check(t, store.Close())
+		audittest.Count(t, "duckdb", path, "UPDATE files SET extractor = 2")
+	}
+	audittest.Equal(t, "calls", audittest.Count(t, "duckdb", path, "SELECT count(*) FROM calls"), 1)
+}
+
 func TestASyncAfterEachLineGivesTheSameFacts(t *testing.T) {
 	transcript := fixtures.Eventful().Bytes()
 	dir := t.TempDir()
