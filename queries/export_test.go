@@ -90,3 +90,16 @@ func TestSecretsThatAnOlderReleaseStoredAreMasked(t *testing.T) {
 	Check(t, err)
 	Equal(t, "queried", string(table.Rows[0][0]), "2")
 }
+
+func TestAFileThatWasLostWholeIsInAUsersTables(t *testing.T) {
+	store := NewStore(t)
+	defer store.Close()
+	dir := Save(t, NewSession("s").Say("Done."))
+	WriteFile(t, filepath.Join(dir, "runs.zip"), "")
+	Sync(t, store, dir)
+	Report(t, store, nil, metrics.Options{})
+	Check(t, store.Expose(t.Context(), nil))
+	table, err := store.Query(t.Context(), "SELECT list(parse_filename(path)) FROM damage JOIN files USING (file_id)")
+	Check(t, err)
+	Equal(t, "lost files", string(table.Rows[0][0]), `["runs.zip"]`)
+}

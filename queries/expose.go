@@ -77,5 +77,9 @@ func (s *Store) exposeFacts(ctx context.Context, table factTable) error {
 	if table.ScopeKey != "" {
 		create += fmt.Sprintf(" WHERE %[1]s IN (SELECT %[1]s FROM scope)", table.ScopeKey)
 	}
+	if table.ScopeKey == "file_id" { // A file that was lost whole could have held any session.
+		create += ` OR file_id IN (
+			SELECT file_id FROM store.damage SEMI JOIN listed USING (file_id) ANTI JOIN store.threads USING (file_id))`
+	}
 	return s.exec(ctx, create)
 }

@@ -18,7 +18,7 @@ const (
 	bzipped
 	zipped
 	tarred
-	unsupported // zstd, xz, 7z and lz4
+	unsupported // zstd, xz, 7z, lz4 and rar
 )
 
 func formatOf(head []byte) format {
@@ -32,7 +32,8 @@ func formatOf(head []byte) format {
 		return zipped
 	case len(head) >= HeadSize && string(head[257:262]) == "ustar":
 		return tarred
-	case starts("\x28\xb5\x2f\xfd"), starts("\xfd7zXZ\x00"), starts("7z\xbc\xaf"), starts("\x04\x22\x4d\x18"):
+	case starts("\x28\xb5\x2f\xfd"), starts("\xfd7zXZ\x00"), starts("7z\xbc\xaf"), starts("\x04\x22\x4d\x18"),
+		starts("Rar!\x1a"):
 		return unsupported
 	}
 	return plain
@@ -43,6 +44,7 @@ func IsPacked(head []byte) bool { return formatOf(head) != plain }
 
 // HasArchiveName reports whether a file is named as an archive or a compressed file is.
 func HasArchiveName(name string) bool {
-	endings := []string{".gz", ".tgz", ".bz2", ".tbz", ".tbz2", ".zip", ".tar", ".xz", ".txz", ".zst"}
-	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+	return slices.Contains(archiveEndings, strings.ToLower(path.Ext(name)))
 }
+
+var archiveEndings = strings.Fields(".gz .tgz .bz2 .tbz .tbz2 .zip .tar .xz .txz .zst .tzst .lz4 .7z .rar")

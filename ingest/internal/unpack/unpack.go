@@ -126,7 +126,7 @@ func (w *walker) open(kind format, r *bufio.Reader, folder, name string, depth i
 			return damaged(cmp.Or[error](err, errInnerZip))
 		}
 		return w.zip(bytes.NewReader(data), int64(len(data)), inner, depth+1)
-	case strings.Contains(name, ".json") || strings.Contains(name, ".t"): // .jsonl.zst, .tar.xz, .txz
+	case HasArchiveName(name) || strings.Contains(name, ".json"): // A cache's blob, which has neither name, is no run.
 		return &Error{name + " is compressed in a way that bro-audit cannot read; use gzip, or unpack it first"}
 	}
 	return nil
