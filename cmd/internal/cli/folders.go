@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"bro-audit/ingest"
 )
@@ -57,6 +58,9 @@ func spellings(dir string) []string {
 	names := []string{abs}
 	if target, err := filepath.EvalSymlinks(abs); err == nil {
 		names = append(names, target)
+	}
+	if drive := filepath.VolumeName(abs); len(drive) == len("C:") { // VS Code starts programs in c:, and a shell in C:.
+		names = append(names, strings.ToLower(drive)+abs[len(drive):], strings.ToUpper(drive)+abs[len(drive):])
 	}
 	return names
 }
