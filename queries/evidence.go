@@ -29,7 +29,8 @@ type RunEnding struct {
 
 // RunEndings lists how the last run of each session in scope ended, and the earlier runs that ended badly.
 func (s *Store) RunEndings(ctx context.Context) ([]RunEnding, error) {
-	return all[RunEnding](ctx, s, sql("run_endings"), duck.Text("broke_off", string(BrokeOff)), duck.Texts("last_words", lastWords))
+	return all[RunEnding](ctx, s, sql("run_endings"),
+		duck.Text("broke_off", string(BrokeOff)), duck.Texts("last_words", lastWords))
 }
 
 // DeadServerCall is a call to an MCP server that had failed to start.

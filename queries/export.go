@@ -56,7 +56,9 @@ func (s *Store) Export(ctx context.Context, dir string, lists []List) ([]string,
 
 // ExportPublic is Export without the columns that may quote a transcript. A call's path can be any
 // argument of an MCP tool, so it is written only if isFilePath accepts it.
-func (s *Store) ExportPublic(ctx context.Context, dir string, lists []List, isFilePath func(string) bool) ([]string, error) {
+func (s *Store) ExportPublic(
+	ctx context.Context, dir string, lists []List, isFilePath func(string) bool,
+) ([]string, error) {
 	if err := s.Expose(ctx, lists); err != nil {
 		return nil, err
 	}

@@ -61,10 +61,21 @@ func (s *Store) create(ctx context.Context, steps []string) error {
 	if err := errors.Join(s.migrate(ctx, 0, steps), s.detach(ctx), makePrivate(fresh)); err != nil {
 		return err
 	}
-	if err := placeUnlessTaken(fresh, s.path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := placeUnlessTaken(fresh, s.path); err != nil {
 		return err
 	}
 	return s.removeScratch()
+}
+
+// placeUnlessTaken gives a file the path to, unless another file has it.
+func placeUnlessTaken(from, to string) error {
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	if _, err := os.Lstat(to); err == nil {
+		return nil
+	}
+	return os.Rename(from, to) // FAT and some shared folders have no hard links.
 }
 
 // rewrite saves what was committed by copying it to a new file, which takes the old one's place.

@@ -21,8 +21,5 @@ func wasReplaced(path string, before fs.FileInfo) bool {
 // makePrivate lets only its owner use a file.
 func makePrivate(path string) error { return os.Chmod(path, 0o600) }
 
-// placeUnlessTaken gives a file the path to, or fails with fs.ErrExist.
-func placeUnlessTaken(from, to string) error { return os.Link(from, to) }
-
 // replaceFile puts a file in the place of the store's, whose write lock s holds.
 func (s *Store) replaceFile(_ context.Context, fresh string) error { return os.Rename(fresh, s.path) }

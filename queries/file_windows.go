@@ -39,9 +39,6 @@ func makePrivate(path string) error {
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, what, nil, nil, list, nil)
 }
 
-// placeUnlessTaken gives a file the path to, or fails with fs.ErrExist.
-func placeUnlessTaken(from, to string) error { return os.Link(from, to) }
-
 // replaceFile puts a file in the place of the store's, whose write lock s holds. It has to release
 // that lock first, so it makes sure that no other process has written to the store since.
 func (s *Store) replaceFile(ctx context.Context, fresh string) error {

@@ -28,7 +28,8 @@ type Source struct {
 var threadTables = []string{"turns", "calls", "results", "errors", "events", "hook_runs"}
 
 // importedTables are all but the table that has the schema's version.
-var importedTables = slices.Concat(threadTables, []string{"files", "threads", "damage", "forgotten", "audit_logs", "audit_rows"})
+var importedTables = slices.Concat(threadTables,
+	[]string{"files", "threads", "damage", "forgotten", "audit_logs", "audit_rows"})
 
 // Import merges other stores into s, all or none. It only reads them. What they had imported
 // themselves keeps its origin. Afterwards s can only be closed.

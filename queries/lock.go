@@ -64,7 +64,8 @@ func (s *Store) whileLocked(ctx context.Context, path string, attach func() erro
 		case s.opts.Wait == 0:
 			return fmt.Errorf("the store %s %w: %s holds it", path, ErrLocked, holderIn(err))
 		case time.Since(start) >= s.opts.Wait:
-			return fmt.Errorf("the store %s %w: %s still holds it after %s; end that process, or allow more with --lock-wait",
+			return fmt.Errorf("the store %s %w: %s still holds it after %s; "+
+				"end that process, or allow more with --lock-wait",
 				path, ErrLocked, holderIn(err), s.opts.Wait)
 		case tell != nil && time.Since(start) > 2*time.Second:
 			tell(holderIn(err))

@@ -52,7 +52,8 @@ func (s *Store) maskedRows(ctx context.Context, catalog, table string) (string, 
 		}
 		masks := "masked_" + table + "_" + column.name
 		const pairs = "SELECT unnest($texts) AS unmasked, unnest($masked) AS masked"
-		err = s.exec(ctx, "CREATE OR REPLACE TEMP TABLE "+masks+" AS "+pairs, duck.Texts("texts", texts), duck.Texts("masked", masked))
+		err = s.exec(ctx, "CREATE OR REPLACE TEMP TABLE "+masks+" AS "+pairs,
+			duck.Texts("texts", texts), duck.Texts("masked", masked))
 		if err != nil {
 			return "", err
 		}

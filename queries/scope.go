@@ -26,7 +26,8 @@ const Local = "local"
 // Select sets the scope of the questions that follow.
 func (s *Store) Select(ctx context.Context, scope Scope) error {
 	err := s.exec(ctx, sql("listed"),
-		duck.Bool("every_file", scope.Files == nil), duck.Ints("files", scope.Files), duck.Texts("origins", scope.Origins), duck.Text("local", Local))
+		duck.Bool("every_file", scope.Files == nil), duck.Ints("files", scope.Files),
+		duck.Texts("origins", scope.Origins), duck.Text("local", Local))
 	var named []string
 	if err == nil && len(scope.Sessions) > 0 {
 		named, err = all[string](ctx, s, sql("named"), duck.Texts("sessions", scope.Sessions))
@@ -35,7 +36,8 @@ func (s *Store) Select(ctx context.Context, scope Scope) error {
 		return err
 	}
 	return s.exec(ctx, sql("scope"),
-		duck.Bool("every_session", len(scope.Sessions) == 0), duck.Texts("sessions", named), duck.Texts("projects", scope.Projects),
+		duck.Bool("every_session", len(scope.Sessions) == 0), duck.Texts("sessions", named),
+		duck.Texts("projects", scope.Projects),
 		duck.Time("since", scope.Since), duck.Time("until", scope.Until), duck.Int("last", scope.Last))
 }
 

@@ -40,14 +40,14 @@ func (s *Store) scratchFile(name string) (string, error) {
 	return path, removeIfThere(path)
 }
 
-// removeScratch removes the folder of scratchFile. It does so file by file, since os.RemoveAll fails under Wine.
+// removeScratch removes the folder of scratchFile.
 func (s *Store) removeScratch() error {
 	folder := s.scratch
 	if folder == "" {
 		return nil
 	}
 	s.scratch = ""
-	entries, err := os.ReadDir(folder)
+	entries, err := os.ReadDir(folder) // os.RemoveAll fails under Wine, where a released binary may be run too.
 	for _, entry := range entries {
 		err = errors.Join(err, os.Remove(filepath.Join(folder, entry.Name())))
 	}

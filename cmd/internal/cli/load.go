@@ -22,22 +22,11 @@ func (a *app) openStore(ctx context.Context, path string, opts queries.Options) 
 		a.warn("upgrading the store %s; transcripts that still exist will be read again, once", path)
 	}
 	if path != "" {
-		a.removeOldCache(path)
+		if err := queries.RemoveOldCache(path); err != nil {
+			a.warn("%v", err)
+		}
 	}
 	return queries.Open(ctx, path, opts)
-}
-
-// removeOldCache removes the file that the release of schema 2 kept beside a store. It quotes commands.
-func (a *app) removeOldCache(store string) {
-	for _, name := range spellings(store) {
-		cache := name + ".bro-audit-cache"
-		if _, err := os.Lstat(cache); err != nil {
-			continue
-		}
-		if err := os.Remove(cache); err != nil {
-			a.warn("delete %s, which is no longer used and can hold secrets: %v", cache, err)
-		}
-	}
 }
 
 // loaded is an open store that is up to date with an input.
