@@ -21,7 +21,9 @@ func EachCall(ctx context.Context, sources []Source, visit func(facts.Invocation
 }
 
 // CallsAndResults is EachCall, and also returns what came of the calls.
-func CallsAndResults(ctx context.Context, sources []Source, visit func(facts.Invocation)) (map[facts.CallKey]Result, error) {
+func CallsAndResults(
+	ctx context.Context, sources []Source, visit func(facts.Invocation),
+) (map[facts.CallKey]Result, error) {
 	results := map[facts.CallKey]Result{}
 	s := &syncer{once: true, tap: visit, emit: func(b *facts.Batch) error {
 		for _, r := range b.Results {

@@ -21,6 +21,8 @@ import (
 	"bro-audit/queries"
 )
 
+var errNoFile = errors.New("it is no file; name trajectory.db, mcp-server.log or a JSONL file of audit rows")
+
 // Stat returns a log's path, size and time, which change whenever its rows do.
 func Stat(path string) (facts.AuditLog, error) {
 	path, err := filepath.Abs(path)
@@ -35,7 +37,7 @@ func Stat(path string) (facts.AuditLog, error) {
 		return facts.AuditLog{}, err
 	}
 	if !info.Mode().IsRegular() {
-		return facts.AuditLog{}, errors.New("it is no file; name trajectory.db, mcp-server.log or a JSONL file of audit rows")
+		return facts.AuditLog{}, errNoFile
 	}
 	log := facts.AuditLog{Path: path, Size: info.Size(), Modified: info.ModTime()}
 	if wal, err := os.Stat(path + "-wal"); err == nil {
@@ -127,7 +129,8 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 				Content: cmp.Or(unquote(e.ContentJSON), unquote(e.Content)),
 			})
 		case e.Kind == "tool_exit" && e.IsError:
-			rows.add("", unquote(e.TS), facts.AuditRow{EventType: facts.ToolError, FromNode: "mcp-server", Content: string(line)})
+			row := facts.AuditRow{EventType: facts.ToolError, FromNode: "mcp-server", Content: string(line)}
+			rows.add("", unquote(e.TS), row)
 		case slices.Contains([]string{"tool_exit", "tool_entry", "startup", "shutdown"}, e.Kind):
 		case err == nil || !bytes.HasPrefix(line, []byte("{")):
 			continue
@@ -146,8 +149,8 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 	case err != nil:
 		return nil, err
 	case !recognised && !blank:
-		return nil, errors.New("it is no audit log: not a SQLite database, and no line is a JSON object with the event_type " +
-			"of an audit row or the kind of a server log line")
+		return nil, errors.New("it is no audit log: not a SQLite database, and no line is a JSON object " +
+			"with the event_type of an audit row or the kind of a server log line")
 	}
 	return rows.rows, nil
 }

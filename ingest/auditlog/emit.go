@@ -85,7 +85,8 @@ func upsert(ctx context.Context, tx *sql.Tx, events []Event) (changes Changes, e
 		switch old, ok := own[tmb.BlockOf(e.Summary)]; {
 		case !ok:
 			changes.Inserted++
-			_, err = tx.ExecContext(ctx, `INSERT INTO audit (issue_id, from_node, event_type, summary, content_json, created_at)
+			_, err = tx.ExecContext(ctx, `
+			INSERT INTO audit (issue_id, from_node, event_type, summary, content_json, created_at)
 				VALUES (?, ?, ?, ?, ?, ?)`,
 				tmb.SystemIssue, e.FromNode, e.EventType, e.Summary, string(content), e.CreatedAt)
 		case old.content != string(content):

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"bro-audit/ingest/internal/timestamp"
 	"bro-audit/internal/facts"
 	"bro-audit/internal/tmb"
 )
@@ -23,7 +24,8 @@ type collector struct {
 func newCollector() *collector { return &collector{seen: map[string]int{}} }
 
 func (c *collector) addUnreadable(line int, text string) {
-	c.add("", "", facts.AuditRow{EventType: "unreadable", Content: text, Flaw: fmt.Sprintf("line %d is not a JSON object", line)})
+	flaw := fmt.Sprintf("line %d is not a JSON object", line)
+	c.add("", "", facts.AuditRow{EventType: "unreadable", Content: text, Flaw: flaw})
 }
 
 // add completes a row from its time and its content.
@@ -31,14 +33,15 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	for _, text := range []*string{&row.EventType, &row.FromNode, &row.Summary, &row.Content} {
 		*text = strings.ToValidUTF8(*text, "\uFFFD")
 	}
-	row.Time = parseTime(createdAt)
+	row.Time = timestamp.Parse(createdAt)
 	switch {
 	case row.Flaw != "":
 	case createdAt != "" && row.Time.IsZero():
 		row.Flaw = fmt.Sprintf("the time of a %s row is in no known form; "+
 			"accepted: 2026-05-17T09:30:00Z, 2026-05-17 09:30:00", row.EventType)
 	case row.Content != "" && !json.Valid([]byte(row.Content)):
-		row.Flaw = fmt.Sprintf("the content_json of the %s row of %s is invalid", row.EventType, row.Time.Format(time.RFC3339))
+		row.Flaw = fmt.Sprintf("the content_json of the %s row of %s is invalid",
+			row.EventType, row.Time.Format(time.RFC3339))
 	}
 	var fields struct {
 		facts.CostContent
@@ -67,18 +70,4 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	sum := sha256.Sum256([]byte(identity))
 	row.Key = hex.EncodeToString(sum[:12])
 	c.rows = append(c.rows, row)
-}
-
-// parseTime takes a date and a time, in UTC unless an offset follows, or Unix milliseconds.
-func parseTime(s string) time.Time {
-	for _, offset := range []string{"Z07:00", "Z0700", "Z07", " Z0700", " Z07:00", ""} {
-		t, err := time.Parse("2006-01-02T15:04:05"+offset, strings.Replace(s, " ", "T", 1))
-		if err == nil && t.Year() < 9999 {
-			return t.UTC()
-		}
-	}
-	if ms, err := strconv.ParseInt(s, 10, 64); err == nil && ms > 1e11 && ms < 1e14 {
-		return time.UnixMilli(ms).UTC()
-	}
-	return time.Time{}
 }

@@ -102,7 +102,8 @@ func readTables(ctx context.Context, path, options string) ([]facts.AuditRow, er
 		}
 	}
 	if !found {
-		return nil, errors.New("it is no audit log: this SQLite database has no audit or ledger table with an event_type column")
+		return nil, errors.New("it is no audit log: " +
+			"this SQLite database has no audit or ledger table with an event_type column")
 	}
 	return rows.rows, nil
 }
@@ -126,8 +127,9 @@ func hasColumns(ctx context.Context, db *sql.DB, table, content string) (bool, e
 
 func readTable(ctx context.Context, db *sql.DB, table, contentColumn string, into *collector) error {
 	// Concatenating makes text of whatever a column holds, and keeps the driver from parsing times.
-	rows, err := db.QueryContext(ctx, fmt.Sprintf(`SELECT ifnull(id, '') || '', ifnull(event_type, '') || '', ifnull(from_node, '') || '',
-		ifnull(summary, '') || '', ifnull(%s, '') || '', ifnull(created_at, '') || '' FROM %s ORDER BY id`, contentColumn, table))
+	const query = `SELECT ifnull(id, '') || '', ifnull(event_type, '') || '', ifnull(from_node, '') || '',
+		ifnull(summary, '') || '', ifnull(%s, '') || '', ifnull(created_at, '') || '' FROM %s ORDER BY id`
+	rows, err := db.QueryContext(ctx, fmt.Sprintf(query, contentColumn, table))
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,8 @@ var (
 	harmlessQualifiers = strings.Fields(`sort primary foreign partition hash range cache public pub lookup group row index
 		order object item project issue space translation routing idempotency hot short map dedupe unique parent field
 		column metadata tag label next page continuation max min num eos bos pad stop first second last single multi one
-		no with without show use ask skip has is need needs require requires prompt print allow enable disable check verify`)
+		no with without show use ask skip has is need needs require requires prompt print allow enable disable
+		check verify`)
 
 	// These stand where a value would, and are none.
 	harmlessValues = strings.Fields(`true false null none nil undefined yes no on off required optional string str

@@ -89,7 +89,7 @@ func readCalls(ctx context.Context, files []ingest.Source, records *spool) ([]pa
 		call.Records = nil
 		calls = append(calls, pastCall{Invocation: call, own: own, main: own})
 	})
-	if err = cmp.Or(err, records.err); err != nil {
+	if err := cmp.Or(err, records.err); err != nil {
 		return nil, err
 	}
 

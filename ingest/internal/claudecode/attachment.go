@@ -25,7 +25,8 @@ func (d *Decoder) attachment(t *thread, r *record) error {
 	case "async_hook_response":
 		return d.asyncResponse(t, r)
 	case "budget_usd":
-		d.state.Run.Budget, _ = strconv.ParseFloat(rawMember(r.attachment, "total").Scalar(), 64) // Else it is unknown, and 0.
+		total := rawMember(r.attachment, "total").Scalar()
+		d.state.Run.Budget, _ = strconv.ParseFloat(total, 64) // A budget that is no number is unknown, and stays 0.
 	case "edited_text_file":
 		d.modified(t, r)
 	case "nested_memory":

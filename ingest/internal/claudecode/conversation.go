@@ -93,7 +93,8 @@ func (d *Decoder) startTurn(t *thread, r *record, messageID string) int {
 	d.state.Run.Offers = nil
 	d.endStopFiring()
 	t.last = facts.Turn{
-		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context, Line: d.line, Time: r.time,
+		Thread: t.ID, Turn: t.Turns, Follows: follows, MessageID: messageID, Context: r.usage.context,
+		Line: d.line, Time: r.time,
 		Model: again(t.last.Model, r.model), Branch: again(t.last.Branch, r.branch),
 		Version: again(t.last.Version, cmp.Or(r.version, d.state.Run.Version)),
 	}
@@ -152,7 +153,8 @@ func (d *Decoder) call(t *thread, r *record, turn int, p *part) error {
 		t.recent = append(t.recent, s)
 	}
 	c := facts.Call{
-		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool, Cwd: d.cwd, Mode: d.state.Mode,
+		CallKey: t.key(s), Turn: turn, Line: d.line, Time: r.time, ToolUseID: id, Tool: s.tool,
+		Cwd: d.cwd, Mode: d.state.Mode,
 	}
 	err := d.readInput(&c, p.input)
 	d.state.Run.rewindCwd(&c)
@@ -188,7 +190,9 @@ func (d *Decoder) user(t *thread, r *record, parts []part) (err error) {
 
 // answersNoCall reports whether r has a result whose call t lacks.
 func (t *thread) answersNoCall(r *record) bool {
-	return slices.ContainsFunc(r.parts, func(p part) bool { return p.kind == "tool_result" && t.slotOf(p.toolUseID) == nil })
+	return slices.ContainsFunc(r.parts, func(p part) bool {
+		return p.kind == "tool_result" && t.slotOf(p.toolUseID) == nil
+	})
 }
 
 // skillBody measures the text that follows the one-line result of a Skill call.

@@ -33,7 +33,8 @@ var noticeEndings = map[string]facts.RunEnding{
 	"UserPromptSubmit operation blocked by hook": facts.HookHalted,
 }
 
-// endingOf reads a stream's result, and returns the CLI's own word for it too. After an API error the subtype is still "success".
+// endingOf reads a stream's result, and returns the CLI's own word for it too.
+// After an API error the subtype is still "success".
 func endingOf(result raw) (ending facts.RunEnding, word string) {
 	subtype := member(result, "subtype")
 	word = cmp.Or(member(result, "terminal_reason"), subtype, "success")

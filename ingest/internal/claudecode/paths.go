@@ -71,7 +71,10 @@ func wordsWith(text, characters string) iter.Seq[string] {
 
 // isFileName reports whether a text is one word that has an extension or a separator, or names a hidden file.
 func isFileName(text string) bool {
-	return len(text) > 1 && isWord(text) && (hasExtension(text) || strings.ContainsAny(text, `/\`) || text[0] == '.' && text[1] >= 'a')
+	if len(text) < 2 || !isWord(text) {
+		return false
+	}
+	return hasExtension(text) || strings.ContainsAny(text, `/\`) || text[0] == '.' && text[1] >= 'a'
 }
 
 // isWord reports whether a text could be a path with no spaces. A number or a time is none.

@@ -18,7 +18,7 @@ var (
 	untypedText = lazy.Regexp(`^(<([\w-]+-(stdout|stderr|caveat|notification|feedback|hook)|tick|channel)\b` +
 		`|<(teammate|agent|cross-session)-message|\w+ hook (feedback|blocking error)` +
 		`|Another Claude session sent a message|Caveat: The messages below|This session is being continued from)`)
-	untypedOrigins = []string{"task-notification", "coordinator", "peer", "channel", "scheduled", "cron", "auto-continuation"}
+	untypedOrigins = strings.Fields("task-notification coordinator peer channel scheduled cron auto-continuation")
 
 	// preamble matches what the CLI or an editor puts before a person's words.
 	preamble = lazy.Regexp(`^(?s:\s*(<system-reminder>.*?</system-reminder>|<ide_\w+>.*?</ide_\w+>|\[Image[^\]]*\]))+`)
@@ -88,7 +88,8 @@ func (d *Decoder) queued(t *thread, r *record) {
 // promptOf tells who gave a text, and their stance.
 func promptOf(t *thread, r *record, text string) facts.Event {
 	prompt := facts.Event{Kind: facts.Prompt, Source: facts.FromNobody, Stance: facts.Other}
-	fromAgent := t.AgentID != "" || r.turnOrigin == "task_notification" || slices.Contains(untypedOrigins, member(r.origin, "kind"))
+	fromAgent := t.AgentID != "" || r.turnOrigin == "task_notification" ||
+		slices.Contains(untypedOrigins, member(r.origin, "kind"))
 	if fromAgent {
 		prompt.Detail = facts.NotTyped
 		return prompt
@@ -120,7 +121,9 @@ func (d *Decoder) answers(t *thread, r *record, call facts.CallKey) {
 	if len(stances) == 0 {
 		return
 	}
-	prompt := facts.Event{Kind: facts.Prompt, CallKey: call, Detail: facts.Queued, Source: facts.FromAnswer, Stance: facts.Other}
+	prompt := facts.Event{
+		Kind: facts.Prompt, CallKey: call, Detail: facts.Queued, Source: facts.FromAnswer, Stance: facts.Other,
+	}
 	if len(slices.Compact(stances)) == 1 {
 		prompt.Stance = stances[0]
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"bro-audit/ingest/internal/timestamp"
 	"bro-audit/internal/jsonscan"
 )
 
@@ -75,9 +76,9 @@ func (r *record) read(s *jsonscan.Scanner, inner *record) {
 		case "uuid":
 			r.uuid = s.String()
 		case "timestamp":
-			r.time = timeOf(s.String())
+			r.time = timestamp.Parse(s.String())
 		case "_audit_timestamp": // Cowork's
-			r.time = cmp.Or(r.time, timeOf(s.Raw().Text()))
+			r.time = cmp.Or(r.time, timestamp.Parse(s.Raw().Text()))
 		case "toolUseID", "toolUseId", "tool_use_id":
 			r.toolUseID = s.Raw().Text()
 		case "promptId":
@@ -243,15 +244,6 @@ func rawMember(object raw, name string) (value raw) {
 
 // member returns one string member of an object, or "".
 func member(object raw, name string) string { return rawMember(object, name).Text() }
-
-// timeOf returns a time at the store's precision, or zero for one that cannot be.
-func timeOf(timestamp string) time.Time {
-	t, _ := time.Parse(time.RFC3339Nano, timestamp)
-	if year := t.Year(); year < 1970 || year >= 9999 {
-		return time.Time{}
-	}
-	return t.UTC().Truncate(time.Microsecond)
-}
 
 // bookkeeping lists the record types that are known to hold no fact.
 var bookkeeping = map[string]bool{

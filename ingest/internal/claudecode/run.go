@@ -42,7 +42,8 @@ func (run *run) noteRunning(toolUseID string, more running) {
 	run.Running[keep(toolUseID)] = running{cmp.Or(known.Started, more.Started), cmp.Or(known.Echo, more.Echo)}
 }
 
-// rewindCwd undoes a call's own cd. CLI 2.1.358 can write the call's line after it has run, with the folder in which it ended.
+// rewindCwd undoes a call's own cd.
+// CLI 2.1.358 can write the call's line after it has run, with the folder in which it ended.
 func (run *run) rewindCwd(c *facts.Call) {
 	if c.Tool != "Bash" || run.UserCwd == "" || run.UserCwd == c.Cwd {
 		return

@@ -11,7 +11,8 @@ import (
 // filler marks an opening that takes no side, so that the words after it decide.
 const filler facts.Stance = ""
 
-// openings lists the phrases that a prompt can open with, in lower case and without apostrophes. The longest that fits counts.
+// openings lists the phrases that a prompt can open with, in lower case and without apostrophes.
+// The longest that fits counts.
 var openings = map[facts.Stance][]string{
 	facts.Yes: phrases(`yes, y, yep, yeah, yea, yup, ok, okay, k, sure, alright, all right, of course, absolutely,
 		certainly, definitely, agreed, approve, approved, confirm, confirmed, allow, allowed, lgtm, proceed, go ahead,

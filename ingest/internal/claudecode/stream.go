@@ -34,7 +34,8 @@ func (d *Decoder) startOfRun(r *record, data []byte) error {
 	}
 	for _, server := range init.Servers {
 		if server.Status == "failed" || server.Status == "needs-auth" {
-			d.event(t, r, facts.Event{Kind: facts.ServerFailed, Ref: keepMasked(server.Name, shortArg), Detail: server.Status})
+			name := keepMasked(server.Name, shortArg)
+			d.event(t, r, facts.Event{Kind: facts.ServerFailed, Ref: name, Detail: server.Status})
 		}
 	}
 	return err
@@ -49,7 +50,8 @@ func (d *Decoder) endOfRun(r *record, data raw) (err error) {
 	}
 	usage := jsonscan.New(r.runUsage)
 	if total := readUsage(&usage); main.Turns > 0 {
-		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: max(0, total.Output-d.state.Run.Output)})
+		uncounted := max(0, total.Output-d.state.Run.Output)
+		d.event(main, r, facts.Event{Kind: facts.RunEnd, Ref: main.last.Model, Amount: uncounted})
 	}
 	d.state.Run.Output = 0
 	ending, word := endingOf(data)
@@ -86,7 +88,10 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 	if slot == nil {
 		slot = t.slot(p.id)
 		slot.tool = keep(p.name)
-		c := facts.Call{CallKey: t.key(slot), Line: d.line, ToolUseID: keep(p.id), Tool: slot.tool, Cwd: d.state.Run.Cwd, Mode: d.state.Mode}
+		c := facts.Call{
+			CallKey: t.key(slot), Line: d.line, ToolUseID: keep(p.id), Tool: slot.tool,
+			Cwd: d.state.Run.Cwd, Mode: d.state.Mode,
+		}
 		if !p.input.IsNull() {
 			err = d.readInput(&c, p.input)
 		}
@@ -96,7 +101,8 @@ func (d *Decoder) denied(r *record, p *part) (err error) {
 		slot.answered = true
 		d.batch.Results = append(d.batch.Results, facts.Result{CallKey: t.key(slot), Line: d.line, IsError: true})
 		d.batch.Errors = append(d.batch.Errors, facts.Error{
-			CallKey: t.key(slot), Turn: cmp.Or(slot.turn, t.Turns), Line: d.line, Time: r.time, ToolUseID: keep(p.id), Tool: slot.tool,
+			CallKey: t.key(slot), Turn: cmp.Or(slot.turn, t.Turns), Line: d.line, Time: r.time,
+			ToolUseID: keep(p.id), Tool: slot.tool,
 		})
 	}
 	d.event(t, r, facts.Event{Kind: facts.Denied, CallKey: t.key(slot)})

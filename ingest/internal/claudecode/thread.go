@@ -162,7 +162,8 @@ func (d *Decoder) switchTo(session, agent, spawn string) *thread {
 			turns = int(min(d.file.Size>>13, 4096))
 		}
 		d.threads[n] = newThread(facts.Thread{
-			ID: facts.NewThreadID(d.file.ID, n), FileID: d.file.ID, SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
+			ID: facts.NewThreadID(d.file.ID, n), FileID: d.file.ID,
+			SessionID: keep(session), AgentID: keep(agent), SpawnID: keep(spawn),
 		}, turns)
 	}
 	d.state.Last = n

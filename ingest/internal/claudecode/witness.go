@@ -49,7 +49,8 @@ func diffed(previous, line string) (file string, inGit bool) {
 
 // shownIn returns the file whose text a line shows or announces, as grep and head do.
 func shownIn(previous, line string) string {
-	if header, ok := strings.CutPrefix(line, "==> "); ok && strings.HasSuffix(header, " <==") && !strings.Contains(header, ": ") {
+	header, isHeader := strings.CutPrefix(line, "==> ")
+	if isHeader && strings.HasSuffix(header, " <==") && !strings.Contains(header, ": ") {
 		return strings.TrimSuffix(header, " <==")
 	}
 	if text, numbered := cutNumber(line); numbered { // ripgrep can put the name on a line of its own.
