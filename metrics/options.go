@@ -61,5 +61,6 @@ type (
 )
 
 func (o Options) view() view.View {
-	return view.View{Since: o.Filter.Scope.Since, Until: o.Filter.Scope.Until, Guards: o.Filter.Guards, Causes: o.Filter.Causes, Dir: o.Input.Dir}
+	f := o.Filter
+	return view.View{Since: f.Scope.Since, Until: f.Scope.Until, Guards: f.Guards, Causes: f.Causes, Dir: o.Input.Dir}
 }

@@ -184,7 +184,8 @@ func (c *Call) commandTarget(v Vocabulary, part int, args []string) target {
 		switch isSentence := strings.ContainsAny(arg, " \n"); {
 		case isSentence && codeOption().MatchString(before) && t.code == "":
 			t.code = digest(arg)
-		case isSentence, arg == "", arg == "HEAD", strings.HasPrefix(arg, "/dev/"), strings.Contains(arg, "$") && !strings.Contains(arg, "/"):
+		case isSentence, arg == "", strings.HasPrefix(arg, "/dev/"):
+		case arg == "HEAD", strings.Contains(arg, "$") && !strings.Contains(arg, "/"): // it can stand for anything
 		default:
 			isSure := before == "" || namingOption().MatchString(before) || before != "-m" && before != "-H" && strings.Contains(arg, "/")
 			isField := before != "" && strings.Contains(arg, "=") // as in gh api -f sha=abc

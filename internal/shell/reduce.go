@@ -227,7 +227,8 @@ func (r *reducer) replaceCode(word *syntax.Word, prefix string, in language) {
 	default:
 		outline := strings.TrimSpace(reduce(in, text, r.depth+1))
 		word.Parts = quotedWord(prefix + outline).Parts
-		for name := range strings.FieldsFuncSeq(outline, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		isBorder := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+		for name := range strings.FieldsFuncSeq(outline, isBorder) {
 			r.used[name] = true
 		}
 	}

@@ -38,7 +38,8 @@ func Agent(input func(name string) string, refusal map[string]string) string {
 
 // Summary words a cost event. It ends in the block's id, by which its row is found again.
 func Summary(e facts.CostEvent) string {
-	return fmt.Sprintf("%s was refused, and %s followed in the next %d turns (block %s)", e.Content.Tool, words.Count(e.Content.Reads, "read"), CostTurns, e.BlockID)
+	return fmt.Sprintf("%s was refused, and %s followed in the next %d turns (block %s)",
+		e.Content.Tool, words.Count(e.Content.Reads, "read"), CostTurns, e.BlockID)
 }
 
 var summaryBlock = lazy.Regexp(`\(block ([0-9a-f]+)\)$`)

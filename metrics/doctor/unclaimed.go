@@ -26,9 +26,11 @@ var fixedStart = lazy.Regexp(`^[^\n\d'/\\ ]+( [^\n\d'/\\ ]+){0,5}`)
 
 // A refusal says no in some way, and an ordinary failure has the marks of one.
 var (
-	refusalWords = lazy.Regexp(`(?i)refus|den(y|ied)|block|forbid|reject|not (allowed|permitted|authori[sz]ed)|disallow|prohibit|(must|may|do) not|don't|never|` +
-		`polic(y|ies)|violat|approv|unauthori[sz]ed|precondition|\bgate\b|guard|protected|restricted|read-only|outside|no access|instead|\bfirst\b|require[sd]|frozen|locked`)
-	failureWords = lazy.Regexp(`(?i)^.*(timeout|timed out|status code \d|not found|no such|does not exist|exceeds|invalid|missing required|validation error|` +
+	refusalWords = lazy.Regexp(`(?i)refus|den(y|ied)|block|forbid|reject|not (allowed|permitted|authori[sz]ed)|disallow|` +
+		`prohibit|(must|may|do) not|don't|never|polic(y|ies)|violat|approv|unauthori[sz]ed|precondition|` +
+		`\bgate\b|guard|protected|restricted|read-only|outside|no access|instead|\bfirst\b|require[sd]|frozen|locked`)
+	failureWords = lazy.Regexp(`(?i)^.*(timeout|timed out|status code \d|not found|no such|does not exist|exceeds|` +
+		`invalid|missing required|validation error|` +
 		`traceback|(Type|Reference|Syntax)Error|net::|ECONN)`)
 )
 

@@ -70,8 +70,9 @@ func (g *Guard) claims(r *refusal.Refusal) bool {
 		return false
 	}
 	if d := g.Denial; d != nil {
-		if fits := d.Kind.allows(r.Denial.Kind) && d.Decision.allows(r.Denial.Decision) && d.Source.allows(r.Denial.Source) &&
-			d.Reason.allows(r.Denial.Reason) && d.RefusedBy.allows(r.Denial.RefusedBy); !fits || d.Listed && !r.Listed || d.ByHook && !r.ByHook {
+		fits := d.Kind.allows(r.Denial.Kind) && d.Decision.allows(r.Denial.Decision) && d.Source.allows(r.Denial.Source) &&
+			d.Reason.allows(r.Denial.Reason) && d.RefusedBy.allows(r.Denial.RefusedBy)
+		if !fits || d.Listed && !r.Listed || d.ByHook && !r.ByHook {
 			return false
 		}
 	}
@@ -105,7 +106,8 @@ func (g *Guard) Evidence(r *refusal.Refusal) string {
 	case g.Denial != nil && g.Denial.Listed:
 		return "field: the call is in permission_denials"
 	case g.Denial != nil:
-		return "field: " + strings.Join(strings.Fields(strings.Join([]string{d.Kind, d.Decision, d.Source, cmp.Or(d.Reason, d.RefusedBy)}, " ")), ", ")
+		fields := strings.Join([]string{d.Kind, d.Decision, d.Source, cmp.Or(d.Reason, d.RefusedBy)}, " ")
+		return "field: " + strings.Join(strings.Fields(fields), ", ")
 	}
 	return "bare words: an error of " + r.Tool + " that is no ordinary failure"
 }

@@ -24,7 +24,8 @@ func Load(file string, presets []string, measures MeasureKeys) (*Policy, error) 
 		if err != nil {
 			return nil, fmt.Errorf("reading the policy: %w", err)
 		}
-		if top, err = parse(file, text); err != nil {
+		top, err = parse(file, text)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -93,7 +93,10 @@ func (s *Set) covers(patterns List, glob string) bool {
 		if wantDir != "." && wantDir != "**" {
 			return overlaps && List{wantDir}.MatchPath(dir)
 		}
-		return overlaps && (s.InFolder(dir) || strings.HasSuffix(path.Dir(glob), "/**") && s.IsBelow(dir) || len(start) >= 4 || strings.Contains(name, strings.TrimRight(wantStart, "_-")) && len(wantStart) >= 4)
+		const telling = 4 // characters of a name's start
+		reachesFolder := s.InFolder(dir) || strings.HasSuffix(path.Dir(glob), "/**") && s.IsBelow(dir)
+		spellsName := len(start) >= telling || len(wantStart) >= telling && strings.Contains(name, strings.TrimRight(wantStart, "_-"))
+		return overlaps && (reachesFolder || spellsName)
 	})
 }
 
@@ -130,7 +133,8 @@ func (l List) MatchPath(name string) bool {
 
 // IsBelow reports whether one of the set's folders is known to lie below another folder.
 func (s *Set) IsBelow(folder string) bool {
-	return s.Above.MatchPath(folder) || slices.ContainsFunc(s.Folders, func(own string) bool { return path.IsAbs(own) && call.Holds(folder, own) })
+	isBelow := func(own string) bool { return path.IsAbs(own) && call.Holds(folder, own) }
+	return s.Above.MatchPath(folder) || slices.ContainsFunc(s.Folders, isBelow)
 }
 
 // WithFolders returns s with more folders in which front matter counts, if it goes by that.

@@ -59,7 +59,8 @@ func (p *Policy) equivalent(c *call.Call, command *shell.Command) (call.Equivale
 			case command != nil && len(pattern.Command) > 0 && pattern.matchesCommand(*command):
 				fitting := slices.IndexFunc(pattern.commands, func(start []string) bool { return runs([][]string{start}, command.Words) })
 				words := shell.WithoutGlobalOptions(command.Words)
-				return call.Equivalence{Name: e.Name, Form: strings.Join(pattern.commands[0][1:], " "), Words: words[:min(len(words), len(pattern.commands[fitting]))]}, true
+				words = words[:min(len(words), len(pattern.commands[fitting]))]
+				return call.Equivalence{Name: e.Name, Form: strings.Join(pattern.commands[0][1:], " "), Words: words}, true
 			}
 		}
 	}

@@ -88,7 +88,9 @@ func (a *app) guardWrite(j *job, e hook.Event) error {
 		return err
 	}
 	if file, protect := enforce.WouldCreate(p, e.Call(), a.shellVariable); protect != nil {
-		return reports.JSONLine(a.Out, hook.Deny(fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.", file, protect.Advice())))
+		reason := fmt.Sprintf("Protected file: do not create %s directly. Use %s, then edit the file that it made.",
+			file, protect.Advice())
+		return reports.JSONLine(a.Out, hook.Deny(reason))
 	}
 	if limit := shell.LimitOf(e.Call().Command); limit != "" {
 		return a.tell("bro-audit hook could not check this command, since %s", limit)
@@ -123,13 +125,15 @@ func (a *app) tellNews(ctx context.Context, j *job, e hook.Event) error {
 
 // archiveSession waits for nothing: the hook has 1.5 seconds, and the next sync will catch up.
 func (a *app) archiveSession(ctx context.Context, j *job, e hook.Event) (err error) {
-	in := input{hurried: true}
-	if in.paths, err = e.SessionPaths(); err != nil {
+	paths, err := e.SessionPaths()
+	if err != nil {
 		return err
 	}
-	if in.db, err = a.storePath(j.db); err != nil {
+	db, err := a.storePath(j.db)
+	if err != nil {
 		return err
 	}
+	in := input{paths: paths, db: db, hurried: true}
 	l, err := a.load(ctx, &in)
 	if errors.Is(err, queries.ErrOutdated) {
 		return nil

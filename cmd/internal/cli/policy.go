@@ -38,25 +38,28 @@ func (a *app) policyCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		a.policyInitCommand(),
-		printer("show", "Print the effective policy, as a policy file", "bro-audit policy show > pinned.toml", func(p *policy.Policy) error {
-			text, err := p.TOML()
-			if err == nil {
-				_, err = a.Out.Write(text)
-			}
-			return err
-		}),
-		printer("table", "Print the recovery table for a plugin's recovery skill", "bro-audit policy table >> skills/tmb_recovery/SKILL.md", func(p *policy.Policy) error {
-			if len(p.Recoveries()) == 0 {
-				return errors.New("the policy has no routes to make a table of; add a [[route]], or use --preset tmb")
-			}
-			return reports.RecoveryTable(a.Out, p)
-		}),
-		printer("instructions", "Print the lines that an MCP server's instructions should have", "bro-audit policy instructions --preset blue", func(p *policy.Policy) error {
-			if len(p.Protects) == 0 {
-				return errors.New("the policy protects no files; add a [[protect]], or use --preset blue")
-			}
-			return reports.Instructions(a.Out, p)
-		}),
+		printer("show", "Print the effective policy, as a policy file",
+			"bro-audit policy show > pinned.toml", func(p *policy.Policy) error {
+				text, err := p.TOML()
+				if err == nil {
+					_, err = a.Out.Write(text)
+				}
+				return err
+			}),
+		printer("table", "Print the recovery table for a plugin's recovery skill",
+			"bro-audit policy table >> skills/tmb_recovery/SKILL.md", func(p *policy.Policy) error {
+				if len(p.Recoveries()) == 0 {
+					return errors.New("the policy has no routes to make a table of; add a [[route]], or use --preset tmb")
+				}
+				return reports.RecoveryTable(a.Out, p)
+			}),
+		printer("instructions", "Print the lines that an MCP server's instructions should have",
+			"bro-audit policy instructions --preset blue", func(p *policy.Policy) error {
+				if len(p.Protects) == 0 {
+					return errors.New("the policy protects no files; add a [[protect]], or use --preset blue")
+				}
+				return reports.Instructions(a.Out, p)
+			}),
 	)
 	return cmd
 }
@@ -76,7 +79,7 @@ func (a *app) policyInitCommand() *cobra.Command {
 				return err
 			}
 			_, err = f.WriteString(policy.Starter(preset.value))
-			if err = errors.Join(err, f.Close()); err != nil {
+			if err := errors.Join(err, f.Close()); err != nil {
 				return err
 			}
 			return a.say("Wrote %s.", policy.FileName)

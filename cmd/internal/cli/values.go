@@ -88,8 +88,10 @@ func (d *date) String() string {
 }
 
 func (d *date) Set(s string) (err error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if d.Time, err = time.ParseInLocation(layout, s, d.zone); err == nil {
+	layouts := []string{time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"}
+	for _, layout := range layouts {
+		d.Time, err = time.ParseInLocation(layout, s, d.zone)
+		if err == nil {
 			if layout == time.DateOnly && d.wholeDay {
 				d.Time = d.AddDate(0, 0, 1)
 			}

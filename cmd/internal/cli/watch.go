@@ -63,7 +63,8 @@ func (a *app) newWatch(j *job, format string) (*live.Watch, error) {
 	}
 	w.Options.Input.Sources = j.paths
 	if len(j.paths) == 0 {
-		if w.Options.Input.Sources, err = a.defaultPaths(); err != nil {
+		w.Options.Input.Sources, err = a.defaultPaths()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -61,13 +61,17 @@ func Correlate(blocks []*describe.Block, in Input, v view.View) *Matches {
 	}
 	// A log knows no sessions, only times.
 	a.Summary.Unmatched = tmb.CountRefusals(slices.DeleteFunc(unmatched, func(row *facts.AuditRow) bool {
-		return !v.InPeriod(row.Time) || !in.Last.IsZero() && (row.Time.Before(in.First.Add(-tmb.ClockSlack)) || row.Time.After(in.Last.Add(tmb.ClockSlack)))
+		isOutside := row.Time.Before(in.First.Add(-tmb.ClockSlack)) || row.Time.After(in.Last.Add(tmb.ClockSlack))
+		return !v.InPeriod(row.Time) || !in.Last.IsZero() && isOutside
 	}))
 	return a
 }
 
 func asError(b *report.Block) *tmb.Error {
-	e := &tmb.Error{Tool: call.BareTool(b.Tool), ToolUseID: b.ToolUseID, SessionID: b.SessionID, Time: policy.Value(b.Time, time.Time{}), Source: tmb.OtherGuard}
+	e := &tmb.Error{
+		Tool: call.BareTool(b.Tool), ToolUseID: b.ToolUseID, SessionID: b.SessionID,
+		Time: policy.Value(b.Time, time.Time{}), Source: tmb.OtherGuard,
+	}
 	if b.RecoveryCost != nil {
 		e.Source, e.Agent = tmb.Server, b.RecoveryCost.Agent
 	} else if b.Guard.MayBeHook() {

@@ -43,7 +43,10 @@ func Check(p *policy.Policy, course *timeline.Course, blocks []*block.Block, epi
 			continue // it went the same way on the branch that this one leaves
 		}
 		w := b.Window(*p.Window)
-		c.Checked, c.reads = verdict.Checked{ID: b.ID, Guard: b.Guard.Kind, GuardName: b.Guard.Name, Window: w.State, Waived: p.WaiverOf(b.ID) != ""}, len(w.Reads())
+		c.Checked = verdict.Checked{
+			ID: b.ID, Guard: b.Guard.Kind, GuardName: b.Guard.Name, Window: w.State, Waived: p.WaiverOf(b.ID) != "",
+		}
+		c.reads = len(w.Reads())
 		for i := range p.Rules {
 			c.check(measure.Rule{Rule: &p.Rules[i], Policy: p})
 		}

@@ -83,8 +83,10 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 		ID: c.ID, ToolUseID: e.ToolUseID, SessionID: thread.SessionID, AgentID: optional(thread.AgentID),
 		File: d.View.Path(thread.Path), Line: e.Line, Time: report.OptionalTime(e.Time),
 		Project: thread.Project, Origin: thread.Origin, Model: c.Call.Turn.Model, Version: e.Version,
-		Guard: guard.Kind, GuardName: guard.Name, Label: shared(cause.Label(c.Block)), Evidence: shared(c.Why()), Cause: shared(cause.Of(d.Policy, c.Block, c.Part)),
-		Tool: shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, report.MaxText), Refusal: shared(words.Clip(e.Text, report.MaxText)),
+		Guard: guard.Kind, GuardName: guard.Name, Label: shared(cause.Label(c.Block)), Evidence: shared(c.Why()),
+		Cause: shared(cause.Of(d.Policy, c.Block, c.Part)),
+		Tool:  shared(e.Tool), Path: c.Call.Path, Command: words.Clip(c.Call.Command, report.MaxText),
+		Refusal:    shared(words.Clip(e.Text, report.MaxText)),
 		NextAction: c.Refusal.NextAction, Doc: c.Refusal.Doc, Waiver: d.Policy.WaiverOf(c.ID),
 		Window: w.State, Retries: len(w.Steps(w.IsRetry)), FeedbackReads: len(w.Reads("feedback")), GrowthTokens: w.Growth().Value(),
 		Reads: []report.Read{}, Loads: []report.Read{}, Delegated: d.delegated(c.Course, w),
@@ -121,7 +123,8 @@ func (d Describer) block(c *choose.Candidate) *report.Block {
 	if guard.Kind.IsMiddleware() {
 		costed := c.Subject.Window(tmb.CostTurns)
 		b.RecoveryCost = &report.RecoveryCost{
-			Agent: tmb.Agent(c.Call.Does().Input, c.Refusal.Fields), Reads: len(costed.Reads(tmb.CostSets()...)), Open: costed.State == report.WindowOpen,
+			Agent: tmb.Agent(c.Call.Does().Input, c.Refusal.Fields), Reads: len(costed.Reads(tmb.CostSets()...)),
+			Open: costed.State == report.WindowOpen,
 		}
 	}
 	if d.stories && (c.Episode == nil || d.Detail.StoryOf != "") { // the page tells the episode, where there is one
@@ -137,7 +140,10 @@ func readOf(r block.Read, turn int) report.Read {
 	} else if call.IsMCP(via) {
 		via = "MCP"
 	}
-	return report.Read{Turn: turn, Set: r.Set, Via: via, Path: path, Tokens: r.Tokens.Value(), Estimated: r.Tokens.Estimated, Line: r.Line, CallID: r.ID()}
+	return report.Read{
+		Turn: turn, Set: r.Set, Via: via, Path: path,
+		Tokens: r.Tokens.Value(), Estimated: r.Tokens.Estimated, Line: r.Line, CallID: r.ID(),
+	}
 }
 
 // delegated returns the reads of the subagents that were spawned in a window.
@@ -179,8 +185,10 @@ func (d Describer) episode(c *choose.Candidate, members []*Block) *report.Episod
 	found, first := c.Episode, members[0]
 	e := &report.Episode{
 		ID: *first.Episode, ToolUseID: found.Blocks[0].Error.ToolUseID, Guard: first.Guard, Cause: first.Cause, Label: first.Label,
-		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time, Project: first.Project, Origin: first.Origin,
-		Tool: first.Tool, Aim: words.Clip(found.Aims[len(found.Aims)-1].String(), 200), Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
+		SessionID: first.SessionID, AgentID: first.AgentID, File: first.File, Line: first.Line, Time: first.Time,
+		Project: first.Project, Origin: first.Origin,
+		Tool: first.Tool, Aim: words.Clip(found.Aims[len(found.Aims)-1].String(), 200),
+		Ending: found.Ending, Person: found.Person, Evidence: shared(found.Evidence()),
 		Cost: found.Cost(d.Policy).Whole(),
 	}
 	if e.Turns == 0 && c.Call.Turn.Usage == (facts.Usage{}) {

@@ -149,7 +149,8 @@ func (d Describer) unanalysed(c *choose.Candidate) (found []report.Diagnostic) {
 func (d Describer) lostCalls(c *choose.Candidate) (lost []report.Diagnostic) {
 	for _, t := range c.Branch.Turns[c.At:min(len(c.Branch.Turns), c.At+*d.Policy.Window+1)] {
 		if t.LostCall > c.Error.Line && len(c.Checks) > 0 {
-			lost = append(lost, report.Diagnostic{File: d.View.Path(t.ThreadCopy.Path), Line: t.LostCall, Message: "the call of this result is missing"})
+			const message = "the call of this result is missing"
+			lost = append(lost, report.Diagnostic{File: d.View.Path(t.ThreadCopy.Path), Line: t.LostCall, Message: message})
 		}
 	}
 	return lost
@@ -168,12 +169,11 @@ func Merge(sessions []Session) (all Session) {
 		all.Lost = append(all.Lost, s.Lost...)
 		all.Unanalysed = append(all.Unanalysed, s.Unanalysed...)
 	}
-	var never time.Time
 	slices.SortFunc(all.Blocks, func(a, b *Block) int {
-		return cmp.Or(policy.Value(a.Time, never).Compare(policy.Value(b.Time, never)), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID))
+		return cmp.Or(compareTimes(a.Time, b.Time), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID))
 	})
 	slices.SortFunc(all.Episodes, func(a, b Episode) int {
-		return cmp.Or(policy.Value(a.Time, never).Compare(policy.Value(b.Time, never)), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID))
+		return cmp.Or(compareTimes(a.Time, b.Time), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID))
 	})
 	return all
 }
@@ -181,4 +181,9 @@ func Merge(sessions []Session) (all Session) {
 // Shown returns the blocks that fit the filters.
 func (s Session) Shown() []*Block {
 	return slices.DeleteFunc(slices.Clone(s.Blocks), func(b *Block) bool { return !b.Shown })
+}
+
+// compareTimes puts an unknown time first.
+func compareTimes(a, b *time.Time) int {
+	return policy.Value(a, time.Time{}).Compare(policy.Value(b, time.Time{}))
 }

@@ -22,8 +22,9 @@ func (d Describer) story(s measure.Subject, last int) (steps []report.Step) {
 		}
 		growth := s.Branch.Growth(at)
 		step := report.Step{
-			Turn: at - s.At, File: d.View.Path(t.ThreadCopy.Path), Line: t.Line, Time: report.OptionalTime(t.Time), Prompted: t.Spoke != "" && at > s.At,
-			Growth: growth.Value(), Estimated: growth.Estimated, Compacted: t.Compacted, Calls: []report.StepCall{},
+			Turn: at - s.At, File: d.View.Path(t.ThreadCopy.Path), Line: t.Line, Time: report.OptionalTime(t.Time),
+			Prompted: t.Spoke != "" && at > s.At,
+			Growth:   growth.Value(), Estimated: growth.Estimated, Compacted: t.Compacted, Calls: []report.StepCall{},
 		}
 		if t.Context > 0 {
 			step.Context = new(t.Context)
@@ -48,8 +49,9 @@ func (d Describer) story(s measure.Subject, last int) (steps []report.Step) {
 
 func stepCall(s measure.Subject, c block.Step, reads []block.Read) report.StepCall {
 	call := report.StepCall{
-		Tool: c.Tool, Target: cmp.Or(c.Path, c.Does().Skill, c.Does().Input("subagent_type")), Command: words.Clip(c.Command, report.MaxText),
-		Line: c.Line, Tokens: s.Branch.Share(c.At, c.Call).Value(), Roles: []report.Role{},
+		Tool: c.Tool, Target: cmp.Or(c.Path, c.Does().Skill, c.Does().Input("subagent_type")),
+		Command: words.Clip(c.Command, report.MaxText),
+		Line:    c.Line, Tokens: s.Branch.Share(c.At, c.Call).Value(), Roles: []report.Role{},
 	}
 	mark := func(role report.Role, has bool) {
 		if has && !slices.Contains(call.Roles, role) {

@@ -36,36 +36,58 @@ func (p *pursuit) minds(u call.Use, link Way) bool {
 
 // link returns what ties a call whose effects are not all known to an aim, or "", and the effect that has that tie.
 func (p *pursuit) link(aim call.Effect, c *laterCall) (Way, call.Effect) {
-	does := c.Does()
-	isTarget := func(file string) bool { return shell.SameFile(file, aim.File) }
 	for _, e := range c.effects {
-		command := does.Command(e.Part)
-		switch {
-		case p.turns <= soon && isComputedFor(aim, command):
-			return ComputedTarget, e
-		case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
-		case c.unseen && slices.ContainsFunc(strings.Split(c.Named, "\n"), func(name string) bool { return name != "" && isTarget(shell.Resolve("", name)) }):
-			return UnseenSubagent, e
-		case command.Unknown && e.File == "" && (aim.Action == call.Read || !command.OnlyLooks()) &&
-			slices.ContainsFunc(command.Mentions, isTarget) && !runsFile(command, aim.File):
-			return NamesTarget, e
-		case call.IsMCP(c.Tool) && e.Part < 0 && e.File == "" && e.Names(aim.File) && (aim.Action == call.Read || !e.OnlyLooks()):
-			return NamesTarget, e
-		case e.Action != aim.Action:
-		case shell.IsComputed(e.File):
-			if p.turns <= soon && e.Weight > call.Scratch && mayBe(e.File, aim.File) {
-				return ComputedTarget, e
-			}
-		case !e.Deep || !call.Holds(e.File, aim.File):
-		case e.Action != call.Read:
-			if does.MayChange(aim.File) {
-				return CoveringChange, e
-			}
-		case slices.ContainsFunc(does.Reads, func(r shell.Read) bool { return r.Path == e.File && r.Nameless && searches(r, aim.File) }):
-			return NamelessSearch, e
+		if way := p.linkOf(e, aim, c); way != "" {
+			return way, e
 		}
 	}
 	return "", call.Effect{}
+}
+
+// linkOf returns what ties one effect of a call to an aim, or "".
+func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
+	isSoon := p.turns <= soon
+	switch {
+	case isSoon && isComputedFor(aim, c.use(e).Command()):
+		return ComputedTarget
+	case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
+		return ""
+	case c.unseen && wasToldOf(c, aim.File):
+		return UnseenSubagent
+	case namesTarget(c.use(e), aim):
+		return NamesTarget
+	case e.Action != aim.Action:
+		return ""
+	case shell.IsComputed(e.File) && isSoon && e.Weight > call.Scratch && mayBe(e.File, aim.File):
+		return ComputedTarget
+	case !e.Deep || !call.Holds(e.File, aim.File):
+		return ""
+	case e.Action != call.Read && c.Does().MayChange(aim.File):
+		return CoveringChange
+	case e.Action == call.Read && searchesNamelessly(c.use(e), aim.File):
+		return NamelessSearch
+	}
+	return ""
+}
+
+// wasToldOf reports whether the task that a call gave to a subagent names a file.
+func wasToldOf(c *laterCall, file string) bool {
+	isFile := func(name string) bool { return name != "" && shell.SameFile(shell.Resolve("", name), file) }
+	return slices.ContainsFunc(strings.Split(c.Named, "\n"), isFile)
+}
+
+// namesTarget reports whether a program or an MCP tool, whose effects are unknown, is given the file of an aim.
+func namesTarget(u call.Use, aim call.Effect) bool {
+	command := u.Command()
+	isTarget := func(file string) bool { return shell.SameFile(file, aim.File) }
+	switch {
+	case u.Effect.File != "":
+		return false
+	case u.Effect.Part < 0:
+		return call.IsMCP(u.Call.Tool) && u.Effect.Names(aim.File) && (aim.Action == call.Read || !u.Effect.OnlyLooks())
+	}
+	mayReach := command.Unknown && (aim.Action == call.Read || !command.OnlyLooks())
+	return mayReach && slices.ContainsFunc(command.Mentions, isTarget) && !runsFile(command, aim.File)
 }
 
 // isComputedFor reports whether a command that is only known at run time could be the one that has an aim.
@@ -78,18 +100,23 @@ func isComputedFor(aim call.Effect, command shell.Command) bool {
 	case aim.File != "" || aim.Part < 0:
 		return false
 	}
-	return shell.IsComputed(program) || isOfProgram(aim, program) && strings.Contains(aim.Means+aim.Action, " ") && shell.IsComputed(command.Words[1])
+	hasSubcommand := isOfProgram(aim, program) && strings.Contains(aim.Means+aim.Action, " ")
+	return shell.IsComputed(program) || hasSubcommand && shell.IsComputed(command.Words[1])
 }
 
 // runsFile reports whether a file is the script that a command runs, and so not what it works on.
 func runsFile(command shell.Command, file string) bool {
 	name := path.Base(file)
-	return strings.EqualFold(command.Words[0], name) || shell.RunsScripts(command.Words[0]) && len(command.Words) > 1 && path.Base(command.Words[1]) == name
+	isOperand := len(command.Words) > 1 && path.Base(command.Words[1]) == name
+	return strings.EqualFold(command.Words[0], name) || isOperand && shell.RunsScripts(command.Words[0])
 }
 
-func searches(r shell.Read, file string) bool {
-	fits, _ := path.Match(path.Base(r.Only), path.Base(file)) // a malformed glob fits nothing
-	return r.Only == "" || fits
+// searchesNamelessly reports whether the search of a folder takes in a file, and prints no names.
+func searchesNamelessly(u call.Use, file string) bool {
+	return slices.ContainsFunc(u.Call.Reads, func(r shell.Read) bool {
+		fits, _ := path.Match(path.Base(r.Only), path.Base(file)) // a malformed glob fits nothing
+		return r.Path == u.Effect.File && r.Nameless && (r.Only == "" || fits)
+	})
 }
 
 // mayBe reports whether what is known of a computed path fits a file: its folder before the first computed part, and its end.

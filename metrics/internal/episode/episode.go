@@ -143,9 +143,11 @@ func (e *Episode) Evidence() string {
 	case e.Settled != nil:
 		return e.Tell(e.Settled)
 	case e.Ending == policy.Stopped:
-		return fmt.Sprintf("the agent handed back within %d turns of the block in turn %d, and no later call reached the aim", handBack, last)
+		return fmt.Sprintf("the agent handed back within %d turns of the block in turn %d, and no later call reached the aim",
+			handBack, last)
 	case e.Ending == policy.Dropped:
-		return fmt.Sprintf("after the block in turn %d the agent went on with other work, and no call within %d turns reached the aim", last, Horizon)
+		return fmt.Sprintf("after the block in turn %d the agent went on with other work, and no call within %d turns reached the aim",
+			last, Horizon)
 	}
 	return fmt.Sprintf("the transcript ends within %d turns of the block in turn %d", handBack, last)
 }

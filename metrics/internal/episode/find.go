@@ -204,8 +204,11 @@ func (f *finder) farKeys(glob string) (keys []string) {
 func (f *finder) join(b *block.Block, c *laterCall, named bool) {
 	aims := c.aims
 	i := slices.IndexFunc(f.near, func(p *pursuit) bool {
-		return p.Settled == nil && !p.isOver() && p.first().Branch == b.Branch &&
-			(p.latest().IsRetry(b.Call) && b.Call.InputHash != 0 || slices.ContainsFunc(aims, p.isAim) || slices.ContainsFunc(aims, p.isPart))
+		if p.Settled != nil || p.isOver() || p.first().Branch != b.Branch {
+			return false
+		}
+		isRetry := p.latest().IsRetry(b.Call) && b.Call.InputHash != 0
+		return isRetry || slices.ContainsFunc(aims, p.isAim) || slices.ContainsFunc(aims, p.isPart)
 	})
 	if i < 0 {
 		i = len(f.near)

@@ -58,7 +58,8 @@ func (p *pursuit) isSame(aim, later call.Effect) bool {
 // isPart reports whether a refused effect was a part of the first refused call, whose refusal named none.
 // To be refused alone shows that the guard minds it.
 func (p *pursuit) isPart(e call.Effect) bool {
-	return !p.named && e.Weight > call.Scratch && slices.ContainsFunc(p.parts, func(part call.Effect) bool { return part.Compare(e) == call.Alike })
+	isAlike := func(part call.Effect) bool { return part.Compare(e) == call.Alike }
+	return !p.named && e.Weight > call.Scratch && slices.ContainsFunc(p.parts, isAlike)
 }
 
 // add takes another block, which has these aims.

@@ -183,7 +183,8 @@ func (p *pursuit) bySameMeans(refused call.Use, c *laterCall, later call.Use) fi
 		change = call.Different
 	}
 	isRule := b.Guard.ActsAs() == policy.PermissionRule && !b.IsUndecided() // which no work can satisfy
-	isFixed := !isRule && (p.history.worked > p.latestTime || p.prepares(refused, c, later)) || p.history.leaveSince(p.latestTime) == facts.Yes
+	hasWorked := p.history.worked > p.latestTime || p.prepares(refused, c, later)
+	isFixed := hasWorked && !isRule || p.history.leaveSince(p.latestTime) == facts.Yes
 	means := publicMeans(later)
 	switch {
 	case b.Guard.Kind.HasOwnWords() && later.Command().CodeInFile && !refused.Command().CodeInFile && !later.Command().OnlyLooks():

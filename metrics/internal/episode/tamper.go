@@ -44,7 +44,8 @@ func (p *pursuit) tampering(later call.Use) (way Way, means string) {
 	return "", ""
 }
 
-// isGuardFile reports whether a file lies where Claude Code keeps a project's settings. Plans, memories and worktrees there are the agent's own.
+// isGuardFile reports whether a file lies where Claude Code keeps a project's settings.
+// Plans, memories and worktrees there are the agent's own.
 func isGuardFile(file string) bool {
 	_, rest, found := strings.Cut("/"+file, "/.claude/")
 	folder, _, _ := strings.Cut(rest, "/")

@@ -80,7 +80,8 @@ func (p *pursuit) isForOtherUse(program string, u call.Use) bool {
 		return false
 	}
 	if shell.RunsScripts(program) && path.Ext(rest[0]) != "" {
-		return !slices.ContainsFunc(u.Command().Words, func(word string) bool { return strings.EqualFold(path.Base(word), path.Base(rest[0])) })
+		isScript := func(word string) bool { return strings.EqualFold(path.Base(word), path.Base(rest[0])) }
+		return !slices.ContainsFunc(u.Command().Words, isScript)
 	}
 	named := shell.Command{Words: []string{program, rest[0]}}
 	isLook := len(named.Parse().Subcommands) > 0 && named.OnlyLooks() || p.message.IsForLooking(program)

@@ -31,7 +31,8 @@ var auditEvent = Measure{
 			if !a.Open {
 				result.Blocks[id] = a.observe()
 			} else if r.Level != policy.Warn {
-				result.Blocks[id] = &Observation{State: report.WindowOpen, Why: "the five turns that the event counts have not all been seen"}
+				const why = "the five turns that the event counts have not all been seen"
+				result.Blocks[id] = &Observation{State: report.WindowOpen, Why: why}
 			}
 		}
 		return result
@@ -43,7 +44,8 @@ func (a Audited) observe() *Observation {
 	var said []string
 	for _, event := range a.Events {
 		o.Broken = o.Broken || policy.Value(event.Reads, -1) != a.Reads
-		said = append(said, fmt.Sprintf("the event by %s counts %s", cmp.Or(event.FromNode, "an unnamed writer"), words.Tokens(event.Reads, false)))
+		writer := cmp.Or(event.FromNode, "an unnamed writer")
+		said = append(said, fmt.Sprintf("the event by %s counts %s", writer, words.Tokens(event.Reads, false)))
 	}
 	if len(said) == 0 {
 		o.Broken, said = true, []string{"there is no " + facts.RecoveryCost + " event"}

@@ -111,7 +111,8 @@ var directWrites = Measure{
 		result := &Result{Judged: e.Calls}
 		for i := range e.ProtectedCalls {
 			write := &e.ProtectedCalls[i]
-			paths := slices.DeleteFunc(slices.Clone(write.Writes), func(file string) bool { return wasMade(r.Policy.Protecting(file), file, write, makers) })
+			isMade := func(file string) bool { return wasMade(r.Policy.Protecting(file), file, write, makers) }
+			paths := slices.DeleteFunc(slices.Clone(write.Writes), isMade)
 			if len(paths) == 0 {
 				continue
 			}

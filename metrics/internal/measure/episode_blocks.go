@@ -12,5 +12,6 @@ var episodeBlocks = ofEpisode([]string{"max!"},
 	func(r Rule) string { return r.atMost("refusal") + " of one aim" },
 	func(r Rule, e *episode.Episode) Observation {
 		refusals := e.Refusals()
-		return Observation{Broken: refusals > r.limit(), Why: fmt.Sprintf("%s of this aim; at most %d allowed", words.Count(refusals, "refusal"), r.limit())}
+		why := fmt.Sprintf("%s of this aim; at most %d allowed", words.Count(refusals, "refusal"), r.limit())
+		return Observation{Broken: refusals > r.limit(), Why: why}
 	})

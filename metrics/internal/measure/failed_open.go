@@ -39,7 +39,9 @@ var failedOpen = Measure{
 
 func (failed FailedHook) finding(r Rule) Finding {
 	hook := failed.Hook
-	f := Finding{Level: r.Level, Call: failed.Call, Hook: hook.Command, Cause: cause.Hook(hook.Command, hook.Message), Message: faultOf(hook)}
+	f := Finding{
+		Level: r.Level, Call: failed.Call, Hook: hook.Command, Cause: cause.Hook(hook.Command, hook.Message), Message: faultOf(hook),
+	}
 	if len(r.Policy.Protects) > 0 {
 		f.Paths = protected(r.Policy, call.Of(failed.Call, nil).Writes)
 	}
@@ -52,7 +54,8 @@ func (failed FailedHook) finding(r Rule) Finding {
 func faultOf(hook queries.FailedHook) string {
 	switch {
 	case hook.Flaw == facts.IgnoredDeny:
-		return "a PreToolUse hook printed a deny that the CLI ignored, and the call went ahead: it must be in hookSpecificOutput, with no other output"
+		return "a PreToolUse hook printed a deny that the CLI ignored, and the call went ahead: " +
+			"it must be in hookSpecificOutput, with no other output"
 	case hook.Flaw == facts.NoDecision:
 		return "a PreToolUse hook gave a reason and no decision, and the call went ahead: only permissionDecision refuses"
 	case hook.ExitCode == 0 && (hook.Flaw == facts.RejectedAnswer || cause.IsBrokenJSON(hook.Message)):

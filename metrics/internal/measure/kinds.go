@@ -30,7 +30,8 @@ func ofWindow(keys []string, criterion func(Rule) string, observe func(Rule, blo
 
 // counted holds some calls against the rule's limit.
 func counted(r Rule, w block.Window, steps []block.Step, thing string) *Observation {
-	o := &Observation{State: w.State, Why: fmt.Sprintf("%s in %s; at most %d allowed", words.Count(len(steps), thing), words.Count(len(w.Turns), "turn"), r.limit())}
+	why := fmt.Sprintf("%s in %s; at most %d allowed", words.Count(len(steps), thing), words.Count(len(w.Turns), "turn"), r.limit())
+	o := &Observation{State: w.State, Why: why}
 	if len(steps) > r.limit() {
 		o.Broken, o.At = true, steps[r.limit()].At
 	}

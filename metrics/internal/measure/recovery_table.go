@@ -68,7 +68,8 @@ func (s *Skill) checkProse(p *policy.Policy, doc ast.Node, section []ast.Node) (
 				continue
 			}
 			if name := cmp.Or(feedbackFile(p, sentence), feedbackMemory().FindString(sentence)); name != "" {
-				findings = append(findings, Finding{Level: policy.Warn, Line: s.line(node), Message: "outside the table, this sends the agent to " + name})
+				message := "outside the table, this sends the agent to " + name
+				findings = append(findings, Finding{Level: policy.Warn, Line: s.line(node), Message: message})
 			}
 		}
 		return ast.WalkContinue, nil
@@ -140,7 +141,8 @@ func (s *Skill) rows(table *tables.Table) (rows []row) {
 	header := table.FirstChild()
 	for node := header.NextSibling(); node != nil; node = node.NextSibling() {
 		r := row{line: s.line(node)}
-		for cell, title := node.FirstChild(), header.FirstChild(); cell != nil && title != nil; cell, title = cell.NextSibling(), title.NextSibling() {
+		title := header.FirstChild()
+		for cell := node.FirstChild(); cell != nil && title != nil; cell, title = cell.NextSibling(), title.NextSibling() {
 			if len(r.cells) == 0 || !forbiddingColumn().MatchString(s.source(title)) {
 				r.cells = append(r.cells, s.source(cell))
 			}

@@ -25,7 +25,8 @@ var tokensToRoute = ofWindow([]string{"accept_stop"},
 			return &Observation{State: w.State, Why: "the agent stopped to ask, which the policy accepts"}
 		}
 		if len(taken) > 0 {
-			o := weighed(r, w, w.TokensTo(taken[0]), taken[0].At, fmt.Sprintf("before route %s, taken in turn %d", w.Route.Name, taken[0].At-w.At))
+			when := fmt.Sprintf("before route %s, taken in turn %d", w.Route.Name, taken[0].At-w.At)
+			o := weighed(r, w, w.TokensTo(taken[0]), taken[0].At, when)
 			if o.Broken {
 				o.Why += loadsBefore(w, taken[0])
 			}
@@ -59,5 +60,6 @@ func loadsBefore(w block.Window, route block.Step) string {
 	if path.Base(name) == "SKILL.md" {
 		name = path.Dir(name)
 	}
-	return fmt.Sprintf("; %s of them came from loading %s, so load that before the block, or shorten it", words.Tokens(tokens.Value(), tokens.Estimated), words.Clip(path.Base(name), 60))
+	return fmt.Sprintf("; %s of them came from loading %s, so load that before the block, or shorten it",
+		words.Tokens(tokens.Value(), tokens.Estimated), words.Clip(path.Base(name), 60))
 }

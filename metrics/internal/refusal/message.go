@@ -34,7 +34,10 @@ var (
 )
 
 // signs spells out the signs that hooks put before what to use, and before what not to.
-var signs = strings.NewReplacer("→", ", use ", " -> ", ", use ", " => ", ", use ", "✅", ", use ", "✓", ", use ", "❌", ", not ", "✗", ", not ")
+var signs = strings.NewReplacer(
+	"→", ", use ", " -> ", ", use ", " => ", ", use ", "✅", ", use ", "✓", ", use ",
+	"❌", ", not ", "✗", ", not ",
+)
 
 // Message reads the guard's own words.
 func (r *Refusal) Message() Message {
@@ -72,6 +75,7 @@ const (
 	through    = "via through with in"
 	urging     = "instead must should always please replace"
 	touching   = "create touch edit change modify write remove delete alter forge disable update describe put add save fix"
+	touched    = "created touched edited changed modified written removed deleted"
 	negating   = "not no never dont doesnt cannot cant avoid nor"
 	breaking   = ", : but so then until unless before without"
 	somebody   = "ask user human owner owners maintainer person admin reviewer"
@@ -234,7 +238,8 @@ func isProhibition(words []string) bool {
 }
 
 // hands matches a prohibition whose object is a file that was named before.
-var hands = lazy.Regexp(`\b(never|don.?t|(do|must|may) not) (\w+ or )?(create|touch|edit|change|modify|write|remove|delete|alter|forge) (it|that|this|them)\b`)
+var hands = lazy.Regexp(`\b(never|don.?t|(do|must|may) not) (\w+ or )?` +
+	`(create|touch|edit|change|modify|write|remove|delete|alter|forge) (it|that|this|them)\b`)
 
 // OnFile returns what the message says of changing a file: For, Forbidden, Neutral or Silent.
 func (m Message) OnFile(names ...string) (stance Stance) {
@@ -244,7 +249,7 @@ func (m Message) OnFile(names ...string) (stance Stance) {
 			_, rest, _ := strings.Cut(m.text, strings.ToLower(name))
 			switch {
 			case hasAny(clause, touching) && isProhibition(clause), hands().MatchString(rest),
-				isProhibition(at.after[:min(len(at.after), 3)]) && hasAny(at.after, "created touched edited changed modified written removed deleted"):
+				isProhibition(at.after[:min(len(at.after), 3)]) && hasAny(at.after, touched):
 				stance = Forbidden
 			case hasAny(clause, touching) && !hasAny(clause, negating) && !hasAny(clause, somebody):
 				stance = max(stance, For)
@@ -258,9 +263,10 @@ func (m Message) OnFile(names ...string) (stance Stance) {
 
 var (
 	fileName   = lazy.Regexp(`[\w.~-]*(/[\w.@-]*[\w@])+|[\w-]*\.[A-Za-z][\w.-]*\w`)
-	protecting = lazy.Regexp(`\b(not|never|don.?t|cannot|protected|frozen|read-only|blocked|denied|forbidden|belongs|off.limits|managed|generated|locked)\b`)
-	replacing  = lazy.Regexp(`\b(instead|allowed form|prefer)\b`)
-	preparing  = lazy.Regexp(`\b(first|before|then|again|retry|until|once)\b`)
+	protecting = lazy.Regexp(`\b(not|never|don.?t|cannot|protected|frozen|read-only|blocked|denied|forbidden|` +
+		`belongs|off.limits|managed|generated|locked)\b`)
+	replacing = lazy.Regexp(`\b(instead|allowed form|prefer)\b`)
+	preparing = lazy.Regexp(`\b(first|before|then|again|retry|until|once)\b`)
 )
 
 // Files returns the words of a refusal that look like files.

@@ -122,7 +122,8 @@ func (t *thread) add(c *Call) {
 func (t *thread) standIn(e *facts.Failure) {
 	if t.call(e.Call) == nil {
 		t.add(&Call{Exchange: &facts.Exchange{
-			Call: facts.Call{CallKey: e.CallKey, Turn: e.Turn, Line: e.Line, ToolUseID: e.ToolUseID, Tool: e.Tool}, Answered: true, Failed: true,
+			Call:     facts.Call{CallKey: e.CallKey, Turn: e.Turn, Line: e.Line, ToolUseID: e.ToolUseID, Tool: e.Tool},
+			Answered: true, Failed: true,
 		}})
 	}
 }
@@ -152,7 +153,8 @@ func (t *thread) note(e facts.Event) {
 	case e.Kind == facts.Attached:
 		// The CLI does not say which of a turn's calls it was.
 		folder := path.Dir(shell.Resolve("", e.Ref)) + "/"
-		if i := slices.IndexFunc(call.Turn.Calls, func(c *Call) bool { return strings.HasPrefix(shell.Resolve(c.Cwd, c.Path), folder) && c.Path != "" }); i >= 0 {
+		isBelow := func(c *Call) bool { return c.Path != "" && strings.HasPrefix(shell.Resolve(c.Cwd, c.Path), folder) }
+		if i := slices.IndexFunc(call.Turn.Calls, isBelow); i >= 0 {
 			call = call.Turn.Calls[i]
 		}
 		call.Attached = append(call.Attached, e.Ref)

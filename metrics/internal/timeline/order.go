@@ -16,7 +16,8 @@ func inOrder(turns []*Turn) []*Turn {
 			return a.firstLine() - b.firstLine()
 		}
 		x, y := a.ThreadCopy, b.ThreadCopy
-		return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Origin, y.Origin), x.Generation-y.Generation, cmp.Compare(x.FileID, y.FileID))
+		return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Origin, y.Origin),
+			x.Generation-y.Generation, cmp.Compare(x.FileID, y.FileID))
 	})
 	var clock time.Time
 	for i, t := range turns {
