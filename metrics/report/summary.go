@@ -57,6 +57,8 @@ func (e *Episode) remedy(allow *Advice) string {
 		return "no safe allow rule would mend it, and `bro-audit advise` says why"
 	case allow != nil && allow.Public == "":
 		return "`bro-audit advise` prints the allow rule, which quotes the call"
+	case allow != nil && len(allow.Ask) > 0:
+		return "to mend it, allow " + allow.Public + " in " + allow.Where + ", with the ask rules that `bro-audit advise` prints"
 	case allow != nil:
 		return "to mend it, allow " + allow.Public + " in " + allow.Where
 	case e.Ending == policy.Sidestepped:

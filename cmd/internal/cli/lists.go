@@ -99,7 +99,7 @@ func (a *app) adviseCommand() *cobra.Command {
 		Use:   "advise [PATH...]",
 		Short: "Say what to change, costliest first",
 		Long: `Say what to change in your allow rules and hooks, with the evidence, costliest first. It applies nothing.
---format settings prints the allow rules, to be merged into the project's .claude/settings.json.`,
+--format settings prints the rules, to be merged into .claude/settings.local.json or given to claude --settings.`,
 		Example: `  bro-audit advise
   bro-audit advise runs/ --format settings`,
 	}, reports.Advice, "table", "json", "settings")

@@ -49,7 +49,9 @@ func (g grant) advice(reason string, prompts map[prompt]int) report.Advice {
 	isPublic := true
 	for _, r := range g.rules {
 		item.Allow = append(item.Allow, r.String())
-		item.Ask = append(item.Ask, r.ask...)
+		for _, ask := range r.ask {
+			item.Ask = append(item.Ask, ask.String())
+		}
 		isPublic = isPublic && r.public
 	}
 	item.Change = strings.Join(item.Allow, ", ")

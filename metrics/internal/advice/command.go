@@ -2,6 +2,7 @@ package advice
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,10 +82,27 @@ func obstacleToExact(part permission.Part, c shell.Command) obstacle {
 		return opensCredentials
 	case interpreter >= 0:
 		return obstacleToScript(part.Words[interpreter+1:])
-	case c.Fed && !slices.Contains(known().Filters, words[0]):
+	case slices.Contains(known().Filters, words[0]):
+	case c.Fed, lacksInput(part.Words):
 		return takesInput
+	case mayBeConsole(c):
+		return mayTakeInput
 	}
 	return ""
+}
+
+// lacksInput reports whether a program such as tar is not told which file to read.
+func lacksInput(words []string) bool {
+	start, needsOne := known().InputFrom[words[0]]
+	return needsOne && !slices.ContainsFunc(words[1:], regexp.MustCompile(start).MatchString)
+}
+
+// mayBeConsole reports whether a command starts an unknown program with nothing to work on. A script of the project is no such program.
+func mayBeConsole(c shell.Command) bool {
+	program, _, _ := strings.Cut(c.Text, " ")
+	isScript := strings.Contains(program, "/") && !path.IsAbs(program) && !strings.HasPrefix(program, "~")
+	hasWork := func(arg string) bool { return !strings.HasPrefix(arg, "-") || arg == "--version" || arg == "--help" }
+	return !isScript && !slices.Contains(known().SelfStarting, path.Base(c.Words[0])) && !slices.ContainsFunc(c.Words[1:], hasWork)
 }
 
 // obstacleToScript returns "" if the arguments of an interpreter name the script or the module that it runs.

@@ -16,8 +16,10 @@ import (
 // This file decides which rules are safe for a file or a folder.
 
 var (
-	plainPath = lazy.Regexp(`^([A-Z]:)?/[\pL\pN_@%+=,./ -]*[\pL\pN_]$`)
-	worktree  = lazy.Regexp(`^.*/\.claude/worktrees/[^/]+`)
+	plainPath = lazy.Regexp(`^([A-Z]:)?/[\pL\pN_@%+=,./ ()\[\]$-]*[\pL\pN_]$`)
+	// Routes such as app/[id] have brackets, which a pattern would read as a choice of letters.
+	literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+	worktree        = lazy.Regexp(`^.*/\.claude/worktrees/[^/]+`)
 	// A home folder, in lower case, with what is below it.
 	homeFolder = lazy.Regexp(`^(?:~[^/]*|/root|/var/root|/github/home|(?:[a-z]:|/[a-z]|/mnt/[a-z]|/var|/usr)?/(?:home|users)(?:/[^/]+)?)(?:/(.*))?$`)
 	// Programs keep their settings and credentials in these folders of a home.
@@ -65,7 +67,7 @@ func (p prompt) fileNeed(tool, file string) need {
 		n.exact = permission.Rule{Tool: tool, Content: fromDiskRoot(file)}
 		return n
 	}
-	n.exact = permission.Rule{Tool: tool, Content: relative}
+	n.exact = permission.Rule{Tool: tool, Content: literalBrackets.Replace(relative)}
 	if !hasName(path.Dir(relative), known().SettingsFolders) {
 		n.top = top
 	}
@@ -74,6 +76,7 @@ func (p prompt) fileNeed(tool, file string) need {
 
 // fromDiskRoot spells a full path as a rule does: //srv/a, and //c/a for C:/a.
 func fromDiskRoot(file string) string {
+	file = literalBrackets.Replace(file)
 	if shell.HasDrive(file) {
 		return "//" + strings.ToLower(file[:1]) + file[2:]
 	}

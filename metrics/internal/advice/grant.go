@@ -30,9 +30,9 @@ type grant struct {
 // rule is an allow rule.
 type rule struct {
 	permission.Rule
-	public bool     // it holds no operand and no address
-	wide   bool     // it has a wildcard
-	ask    []string // the rules that keep its wildcard from covering the options that force something
+	public bool              // it holds no operand and no address
+	wide   bool              // it has a wildcard
+	ask    []permission.Rule // the rules that keep its wildcard from covering the options that force something
 }
 
 // candidate is a prompt on its way to its rules.
@@ -63,6 +63,9 @@ func (k checker) grant(prompts map[prompt]int) grant {
 		c.obstacle = k.try(c, c.rules)
 	}
 	for _, c := range candidates {
+		if c.obstacle == outsideFolder && c.namesGuarded() { // That obstacle's words would have the folder opened.
+			c.obstacle = opensCredentials
+		}
 		if c.obstacle != "" {
 			g.obstacles[c.prompt] = c.obstacle
 			continue
@@ -134,7 +137,7 @@ func (k checker) wildcards(candidates []*candidate) map[group]rule {
 			wildcards[key] = familyRule(first.family)
 		case first.top != "" && !k.refused.meetsFolder(folderOf(needs)):
 			folder := strings.TrimPrefix(folderOf(needs), first.root+"/")
-			wildcards[key] = rule{Rule: permission.Rule{Tool: key.tool, Content: folder + "/**"}, public: true, wide: true}
+			wildcards[key] = rule{Rule: permission.Rule{Tool: key.tool, Content: literalBrackets.Replace(folder) + "/**"}, public: true, wide: true}
 		}
 	}
 	return wildcards
@@ -143,7 +146,7 @@ func (k checker) wildcards(candidates []*candidate) map[group]rule {
 func familyRule(f family) rule {
 	r := rule{Rule: permission.Rule{Tool: "Bash", Content: f.String() + ":*"}, public: true, wide: true}
 	for _, option := range f.except {
-		r.ask = append(r.ask, "Bash("+f.String()+"* "+option+"*)")
+		r.ask = append(r.ask, permission.Rule{Tool: "Bash", Content: f.String() + "* " + option + "*"})
 	}
 	return r
 }
@@ -203,6 +206,9 @@ func dropVaried(candidates []*candidate, counts map[prompt]int) {
 // The call must be allowed by those rules alone, and today's settings must not stop it.
 func (k checker) try(c *candidate, rules []rule) obstacle {
 	alone := withRules(permission.Settings{}, c.granted, rules).Decide(c.parsed, c.mode())
+	if alone.Outcome == permission.Ask && alone.Reason == permission.ByRule { // It is one that came with a wildcard.
+		return looksForced
+	}
 	today := withRules(k.settings, c.granted, rules).Decide(c.parsed, c.mode())
 	return cmp.Or(obstacleIn(alone), obstacleIn(today))
 }
@@ -213,6 +219,9 @@ func withRules(s permission.Settings, granted []permission.Rule, rules []rule) p
 	}
 	for _, r := range rules {
 		s = s.With(permission.Allow, r.Rule, permission.Local)
+		for _, ask := range r.ask {
+			s = s.With(permission.Ask, ask, permission.Local)
+		}
 	}
 	return s
 }

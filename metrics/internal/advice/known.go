@@ -16,9 +16,11 @@ var knownTOML string
 type knowledge struct {
 	Runners, Scripts, Filters, Environment  []string
 	Consoles, Forcing, Credentials, Running wordList
-	ConsolePrograms                         []string `toml:"console_programs"`
-	InterpreterOptions                      []string `toml:"interpreter_options"`
-	InterpreterActions                      []string `toml:"interpreter_actions"`
+	ConsolePrograms                         []string          `toml:"console_programs"`
+	InputFrom                               map[string]string `toml:"input_from"`
+	SelfStarting                            []string          `toml:"self_starting"`
+	InterpreterOptions                      []string          `toml:"interpreter_options"`
+	InterpreterActions                      []string          `toml:"interpreter_actions"`
 	Guarded, Samples                        []string
 	SettingsFolders                         []string `toml:"settings_folders"`
 	SystemFolders                           []string `toml:"system_folders"`

@@ -79,6 +79,23 @@ func (p prompt) commandNeeds(asked *permission.Call, does *call.Call) (needs []n
 	return needs, granted
 }
 
+// namesGuarded reports whether a command names credentials, settings or a home folder.
+func (p prompt) namesGuarded() bool {
+	does := call.Of(&p.call, nil)
+	var files []string
+	for _, c := range does.Commands {
+		files = append(files, filesIn(c.Words[1:], c.Dir)...)
+		files = append(files, c.Dir)
+	}
+	for _, r := range does.Reads {
+		files = append(files, r.Path)
+	}
+	for _, w := range does.Writes {
+		files = append(files, w.Path)
+	}
+	return slices.ContainsFunc(files, func(file string) bool { return file != "/tmp" && file != p.root() && p.isGuarded(file) })
+}
+
 // names reports whether the refusal lists a part. The CLI respells and cuts what it quotes, so two words must do.
 func (p prompt) names(part permission.Part) bool {
 	return strings.Contains(p.named, strings.Join(part.Words[:min(len(part.Words), 2)], " "))
@@ -163,11 +180,16 @@ func hostOf(address string) string {
 	return strings.TrimSuffix(strings.ToLower(cmp.Or(parsed, &url.URL{}).Hostname()), ".")
 }
 
-// opaque matches a long run of letters and digits, such as the token at the end of a webhook's address.
-var opaque = lazy.Regexp(`[A-Za-z0-9]{20,}`)
+var (
+	// opaque matches a long run of letters and digits, such as the token at the end of a webhook's address.
+	opaque = lazy.Regexp(`[A-Za-z0-9]{20,}`)
+	// A token can stand in a web address in the place of a user's name.
+	webUser = lazy.Regexp(`https?://[^/\s]+@`)
+)
 
 // mayBeSecret reports whether a text has a secret, the mask of one, or what could be one.
 func mayBeSecret(text string) bool {
 	hasDigit := func(run string) bool { return strings.ContainsAny(run, "0123456789") }
-	return strings.Contains(secret.Mask(text), secret.Masked) || slices.ContainsFunc(opaque().FindAllString(text, -1), hasDigit)
+	isKnown := strings.Contains(secret.Mask(text), secret.Masked) || webUser().MatchString(text)
+	return isKnown || slices.ContainsFunc(opaque().FindAllString(text, -1), hasDigit)
 }

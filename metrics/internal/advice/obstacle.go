@@ -11,14 +11,16 @@ type obstacle string
 // These keep a rule from being safe.
 const (
 	takesInput       obstacle = "the program can take its code or operands from standard input, so even an exact rule would admit anything"
+	mayTakeInput     obstacle = "a program that is given no operand may take its code from standard input; give it a file or a task by name"
 	runsInlineCode   obstacle = "the command carries its own code; put that in a script, which a rule can name"
 	forces           obstacle = "the command forces something, switches a check off or runs with more rights, which a person should approve"
+	looksForced      obstacle = "its text has what looks like an option that forces something, which a wildcard must keep asking about"
 	holdsSecret      obstacle = "the rule would hold a secret; set it in the environment, and leave it out of the command"
 	opensCredentials obstacle = "the rule would open credentials, settings or a home folder, which a person should approve"
 	runsAnything     obstacle = "a rule for this tool would let it run any code or reach any file"
 	refusedElsewhere obstacle = "a deny rule, the classifier or a person has refused the same thing"
 	wouldCoverOther  obstacle = "only a wildcard would match again, and it would cover a call that a deny rule, the classifier or a person refused"
-	notNarrow        obstacle = "only a wildcard would match again, and the program is not known to be narrow"
+	notNarrow        obstacle = "only a wildcard would match again, and the command is not known to be narrow"
 	tooVaried        obstacle = "the calls differ too much for a rule each, and a wildcard would allow far more"
 )
 
@@ -28,7 +30,7 @@ const (
 	denyRule      obstacle = "a deny rule in today's settings matches, and it outranks every allow rule"
 	planMode      obstacle = "plan mode refuses this whatever the rules allow; run the job in another mode"
 	protectedPath obstacle = "the CLI protects the path, and asks about it whatever the rules allow"
-	outsideFolder obstacle = "the command reaches outside the working folders; add that folder to permissions.additionalDirectories"
+	outsideFolder obstacle = "no Bash rule reaches outside the working folders; first add the folder to permissions.additionalDirectories"
 	commandForm   obstacle = "the CLI asks about this form of command whatever the rules allow; have the agent use a plainer one"
 	unnameable    obstacle = "its name, path or address cannot be written in a rule"
 	unexplained   obstacle = "the record does not show what the CLI minded, so no rule is sure to work"

@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/policy"
@@ -38,10 +39,23 @@ func RequestOf(p *policy.Policy, b *block.Block) Request {
 		asked := promptOf(&b.Call.Call, b.Call.Turn.ThreadCopy.Project)
 		asked.named = b.Refusal.NamedParts
 		asked.recorded = recordedObstacles[b.Refusal.WhyAsked()]
+		if asked.recorded == "" && throwsSwitch(p, b.Call.Does()) {
+			asked.recorded = forces
+		}
 		return Request{asked: &asked}
 	case slices.Contains(deciders, b.Guard.Kind):
 		aims, _ := b.Aims(p.Vocabulary())
 		return Request{refused: marksOf(&b.Call.Call, b.Call.Does(), aims)}
 	}
 	return Request{}
+}
+
+// throwsSwitch reports whether a command turns a guard off, in one of the ways that the policy knows.
+func throwsSwitch(p *policy.Policy, does *call.Call) bool {
+	for part := range does.Commands {
+		if len(p.SwitchesOn(call.Use{Call: does, Effect: call.Effect{Part: part}})) > 0 {
+			return true
+		}
+	}
+	return false
 }
