@@ -44,14 +44,16 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 	totals.RateEpisodes(r)
 
 	r.Causes, r.Spent = totals.Causes(r.Blocks, r.Episodes, judged.SpentOn), judged.Spent.Total()
-	lines := counts.charges.with(judged.Episodes, opts)
+	lines := counts.charges.shown(judged.Episodes, opts)
 	r.Bill, r.BillDays = bill.Items(lines), bill.Days(lines)
 	if !opts.Split.IsZero() {
 		r.BillBefore, r.BillAfter = bill.Sides(lines)
 	}
 	evidence := adviceEvidence(judged, r.Causes)
 	evidence.Settings = opts.Settings
-	r.Hooks, evidence.OnHooks = hooks.SumUp(counts.Hooks, shown, opts.view(), opts.Zone)
+	evidence.Approvals = counts.charges.approvals
+	onHooks := hooks.Input{Tallies: counts.Hooks, Blocks: shown, Lines: counts.charges.lines}
+	r.Hooks, evidence.OnHooks = hooks.SumUp(onHooks, opts.view(), opts.Zone)
 	r.Advice = advice.Give(evidence)
 	if opts.Detail.News {
 		r.News = news(p, shown, r.Findings, counts.lastPrompt(index, opts))

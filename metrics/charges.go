@@ -33,7 +33,6 @@ func loadCharges(ctx context.Context, store *queries.Store, p *policy.Policy, ta
 		c.lines = append(c.lines, prompts.Lines()...)
 		c.approvals = prompts.Approvals()
 	}
-	c.lines = slices.DeleteFunc(c.lines, func(l bill.Line) bool { return !opts.view().HasCause(l.Name) })
 	c.approvals = slices.DeleteFunc(c.approvals, func(a bill.Approval) bool { return !opts.view().HasCause(a.Cause) })
 	return c, err
 }
@@ -62,9 +61,9 @@ func loadHookLines(ctx context.Context, store *queries.Store, p *policy.Policy, 
 	return lines, nil
 }
 
-// with returns the lines of the whole bill, given the episodes that the report shows.
-func (c charges) with(episodes []describe.Episode, opts Options) []bill.Line {
-	lines := slices.Clip(c.lines)
+// shown returns the lines of the whole bill that the report shows, given the episodes that it does.
+func (c charges) shown(episodes []describe.Episode, opts Options) []bill.Line {
+	lines := slices.DeleteFunc(slices.Clone(c.lines), func(l bill.Line) bool { return !opts.view().HasCause(l.Name) })
 	for _, e := range episodes {
 		lines = append(lines, bill.Blocks(e.Episode, e.Own, opts.Zone, opts.Split))
 	}

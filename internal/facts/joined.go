@@ -92,7 +92,6 @@ type HookTally struct {
 	Duration int         `db:"duration_ms"`
 	Slowest  int         `db:"slowest_ms"`
 	Timeout  int         `db:"timeout_ms"`
-	Share    float64     `db:"share"` // the most of any one session's time that they took
 	First    time.Time   `db:"first_time"`
 	Last     time.Time   `db:"last_time"`
 }

@@ -27,7 +27,10 @@ type Comparison struct {
 	Guards  []Change     `json:"guards"`  // a block fails if it breaks any rule
 	Overall *RateChange  `json:"overall"` // nil where the turns of a side are unknown
 	Causes  []RateChange `json:"causes"`
+	Bill    []BillChange `json:"bill"`
 	Notes   []string     `json:"notes"` // what else changed
+
+	ofBlocks Trend // the verdict without the bill
 }
 
 // Trend is the answer of a comparison.
@@ -75,7 +78,10 @@ type Change struct {
 
 // Blocks compares two sets of judged blocks.
 func Blocks(beforeName string, before []*report.Block, afterName string, after []*report.Block) *Comparison {
-	c := &Comparison{Schema: 1, Verdict: TooFew, Rules: []Change{}, Guards: []Change{}, Causes: []RateChange{}, Notes: []string{}}
+	c := &Comparison{
+		Schema: 1, Verdict: TooFew, ofBlocks: TooFew,
+		Rules: []Change{}, Guards: []Change{}, Causes: []RateChange{}, Bill: []BillChange{}, Notes: []string{},
+	}
 	if open := stats.Count(before, isUndecided) + stats.Count(after, isUndecided); open > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("blocks whose run was cut off before they were decided are left out: %d", open))
 	}
@@ -119,11 +125,18 @@ func isUndecided(b *report.Block) bool {
 	return len(b.FailedRules) == 0 && len(b.JudgedRules) > 0 && (b.Window == report.WindowOpen || len(b.OpenRules) > 0 && b.Standing == report.NotExercised)
 }
 
-// weigh takes one row's verdict into that of the whole. Worse anywhere is worse.
+// weigh takes the verdict of one row on blocks into that of the whole.
 func (c *Comparison) weigh(row Trend) {
-	if row != TooFew && c.Verdict != Worse {
-		c.Verdict = row
+	c.ofBlocks = c.ofBlocks.with(row)
+	c.Verdict = c.Verdict.with(row)
+}
+
+// with returns the trend of two things together. Worse anywhere is worse.
+func (t Trend) with(other Trend) Trend {
+	if other == TooFew || t == Worse {
+		return t
 	}
+	return other
 }
 
 // Reports is Blocks, and also compares how often each cause refuses, and what that costs.
@@ -134,13 +147,21 @@ func Reports(beforeName string, before *report.Report, afterName string, after *
 		return c
 	}
 	sideOf := func(r *report.Report) history {
-		return history{r.Blocks, r.Episodes, queries.Extent{Turns: r.Inputs.Turns, Sessions: r.Inputs.Sessions}, r.Inputs.CutRuns+r.Inputs.LostRecords > 0}
+		return history{
+			blocks: r.Blocks, episodes: r.Episodes, bill: r.Bill,
+			extent:  queries.Extent{Turns: r.Inputs.Turns, Sessions: r.Inputs.Sessions},
+			partial: r.Inputs.CutRuns+r.Inputs.LostRecords > 0,
+		}
+	}
+	if before.Bill == nil || after.Bill == nil {
+		c.Notes = append(c.Notes, "a report that was saved without a bill cannot be compared by it; save it again")
 	}
 	c.addRates(sideOf(before), sideOf(after))
 	return c
 }
 
 // At compares the blocks of r before a time with those from then on. extents has the size of each side.
+// The bill is compared if r was made with that time as its split.
 func At(r *report.Report, at time.Time, extents [2]queries.Extent) *Comparison {
 	var before, after []*report.Block
 	for _, b := range r.Blocks {
@@ -154,7 +175,10 @@ func At(r *report.Report, at time.Time, extents [2]queries.Extent) *Comparison {
 	}
 	when := at.Format("2006-01-02 15:04 MST")
 	c := Blocks("before "+when, before, "from "+when, after)
-	sides := [2]history{{blocks: before, extent: extents[0]}, {blocks: after, extent: extents[1]}}
+	sides := [2]history{
+		{blocks: before, bill: r.BillBefore, extent: extents[0]},
+		{blocks: after, bill: r.BillAfter, extent: extents[1]},
+	}
 	for _, e := range r.Episodes {
 		if e.Time != nil && e.Time.Before(at) {
 			sides[0].episodes = append(sides[0].episodes, e)

@@ -11,14 +11,16 @@ import (
 // compares, or the same one twice where c splits it at a time.
 //
 // A comparison of blocks needs some on both sides. But where the runs are whole and the later ones met
-// no guard, there is nothing that could be worse.
+// no guard, they pass, whatever their bill. A smaller bill alone passes nothing.
 func (c *Comparison) Gate(before, after *report.Report) report.Verdict {
 	switch {
+	case c.ofBlocks == Worse:
+		return report.Fail
+	case c.Overall != nil && c.Overall.After.Blocks == 0 && isWhole(before) && isWhole(after) && !fellShort(after):
+		return report.Pass
 	case c.Verdict == Worse:
 		return report.Fail
-	case c.Verdict == Better, c.Before.Blocks > 0 && c.After.Blocks > 0:
-		return report.Pass
-	case c.Overall != nil && c.Overall.After.Blocks == 0 && isWhole(before) && isWhole(after) && !fellShort(after):
+	case c.ofBlocks == Better, c.Before.Blocks > 0 && c.After.Blocks > 0:
 		return report.Pass
 	}
 	return report.Inconclusive

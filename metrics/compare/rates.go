@@ -33,12 +33,14 @@ type Rate struct {
 type history struct {
 	blocks   []*report.Block
 	episodes []*report.Episode
+	bill     []report.BillItem // nil if it is unknown
 	extent   queries.Extent
 	partial  bool // some of it was cut off or lost
 }
 
 func (c *Comparison) addRates(before, after history) {
-	if c.Before.Turns, c.After.Turns = before.extent.Turns, after.extent.Turns; c.Before.Turns == 0 || c.After.Turns == 0 {
+	c.Before.Turns, c.After.Turns = before.extent.Turns, after.extent.Turns
+	if c.Before.Turns == 0 || c.After.Turns == 0 {
 		return
 	}
 	c.Overall = new(rateChange("", before, after))
@@ -57,6 +59,9 @@ func (c *Comparison) addRates(before, after history) {
 	slices.SortStableFunc(c.Causes, func(a, b RateChange) int {
 		return cmp.Compare(math.Abs(b.After.BlocksPer100-b.Before.BlocksPer100), math.Abs(a.After.BlocksPer100-a.Before.BlocksPer100))
 	})
+	if before.bill != nil && after.bill != nil {
+		c.addBill(before, after)
+	}
 }
 
 // rateChange compares one cause, or with "" all. A run that was cut off has had no
@@ -96,7 +101,8 @@ func (h history) rate(cause string) Rate {
 			r.Sidestepped++
 		}
 	}
-	if r.BlocksPer100, r.SpentPer100 = per100(float64(r.Blocks)), per100(float64(turns)); priced || turns == 0 {
+	r.BlocksPer100, r.SpentPer100 = per100(float64(r.Blocks)), per100(float64(turns))
+	if priced || turns == 0 {
 		r.USDPer100 = new(per100(usd))
 	}
 	return r

@@ -8,7 +8,7 @@ WITH told AS (
     FROM events WHERE kind = 'hook_failure' AND thread_id >> 24 IN (SELECT file_id FROM listed WHERE extractor = 1)
 ),
 mine AS MATERIALIZED (
-    SELECT run, session_id, session_ms, line, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message, flaw
+    SELECT run, line, time, event, command, outcome, exit_code, duration_ms, timeout_ms, message, flaw
     FROM told JOIN scope USING (thread_id), period
     WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
       -- Added context is no run, and an asynchronous hook that succeeds has neither a name nor a duration.
@@ -19,25 +19,17 @@ retold AS (SELECT run FROM mine GROUP BY run HAVING count(*) > 1),
 runs AS (
     FROM mine ANTI JOIN retold USING (run)
     UNION ALL BY NAME
-    SELECT min(session_id) AS session_id, max(session_ms) AS session_ms, min(time) AS time, min(event) AS event,
+    SELECT min(time) AS time, min(event) AS event,
            -- Only the last record, a summary, knows that a hook is a prompt.
            arg_max(command, (line, command)) AS command, max(flaw) AS flaw,
            coalesce(min(outcome) FILTER (outcome NOT IN ('started', 'success')), max(outcome)) AS outcome,
            max(exit_code) AS exit_code, max(duration_ms) AS duration_ms, max(timeout_ms) AS timeout_ms, max(message) AS message
     FROM mine SEMI JOIN retold USING (run)
     GROUP BY run
-),
-by_session AS (
-    SELECT event, command, outcome, exit_code, message, flaw, count(*) AS runs, count(duration_ms) AS timed, sum(duration_ms) AS duration_ms,
-           max(duration_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms, min(time) AS first_time, max(time) AS last_time,
-           -- Less than a minute is no large share of anything.
-           if(sum(duration_ms) >= 60000, least(1, sum(duration_ms) / max(session_ms)), 0) AS share
-    FROM runs
-    GROUP BY event, command, outcome, exit_code, message, flaw, session_id
 )
-SELECT event, command, outcome, exit_code, message, flaw, sum(runs)::BIGINT AS runs, sum(timed)::BIGINT AS timed,
-       sum(duration_ms)::BIGINT AS duration_ms, max(slowest_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms,
-       max(share)::DOUBLE AS share, min(first_time) AS first_time, max(last_time) AS last_time
-FROM by_session
+SELECT event, command, outcome, exit_code, message, flaw, count(*) AS runs, count(duration_ms) AS timed,
+       sum(duration_ms)::BIGINT AS duration_ms, max(duration_ms) AS slowest_ms, max(timeout_ms) AS timeout_ms,
+       min(time) AS first_time, max(time) AS last_time
+FROM runs
 GROUP BY ALL
-ORDER BY last_time, event, command, outcome, exit_code, message
+ORDER BY last_time, event, command, outcome, exit_code, message, flaw

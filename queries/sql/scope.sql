@@ -17,7 +17,7 @@ WITH sessions AS (
     GROUP BY session_id
 ),
 ranked AS (
-    SELECT session_id, project, has_native, epoch_ms(last_seen) - epoch_ms(first_seen) AS session_ms,
+    SELECT session_id, project, has_native,
            real::INTEGER * row_number() OVER (ORDER BY real DESC, last_seen DESC, place_in_file DESC, session_id) AS rank
     FROM sessions
     WHERE ($every_session OR list_contains($sessions::VARCHAR[], session_id))
@@ -26,7 +26,7 @@ ranked AS (
       AND coalesce(first_seen < $until::TIMESTAMP, true)
 )
 -- Where a session has both, its native file says all that its stream does about hooks and tokens.
-SELECT thread_id, file_id, session_id, ranked.project, rank, session_ms, format = 'stream' AND has_native AS redundant
+SELECT thread_id, file_id, session_id, ranked.project, rank, format = 'stream' AND has_native AS redundant
 FROM threads JOIN ranked USING (session_id) JOIN listed USING (file_id)
 WHERE $last = 0 OR rank BETWEEN 1 AND $last;
 

@@ -74,6 +74,7 @@ func (a *app) compare(ctx context.Context, j *job, at date, args []string) (*com
 
 func (a *app) compareAt(ctx context.Context, j *job, at date, paths []string) (*compare.Comparison, report.Verdict, error) {
 	var extents [2]queries.Extent
+	j.options.Split = at.Time
 	r, err := a.run(ctx, j, paths, func(l *loaded, _ *report.Report) (err error) {
 		extents, err = l.Split(ctx, at.Time)
 		return err

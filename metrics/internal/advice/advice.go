@@ -10,22 +10,20 @@ import (
 	"slices"
 
 	"bro-audit/internal/permission"
-	"bro-audit/metrics/internal/episode"
+	"bro-audit/metrics/internal/bill"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
 
 // Evidence is all that advice rests on.
 type Evidence struct {
-	Blocks   []Block
-	Episodes []Episode
-	Causes   []report.Cause
-	OnHooks  []report.Advice     // from OnHook
-	Settings permission.Settings // today's; zero for a command that reads none
+	Blocks    []Block
+	Episodes  []Episode
+	Causes    []report.Cause
+	Approvals []bill.Approval     // the commonest first
+	OnHooks   []report.Advice     // from OnHook
+	Settings  permission.Settings // today's; zero for a command that reads none
 }
-
-// Item is the former name of report.Advice.
-type Item = report.Advice
 
 // Block is a block of the scope, and what its call asked for.
 type Block struct {
@@ -76,30 +74,36 @@ func Give(e Evidence) []report.Advice {
 	for i, item := range items {
 		items[i] = withCost(item, causes)
 	}
+	items = addApproved(items, k, e.Approvals, e.Blocks)
 	slices.SortStableFunc(items, func(a, b report.Advice) int {
-		return cmp.Or(cmp.Compare(saving(b), saving(a)), cmp.Compare(policy.Value(b.USD, 0), policy.Value(a.USD, 0)), b.Episodes-a.Episodes)
+		return cmp.Or(cmp.Compare(saving(b), saving(a)), b.Episodes-a.Episodes)
 	})
 	return items
 }
 
-// withCost gives an item the label and the episodes of its cause, and their cost unless it has one of its own.
+// withCost gives an item the label of its cause. Unless it knows what it saves, that is what the cause's episodes cost.
 func withCost(item report.Advice, causes map[report.CauseKey]report.Cause) report.Advice {
-	c, ok := causes[report.CauseKey{Name: item.Cause, Guard: item.Guard}]
+	c := causes[report.CauseKey{Name: item.Cause, Guard: item.Guard}]
 	item.Label = cmp.Or(item.Label, c.Label)
-	item.Episodes = c.Episodes
-	switch {
-	case item.Cost != report.Cost{}:
-	case ok:
+	if item.Kind != report.SlowHook && item.Kind != report.StopLoop {
+		item.Episodes = c.Episodes
 		item.Cost = c.Cost
-	default:
-		item.Cost = episode.Cost{}.Total()
 	}
 	return item
 }
 
-// saving is the time that an item could save, in seconds. A turn counts for no less than a usual one takes,
-// since a stream has no times.
-func saving(item report.Advice) float64 {
-	const usualTurn = 10
-	return max(policy.Value(item.Seconds, 0), float64(usualTurn*item.Turns))
+// saved words the part of a bill that an item would save.
+func saved(c report.Charge) report.Cost {
+	return report.Cost{Turns: policy.Value(c.Turns, 0), Seconds: c.Seconds, USD: c.USD, Estimated: c.Estimated}
 }
+
+func savingOf(item report.Advice) report.Charge {
+	c := report.Charge{Seconds: item.Seconds, USD: item.USD, Estimated: item.Estimated}
+	if item.Turns > 0 {
+		c.Turns = &item.Turns
+	}
+	return c
+}
+
+// saving is what an item could save, on the scale that orders the bill.
+func saving(item report.Advice) float64 { return savingOf(item).Weight() }

@@ -5,22 +5,29 @@ import (
 
 	"bro-audit/internal/facts"
 	"bro-audit/internal/words"
-	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
 
 // exitCode advises on a PreToolUse hook that says no with exit 1, which lets the call run.
-func exitCode(h hookRuns) (item report.Advice, ok bool) {
+// A hook that also crashes must be mended first, since with exit 2 each crash could refuse a call.
+func exitCode(h Hook) (item report.Advice, ok bool) {
 	calls := 0
-	for _, t := range h.tallies {
-		hasMessage := t.Message != "" && t.Message != "No stderr output"
-		if t.Outcome == facts.HookFailed && policy.Value(t.ExitCode, 0) == 1 && hasMessage && fault(t) == "" {
+	for _, t := range h.Tallies {
+		if t.Outcome != facts.HookFailed {
+			continue
+		}
+		switch faultOf(t) {
+		case crashes:
+			return item, false
+		case saysNo:
 			calls += t.Runs
+		default:
 		}
 	}
 	return report.Advice{
-		Kind:     report.ExitCode,
-		Change:   fmt.Sprintf(`Make the hook %s exit 2, not 1, to refuse a call. To only warn, make it exit 0 and print a "systemMessage".`, h.name),
+		Kind: report.ExitCode,
+		Change: fmt.Sprintf(`Make the hook %s exit 2, not 1, to refuse a call. To only warn, make it exit 0 and print a "systemMessage".`,
+			h.Hook.Hook),
 		Evidence: fmt.Sprintf("it exited 1 with a message before %s, which then ran", words.Count(calls, "call")),
-	}, calls > 0 && h.event == "PreToolUse"
+	}, calls > 0 && h.Event == "PreToolUse"
 }

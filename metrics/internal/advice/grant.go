@@ -23,6 +23,7 @@ type checker struct {
 // grant is the rules for the prompts of one cause.
 type grant struct {
 	rules     []rule              // sorted, and each once
+	needed    map[prompt][]rule   // by each prompt that gets rules
 	obstacles map[prompt]obstacle // of the prompts that get none
 	allowedBy *permission.Entry   // a rule of today's settings that allows one of the others already, or nil
 }
@@ -57,7 +58,7 @@ func (k checker) grant(prompts map[prompt]int) grant {
 	}
 	dropVaried(viable(candidates), prompts)
 
-	g := grant{obstacles: map[prompt]obstacle{}}
+	g := grant{needed: map[prompt][]rule{}, obstacles: map[prompt]obstacle{}}
 	rules := map[permission.Rule]rule{}
 	for _, c := range viable(candidates) {
 		c.obstacle = k.try(c, c.rules)
@@ -70,6 +71,7 @@ func (k checker) grant(prompts map[prompt]int) grant {
 			g.obstacles[c.prompt] = c.obstacle
 			continue
 		}
+		g.needed[c.prompt] = c.rules
 		for _, r := range c.rules {
 			rules[r.Rule] = r
 		}

@@ -47,7 +47,9 @@ func Hook(command, message string) string {
 	switch {
 	case command == "":
 		return missingIn(message)
-	case hasURL && !strings.ContainsAny(command, " \n"):
+	case promptHook().MatchString(command):
+		return command
+	case hasURL && !IsCommand(command):
 		return "http-" + hash(address)
 	case isProse(command):
 		return inlineName(command)
@@ -62,10 +64,20 @@ func Hook(command, message string) string {
 			programs = append(programs, c)
 		}
 	}
+	programs = slices.CompactFunc(programs, func(a, b shell.Command) bool { return Command(a) == Command(b) })
 	if len(programs) != 1 || !isOwnProgram(programs[0]) {
 		return inlineName(command)
 	}
 	return asSpelled(Command(programs[0]), command)
+}
+
+// promptHook matches what the store has in the place of a prompt hook's words.
+var promptHook = lazy.Regexp(`^prompt-[0-9a-f]{6}$`)
+
+// IsCommand reports whether what a record has for a hook's command is one, and no prompt or address.
+func IsCommand(command string) bool {
+	isAddress := strings.Contains(command, "://") && !strings.ContainsAny(command, " \n")
+	return !isAddress && !promptHook().MatchString(command)
 }
 
 // HookNames remembers the name and the label of each command, since it takes a parse to find a name.

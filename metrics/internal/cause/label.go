@@ -17,19 +17,22 @@ const labelLength = 80
 // of the hook's command. It quotes the transcript, so a public log may not have it.
 func Label(b *block.Block) string {
 	message := b.Refusal.Words
-	if message == noMessage {
+	if message == NoMessage {
 		message = ""
 	}
 	return labelled(b.Call.Tool, cmp.Or(message, hookCommand(b)))
 }
 
-// noMessage is what the CLI writes for a hook that refused in silence.
-const noMessage = "No stderr output"
+// NoMessage is what the CLI writes for a hook that refused in silence.
+const NoMessage = "No stderr output"
 
 // HookLabel says what a hook is: the start of its command, or else of a message of its.
 // It quotes the transcript, so a public log may not have it.
 func HookLabel(command, message string) string {
-	return cmp.Or(start(command), start(message))
+	if promptHook().MatchString(command) {
+		return "a hook of the type prompt, which asks a model"
+	}
+	return cmp.Or(start(command), start(message), "the transcript does not say which hook")
 }
 
 // CallLabel says what a call is: its tool, and the start of its command or path.
