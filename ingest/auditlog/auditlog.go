@@ -118,7 +118,7 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 			rows.addUnreadable(n-1, cut)
 		}
 		cut = ""
-		line := bytes.TrimSpace(lines.Bytes())
+		line := bytes.Trim(lines.Bytes(), "[], \t\r") // sqlite3 -json writes an array, with one row on each line.
 		blank = blank && len(line) == 0
 		var e entry
 		err := json.Unmarshal(line, &e)
@@ -134,7 +134,7 @@ func readLines(r io.Reader) ([]facts.AuditRow, error) {
 		case slices.Contains([]string{"tool_exit", "tool_entry", "startup", "shutdown"}, e.Kind):
 		case err == nil || !bytes.HasPrefix(line, []byte("{")):
 			continue
-		case bytes.HasSuffix(bytes.TrimSuffix(line, []byte(",")), []byte("}")):
+		case bytes.HasSuffix(line, []byte("}")):
 			rows.addUnreadable(n, string(line))
 			continue
 		default:

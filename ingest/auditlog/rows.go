@@ -53,8 +53,8 @@ func (c *collector) add(id, createdAt string, row facts.AuditRow) {
 	row.Tool = fields.Tool
 	row.ToolUseID = fields.ToolUseID
 	row.SessionID = fields.SessionID
-	if reads, err := strconv.Atoi(unquote(fields.Reads)); err == nil {
-		row.Reads = &reads
+	if reads, err := strconv.ParseFloat(unquote(fields.Reads), 64); err == nil && reads == float64(int32(reads)) {
+		row.Reads = new(int(reads))
 	}
 	row.Agent = cmp.Or(fields.CostContent.Agent, fields.Agent, fields.AgentType)
 
