@@ -71,7 +71,7 @@ func (a *app) syncTranscripts(ctx context.Context, in *input, l *loaded) error {
 	if in.noSync {
 		return nil
 	}
-	if in.ownOnly && len(in.paths) == 0 {
+	if in.ownOnly && len(in.paths) == 0 && !in.nothing {
 		if foreign, err := l.isForeign(ctx); foreign || err != nil {
 			l.sources = []string{l.path}
 			return err
