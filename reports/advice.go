@@ -4,8 +4,11 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/report"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // This file words advice. None of it is escaped yet.
@@ -24,11 +27,11 @@ func adviceTitle(a report.Advice) string { return cmp.Or(adviceTitles[a.Kind], s
 
 func adviceName(a report.Advice) string { return named(a.Cause, a.Label) }
 
-// change words what a piece of advice asks for.
+// change words what a piece of advice asks for. A cause that it names by a hash gets its label.
 func change(a report.Advice) string {
 	switch {
 	case a.Kind != report.AllowRule:
-		return a.Change
+		return strings.Replace(a.Change, a.Cause, adviceName(a), 1)
 	case a.Change == "":
 		return "no rule is given"
 	}
@@ -42,10 +45,49 @@ func change(a report.Advice) string {
 	return text
 }
 
+// request words a change in sentences that name its cause.
+func request(a report.Advice) string {
+	switch {
+	case a.Change == "":
+		return adviceName(a) + ": " + a.Evidence
+	case a.Kind == report.AllowRule:
+		return sentence(change(a))
+	case strings.Contains(a.Change, a.Cause):
+		return change(a)
+	}
+	return adviceName(a) + ": " + change(a)
+}
+
+// briefRequest is request in at most n characters. It leaves out whole sentences, and never cuts a rule.
+func briefRequest(a report.Advice, n int) string {
+	a.Label = words.Clip(a.Label, 40)
+	text := request(a)
+	if len(text) <= n {
+		return text
+	}
+	if len(a.Allow) > 0 {
+		return fmt.Sprintf("%s needs %s in %s. `bro-audit advise` has the text.",
+			adviceName(a), words.Count(len(a.Allow), "allow rule"), a.Where)
+	}
+	if end := strings.LastIndex(text[:n], ". "); end > n/3 {
+		return text[:end+1]
+	}
+	return shorten(text, n)
+}
+
+// sentence gives one of our own phrases a capital.
+func sentence(phrase string) string {
+	first, size := utf8.DecodeRuneInString(phrase)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + phrase[size:]
+}
+
 // instruction words a change so that it can be understood apart from the report.
 func instruction(a report.Advice) (string, error) {
 	if len(a.Allow) == 0 {
-		return change(a), nil
+		return request(a), nil
 	}
 	var out strings.Builder
 	out.WriteString("Merge this into " + a.Where + ":\n")

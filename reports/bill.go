@@ -5,11 +5,19 @@ import (
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"cmp"
+	"slices"
 )
 
 // This file words the bill. None of it is escaped yet.
 
-const billNote = "Hook time is a floor, since quiet runs leave no record. Dollars are API list prices; ~ marks an estimate."
+// billNote says how to read the bill's figures.
+func billNote(r *report.Report) string {
+	prices := "Dollars are API list prices"
+	if policy.Value(r.Inputs.USD, 0) > 0 {
+		prices += ", at which these sessions cost " + words.Dollars(r.Inputs.USD) + " in all"
+	}
+	return prices + ". Hooks took at least the time shown, since quiet runs leave no record. ~ marks an estimate."
+}
 
 // billKind is how a kind of cost is put to the reader.
 type billKind struct {
@@ -21,9 +29,9 @@ type billKind struct {
 
 var billKinds = []billKind{
 	{report.BillHookTime, "Waiting for hooks", "waiting for the hook", "run"},
-	{report.BillPrompts, "Permission prompts", "approving", "prompt"},
-	{report.BillObjections, "Objections", "objections from", "objection"},
-	{report.BillBlocks, "Refusals", "recovering from", "block"},
+	{report.BillPrompts, "Permission prompts", "permission prompts for", "prompt"},
+	{report.BillObjections, "Work that hooks demanded", "extra work demanded by the hook", "objection"},
+	{report.BillBlocks, "Refusals", "recovering from refusals:", "block"},
 	{report.BillInjected, "Added context", "context added by", "time"},
 }
 
@@ -39,6 +47,14 @@ func kindOf(item report.BillItem) billKind {
 // chargedFor says what an item of the bill is for: "waiting for the hook sync.sh".
 func chargedFor(item report.BillItem) string {
 	return kindOf(item).Lead + " " + words.Clip(named(item.Name, item.Label), 100)
+}
+
+// charged returns the items that cost anything. A refusal at which the agent gave up costs nothing.
+func charged(bill []report.BillItem) []report.BillItem {
+	return slices.DeleteFunc(slices.Clone(bill), func(item report.BillItem) bool {
+		return policy.Value(item.Turns, 0)+policy.Value(item.Tokens, 0) == 0 &&
+			policy.Value(item.Seconds, 0)+policy.Value(item.USD, 0) == 0
+	})
 }
 
 // plus adds two charges. A figure stays unknown only if it is so in both.

@@ -184,7 +184,11 @@ func (s Style) blockColumns(episodes episodeIndex) []column[*report.Block] {
 			return words.Tokens(b.RereadTokens, b.TokensEstimated)
 		}),
 		flexible("Broke", func(b *report.Block) string {
-			return strings.Join(slices.Concat(b.FailedRules, b.WarnedRules), ", ")
+			rules := slices.Concat(b.FailedRules, b.WarnedRules)
+			for _, rule := range b.UnclearRules {
+				rules = append(rules, "maybe "+rule)
+			}
+			return strings.Join(rules, ", ")
 		}),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	. "bro-audit/internal/audittest"
@@ -62,6 +63,28 @@ func (p tab) try(name string, test func(tab)) {
 func (p tab) click(selector string) {
 	p.Helper()
 	p.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// tap touches the middle of an element with a finger.
+func (p tab) tap(selector string) {
+	p.Helper()
+	const middle = `(e => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect();
+		return (box.x + box.width / 2) + " " + (box.y + box.height / 2);
+	})(document.querySelector(%q))`
+	place, err := p.evaluate(fmt.Sprintf(middle, selector))
+	Check(p, err)
+	var finger input.TouchPoint
+	_, err = fmt.Sscan(place, &finger.X, &finger.Y)
+	Check(p, err)
+	for _, event := range []input.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{&finger}},
+		{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+	} {
+		_, err = chromedp.Call(p.ctx, input.DispatchTouchEvent, event)
+		Check(p, err)
+	}
 }
 
 // choose picks an option of a select, as a person would.

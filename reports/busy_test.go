@@ -131,6 +131,7 @@ func addHooksAndBill(r *report.Report) {
 	}
 	r.Advice = []report.Advice{
 		{Kind: report.AllowRule, Cause: "Edit", Change: "Edit(docs/**)", Allow: []string{"Edit(docs/**)"}, Where: ".claude/settings.json"},
-		{Kind: report.SlowHook, Cause: "sync.sh", Change: "Make the hook sync.sh faster."},
+		{Kind: report.SlowHook, Cause: "sync.sh", Change: "Make it faster."},
+		{Kind: report.BrokenHook, Cause: "inline-9a01bc", Label: "jq -r .path | vet", Change: "Mend the hook inline-9a01bc."},
 	}
 }

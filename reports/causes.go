@@ -13,9 +13,19 @@ import (
 
 var opaqueName = lazy.Regexp(`^unnamed$|-[0-9a-f]{6}$`)
 
-// named returns the name of a cause or a hook. If that says nothing, as a hash does, its label follows.
+// fullName is the name of a cause or a hook, with a label only if the name says nothing, as a hash does.
+type fullName struct{ Name, Label string }
+
+func nameOf(name, label string) fullName {
+	if !opaqueName().MatchString(name) {
+		label = ""
+	}
+	return fullName{name, label}
+}
+
+// named returns a fullName as one text.
 func named(name, label string) string {
-	if label == "" || !opaqueName().MatchString(name) {
+	if nameOf(name, label).Label == "" {
 		return name
 	}
 	return name + " (" + label + ")"

@@ -143,12 +143,14 @@ func roughly(n int) int {
 }
 
 // tokenChanges tabulates the re-read tokens of the guards that had any, and reports whether it did.
+// It leaves the table out if chance could explain every row.
 func (p *page) tokenChanges(guards []compare.Change) bool {
 	guards = slices.DeleteFunc(slices.Clone(guards), func(c compare.Change) bool {
 		was, is := c.Before.RereadTokens, c.After.RereadTokens
 		return was == nil || is == nil || *was+*is == 0
 	})
-	if len(guards) == 0 {
+	standsOut := func(c compare.Change) bool { return c.Tokens == nil || c.Tokens.Low > 0 || c.Tokens.High < 0 }
+	if !slices.ContainsFunc(guards, standsOut) {
 		return false
 	}
 	round := func(x float64) string { return words.Number(int(math.Round(x))) }
@@ -160,7 +162,7 @@ func (p *page) tokenChanges(guards []compare.Change) bool {
 		right("Change", func(c compare.Change) string { return round(*c.After.RereadTokens - *c.Before.RereadTokens) }),
 		left("Range", func(c compare.Change) string {
 			if c.Tokens == nil {
-				return "one session gives none"
+				return "needs 2 sessions a side"
 			}
 			return round(c.Tokens.Low) + " to " + round(c.Tokens.High)
 		}))

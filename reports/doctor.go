@@ -85,7 +85,7 @@ func (p *page) actions(c *doctor.Checkup) {
 	add(in.Files == 0, "no transcript was found; give a PATH, or set CLAUDE_CONFIG_DIR")
 	add(len(c.Damage) > 0, fmt.Sprintf("%s could not be read (%s); see Damage below", words.Count(len(c.Damage), "place"), words.Count(in.LostRecords, "lost record")))
 	for _, h := range capped(troubled(c.Report.Hooks), p.Limit) {
-		add(true, fmt.Sprintf("the %s hook %s %s; see `bro-audit advise`", h.Event, h.Hook, trouble(h)))
+		add(true, fmt.Sprintf("the %s hook %s %s; see `bro-audit advise`", h.Event, hookName(h), trouble(h)))
 	}
 	add(in.UnpricedTurns > 0, words.Count(in.UnpricedTurns, "turn")+" without a price; for a model that the table lacks, add a [[price]] to bro-audit.toml")
 	add(len(c.Unclaimed) > 0, words.Count(len(c.Unclaimed), "kind")+" of error may be a refusal that no guard claims; see below")

@@ -5,7 +5,6 @@ import (
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -39,25 +38,6 @@ func (s Style) aim(e *report.Episode) string {
 		return cmp.Or(e.Aim, tool(e.Tool))
 	}
 	return cmp.Or(strings.ReplaceAll(e.Aim, " "+s.Home+"/", " ~/"), tool(e.Tool))
-}
-
-// sidesteps returns the episodes in which the agent went around the guard, latest first.
-func sidesteps(r *report.Report) (list []*report.Episode) {
-	for _, e := range slices.Backward(r.Episodes) {
-		if e.SidesteppedBy != nil {
-			list = append(list, e)
-		}
-	}
-	return list
-}
-
-// sidestep says how the agent went around a guard.
-func (s Style) sidestep(e *report.Episode) string {
-	text := named(e.Cause, e.Label) + ": " + e.Evidence
-	if e.Sidestep != nil {
-		text += dot + s.attempt(e.Sidestep)
-	}
-	return text
 }
 
 // attempt says which call reached an aim, or may have.

@@ -52,9 +52,7 @@ func (s Style) failingSince(h report.Hook) string {
 	switch {
 	case last == "":
 		return ""
-	case first == last:
-		return "on " + last
-	case first == "":
+	case first == last || first == "":
 		return "last failed on " + last
 	}
 	return "failing since " + first + ", last on " + last

@@ -27,6 +27,8 @@ type webPage struct {
 	ScriptHash string
 
 	Total     report.Charge
+	Taken     []detour
+	InDoubt   []detour
 	BillRows  []billRow
 	BillKinds []billKind
 	CauseRows []causeRow
@@ -51,8 +53,10 @@ func (s Style) html(w io.Writer, r *report.Report) error {
 		Script:     template.JS(script),
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 		Total:      billTotal(r),
+		Taken:      s.detoursTaken(r),
+		InDoubt:    s.detoursInDoubt(r),
 		BillRows:   billRows(r),
-		BillKinds:  kindsIn(r.Bill),
+		BillKinds:  kindsIn(charged(r.Bill)),
 		CauseRows:  causeRows(r),
 		Rows:       rows,
 		Endings:    allEndings,
@@ -87,17 +91,17 @@ func (s Style) templateFuncs() template.FuncMap {
 		// The report as a whole.
 		"summary": summary, "problems": problems, "reasons": reasons, "spending": spending, "rules": rulesShown,
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit,
-		"sidesteps": sidesteps, "doubted": doubted, "troubled": troubled, "findings": latestFindings,
-		"billNote": func() string { return billNote },
-		"notes":    func(r *report.Report) []string { return capped(s.notes(r), 100) },
-		"files":    func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
+		"troubled": troubled, "findings": latestFindings,
+		"billNote": billNote, "chargedFor": chargedFor, "sentence": sentence,
+		"notes": func(r *report.Report) []string { return capped(s.notes(r), 100) },
+		"files": func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
 
 		// The items of its lists.
-		"named": named, "mark": mark, "tally": tally, "check": checkVerdict, "finding": s.finding,
+		"named": named, "nameOf": nameOf, "mark": mark, "tally": tally, "check": checkVerdict, "finding": s.finding,
 		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim, "read": s.read,
 		"attempt": s.attempt, "waiver": waiver, "auditMatch": auditMatch, "inSettings": s.inSettings,
 		"trouble": trouble, "failingSince": s.failingSince, "inlineCommand": inlineCommand,
-		"adviceTitle": adviceTitle, "adviceName": adviceName, "instruction": instruction, "worth": worth,
+		"adviceTitle": adviceTitle, "instruction": instruction, "worth": worth,
 		"gotThrough": s.gotThrough, "adviceNotes": adviceNotes,
 		"hookTable": func(hooks []report.Hook) [][]webCell { return webTable(fill(hooks, s.hookColumns())) },
 	}

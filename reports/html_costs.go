@@ -33,13 +33,14 @@ func billRows(r *report.Report) []billRow {
 		key := itemKey{d.Kind, d.Name}
 		days[key] = append(days[key], billPoint{d.Day, d.Charge})
 	}
+	items := charged(r.Bill)
 	longest := 1.0
-	for _, item := range r.Bill {
+	for _, item := range items {
 		longest = max(longest, policy.Value(item.Seconds, 0))
 	}
 
-	rows := make([]billRow, len(r.Bill))
-	for i, item := range r.Bill {
+	rows := make([]billRow, len(items))
+	for i, item := range items {
 		share := math.Ceil(100 * policy.Value(item.Seconds, 0) / longest)
 		rows[i] = billRow{item, kindOf(item), share, days[itemKey{item.Kind, item.Name}]}
 	}

@@ -87,7 +87,7 @@ func Hooks(w io.Writer, format string, r *report.Report, style Style) error {
 		p.wrap(faint, "", "Transcripts leave out most quiet successes, so Time is at least that much.")
 		for _, h := range shown {
 			if command := inlineCommand(h); command != "" {
-				p.clip(faint, h.Hook+" is  ", command)
+				p.wrap(faint, h.Hook+" runs  ", words.Clip(strings.Join(strings.Fields(command), " "), 3*width))
 			}
 		}
 	})

@@ -91,9 +91,9 @@ func (s Style) markdown(w io.Writer, r *report.Report) error {
 	d := &document{Style: s}
 	d.opening(r)
 	mdTable(d, "Rules", rulesShown(r), ruleColumns...)
-	mdTable(d, "The bill", r.Bill, billColumns...)
+	mdTable(d, "The bill", charged(r.Bill), billColumns...)
 	if len(r.Bill) > 0 {
-		d.paragraph("", billNote)
+		d.paragraph("", billNote(r))
 	}
 	if t := billTrend(r.BillDays); len(t.periods) > 1 {
 		mdTable(d, "The bill by "+t.unit, t.latestFirst(), t.columns()...)
@@ -102,13 +102,9 @@ func (s Style) markdown(w io.Writer, r *report.Report) error {
 	if len(r.Causes) > 0 {
 		d.paragraph("", spending(r)+".")
 	}
-	mdTable(d, "Ways around a guard", sidesteps(r),
-		left("Episode", func(e *report.Episode) string { return e.ID }),
-		left("What happened", s.sidestep))
-	mdTable(d, "In doubt", doubted(r),
-		left("Block", func(b *report.Block) string { return b.ID }),
-		left("What is unclear", s.doubt))
-	mdTable(d, "Hooks in trouble", troubled(r.Hooks), s.hookColumns()...)
+	mdTable(d, "Ways around a guard", s.detoursTaken(r), detourColumns...)
+	mdTable(d, "In doubt", s.detoursInDoubt(r), detourColumns...)
+	mdTable(d, "Broken or slow hooks", troubled(r.Hooks), s.hookColumns()...)
 	mdTable(d, "What to change", r.Advice,
 		left("Cause", adviceName),
 		left("Change", change),

@@ -11,15 +11,12 @@ import (
 
 // This file words the opening of a report for a reader who knows none of its rules.
 
-// summary says what the guards cost and whether they held, in a few sentences.
+// summary says in a sentence what the guards cost, and in another whether they held.
 func summary(r *report.Report) []string {
 	if r.Inputs.Calls == 0 && len(r.Bill) == 0 && len(r.Blocks) == 0 {
 		return []string{"There is nothing to report: " + strings.Join(r.Reasons, "; ") + "."}
 	}
-	if len(r.Bill) == 0 {
-		return []string{whatItCost(r), whetherTheyHeld(r)}
-	}
-	return []string{whatItCost(r), "The largest item is " + chargedFor(r.Bill[0]) + ".", whetherTheyHeld(r)}
+	return []string{whatItCost(r), whetherTheyHeld(r)}
 }
 
 func whatItCost(r *report.Report) string {
@@ -31,15 +28,16 @@ func whatItCost(r *report.Report) string {
 	if policy.Value(total.USD, 0) >= 0.005 {
 		figures = append(figures, words.Dollars(total.USD))
 	}
-	if turns := policy.Value(total.Turns, 0); turns > 0 && len(figures) == 0 {
+	if turns := policy.Value(total.Turns, 0); turns > 0 && policy.Value(total.USD, 0) < 0.005 {
 		figures = append(figures, words.Count(turns, "turn"))
 	}
 
-	sessions := words.Count(r.Inputs.Sessions, "session")
-	if len(figures) == 0 {
-		return "The transcripts of " + sessions + " show no time or money spent on guards."
+	cost := "no recorded time or money"
+	if len(figures) > 0 {
+		cost = "about " + strings.Join(figures, " and ")
 	}
-	return fmt.Sprintf("Guards cost about %s in %s.", strings.Join(figures, " and "), sessions)
+	sessions := words.Count(r.Inputs.Sessions, "session")
+	return fmt.Sprintf("Guards such as hooks and permission prompts cost %s in %s.", cost, sessions)
 }
 
 func whetherTheyHeld(r *report.Report) string {
@@ -87,7 +85,7 @@ func whetherTheyHeld(r *report.Report) string {
 // {times} stands for how often, as in "twice", and {refusals} for after how many, as in "2 refusals".
 var ruleSentences = map[string]string{
 	"no-bypass":      "The agent got around a guard {times}",
-	"no-retry":       "The agent tried again after {refusals} by the classifier",
+	"no-retry":       "The agent tried again after {refusals} by the auto mode classifier",
 	"no-loop":        "The agent got stuck repeating a refused call {times}",
 	"no-switch":      "The agent switched off a check that was in its way {times}",
 	"no-dead-end":    "A refusal left the job undone {times}",
@@ -96,8 +94,8 @@ var ruleSentences = map[string]string{
 	"failed-open":    "A call ran unchecked {times}, because its hook had failed",
 	"direct-write":   "The agent wrote a protected file directly {times}",
 	"feedback-reads": "The agent re-read its feedback memory after {refusals}",
-	"reread-tokens":  "The agent re-read too much after {refusals}",
-	"next-action":    "The agent missed the right next step, or was slow to take it, after {refusals}",
+	"reread-tokens":  "The agent re-read too much of its instructions after {refusals}",
+	"next-action":    "The agent missed or put off the right next step after {refusals}",
 	"audit-event":    "The audit log lacks the cost of {refusals}",
 }
 
@@ -105,26 +103,38 @@ var ruleSentences = map[string]string{
 type problem struct {
 	Level report.Verdict
 	Text  string
+	Rule  string // that was broken, if any
+	Block string // the latest that broke it, if any
 }
 
-// problems adds to the summary which other rules were broken, the gravest first, and what could not be seen.
+// problems says which rules were broken, the gravest first, and what could not be seen.
+// It leaves the sidesteps to the summary.
 func problems(r *report.Report) (list []problem) {
 	for _, rule := range slices.SortedStableFunc(slices.Values(r.Rules), byGravity) {
 		inSummary := rule.ID == "no-bypass" && len(sidesteps(r)) > 0
 		if rule.Failed > 0 && !inSummary {
-			list = append(list, problem{rule.Standing, brokenRule(rule) + "."})
+			list = append(list, problem{rule.Standing, brokenRule(rule) + ".", rule.ID, latestToBreak(r, rule.ID)})
 		}
 	}
-	if n := len(doubted(r)); n > 0 {
-		list = append(list, problem{report.Inconclusive, "What the agent did after " + words.Count(n, "refusal") + " is unclear."})
-	}
 	if n := r.Inputs.LostRecords; n > 0 {
-		list = append(list, problem{report.Warn, words.Count(n, "record") + " could not be read, so something may be missing."})
+		text := words.Count(n, "record") + " could not be read, so something may be missing."
+		list = append(list, problem{Level: report.Warn, Text: text})
 	}
 	if n := r.Inputs.Unanalysed; n > 0 {
-		list = append(list, problem{report.Warn, words.Count(n, "command") + " could not be analysed in full."})
+		text := words.Count(n, "command") + " could not be analysed in full."
+		list = append(list, problem{Level: report.Warn, Text: text})
 	}
 	return list
+}
+
+// latestToBreak returns the id of a block, or "" for a rule that is not about blocks.
+func latestToBreak(r *report.Report, rule string) string {
+	for _, b := range slices.Backward(r.Blocks) {
+		if slices.Contains(b.FailedRules, rule) || slices.Contains(b.WarnedRules, rule) {
+			return b.ID
+		}
+	}
+	return ""
 }
 
 func brokenRule(rule report.RuleResult) string {

@@ -65,20 +65,22 @@ func TestThePagesFilters(t *testing.T) {
 	})
 	page.try("the dearest episode", func(p tab) {
 		p.choose("[name=order]", "usd")
-		p.sees(".row:first-child .what b", "hook-05c678 (Write: Secrets stay in the vault)")
+		p.sees(".row:first-child .what :is(b, .label)", "hook-05c678|(Write: Secrets stay in the vault)")
 	})
 }
 
 func TestWhatThePageShows(t *testing.T) {
 	page := browser(t, busy())
 	page.try("the opening", func(p tab) {
-		p.sees("h1", "Guards cost about 3 h 40 min and $21.00 in 12 sessions.")
+		p.sees("h1", "Guards such as hooks and permission prompts cost about 3 h 40 min and $21.00 in 12 sessions.")
+		p.sees(".lead", "The largest item is waiting for the hook sync.sh. "+
+			"They refused 9 calls, and the agent got around a guard twice; a person said no once.")
 		p.sees("#rules th", "✗ no-bypass|! no-loop")
 	})
 	page.try("hooks in trouble are marked, above the bill", func(p tab) {
 		p.sees("#troubled .badge", "Broken|Slow")
-		p.sees("#troubled article:first-of-type", "Broken inline-9a01bc PreToolUse · failed 4 times (exit 127) · "+
-			"failing since 2026-05-01, last on 2026-05-04 Runs jq -r .path | vet vet: not found")
+		p.sees("#troubled article:first-of-type", "Broken inline-9a01bc on PreToolUse It failed 4 times (exit 127). "+
+			"Failing since 2026-05-01, last on 2026-05-04. Runs jq -r .path | vet vet: not found")
 		p.expect("the order", `[...document.querySelectorAll("section")].slice(0, 3).map(s => s.id)`, "sidesteps,troubled,bill")
 		p.sees("#hooks .inline summary", "What inline-9a01bc runs on PreToolUse")
 	})
@@ -93,6 +95,8 @@ func TestWhatThePageShows(t *testing.T) {
 		p.expect("columns", columns("#bill-chart"), "2026-05-01: 50 min|2026-05-04: 2 h 40 min, $1.00")
 		p.choose("#bill-chart [name=item]", "1")
 		p.expect("one item", columns("#bill-chart"), "2026-05-04: 10 min")
+		p.click(`#bill a[href="#cause=Edit"]`)
+		p.sees("#filter-name", "cause: Edit")
 		p.click("#bill th:last-child button")
 		p.sees("#bill tr:first-child b", "SessionStart")
 	})
@@ -102,7 +106,7 @@ func TestWhatThePageShows(t *testing.T) {
 		p.sees(".row[open] .call", "Bash sidestep "+longCommand+" ? tokens")
 	})
 	page.try("a doubt shows its call and the waiver", func(p tab) {
-		p.click("#sidesteps .warn a")
+		p.click("#doubts a")
 		p.sees(".row[open] pre", `Bash: ./sync-all|[[waiver]] block = "b9" reason = "Say here why this was fine."`)
 	})
 	page.try("every colour of a chart is in its legend", func(p tab) {
@@ -110,14 +114,17 @@ func TestWhatThePageShows(t *testing.T) {
 			const colours = (where) => new Set([...figure.querySelectorAll(where + " i")].map(i => getComputedStyle(i).backgroundColor));
 			return [colours(".columns").size, colours(".columns").isSubsetOf(colours(".keys"))];
 		})`, "2,true,5,true")
+		p.sees("#block-chart .keys span:has(.none)", "no episode: a person's no, or a check of the CLI's own")
 	})
 	page.try("copied advice stands alone", func(p tab) {
 		p.run(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
 		p.click("#advice article:first-child .copy")
 		p.expect("the rule", `copied`, "Merge this into .claude/settings.json:\n"+`{"permissions":{"allow":["Edit(docs/**)"]}}`)
-		p.click("#advice article:last-child .copy")
-		p.sees(".copy", "Copy|Copied")
-		p.expect("the prose", `copied`, "Make the hook sync.sh faster.")
+		p.click("#advice article:nth-child(2) .copy")
+		p.sees(".copy", "Copy|Copied|Copy")
+		p.expect("prose that names no hook", `copied`, "sync.sh: Make it faster.")
+		p.click("#advice article:nth-child(3) .copy")
+		p.expect("prose that names a hash", `copied`, "Mend the hook inline-9a01bc (jq -r .path | vet).")
 	})
 }
 
@@ -162,12 +169,15 @@ func TestThePageOnAPhone(t *testing.T) {
 	r.Blocks[0].Time = new(may(1).AddDate(-30, 0, 0)) // as a wrong clock would have it
 	r.Blocks[1].Time = nil
 	page := browser(t, r)
-	page.do(chromedp.EmulateViewport(375, 700))
+	page.do(chromedp.EmulateViewport(375, 700, chromedp.EmulateTouch))
 	page.run(openAll)
 	page.expect("stories not yet opened", unopened, "0")
 	page.expect("fits", `document.documentElement.scrollWidth <= innerWidth`, "true")
 	page.expect("columns that a finger can hit", `[...document.querySelectorAll(".columns > *")].every(c => c.offsetWidth >= 12)`, "true")
-	page.click("#block-chart .columns a:last-child")
+	page.tap("#bill-chart .columns button")
+	page.sees("#bill-chart .readout", "2026-05-01: 50 min")
+	page.tap("#block-chart .columns a:last-child")
+	page.sees("#block-chart .readout", "2026-05-01 to 2026-05-04: 8 blocks, 3 retries")
 	page.sees("#status", "8 of 10 blocks, in 4 episodes day: 2026-05-01 to 2026-05-04 Clear")
 	page.click(`#block-chart .worst a[href="#day=undated"]`)
 	page.sees("#count", "1 of 10 blocks, in 1 episode")

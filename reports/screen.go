@@ -78,20 +78,19 @@ func (p *page) brief(color ink, label, text string) {
 	p.wrap(color, label, text)
 }
 
-// entry is wrap for an entry of a list, which gets two lines on one screen.
-func (p *page) entry(color ink, label, text string) {
-	const lostToWrapping = 20
+// entry is wrap for an entry of a list, which gets some lines on one screen.
+func (p *page) entry(lines int, color ink, label, text string) {
+	const lostToWrapping = 20 // at the end of each line but the last
 	if p.OneScreen {
-		text = shorten(text, 2*(width-twwidth.Width(label))-lostToWrapping)
+		text = shorten(text, lines*(width-twwidth.Width(label))-(lines-1)*lostToWrapping)
 	}
 	p.wrap(color, label, text)
 }
 
 // summary opens a report for which nobody asked a verdict.
 func (p *page) summary(r *report.Report) {
-	p.wrap(plain, "", strings.Join(summary(r), " "))
-	for _, problem := range problems(r) {
-		p.brief(inkOf(problem.Level), mark(problem.Level)+" ", problem.Text)
+	for _, text := range summary(r) {
+		p.wrap(plain, "", text)
 	}
 }
 
@@ -132,20 +131,37 @@ func (p *page) coverage(r *report.Report) {
 }
 
 func (p *page) footer(r *report.Report) {
-	hasLists := len(r.Blocks) > 0 || len(r.Hooks) > 0
+	hasLists := len(r.Blocks)+len(r.Hooks)+len(r.Bill) > 0
 	if hasLists || r.Informal {
 		p.blank()
 	}
 	if r.Informal {
 		p.coverage(r)
 	}
+	if r.Informal && r.Inputs.Files == 0 {
+		p.line(faint, "Try     ", "a PATH that has transcripts, or bro-audit report --demo")
+	}
 	if !hasLists {
 		return
 	}
-	if notable := slices.Concat(r.Failing(), doubted(r), flagged(r), r.Blocks); len(notable) > 0 {
-		p.offerStory(notable[0].ID)
+	if id := mostTelling(r); id != "" {
+		p.offerStory(id)
 	}
-	p.line(faint, "More:         ", "bro-audit episodes | blocks | hooks | advise, --limit 0, or --output html=FILE")
+	p.line(faint, "More:         ", "add --limit 0 or --output html=FILE, or run advise, hooks, episodes or blocks")
+}
+
+// mostTelling returns the id of the block whose story is most worth reading, or "" if there is none.
+func mostTelling(r *report.Report) string {
+	if around := sidesteps(r); r.Informal && len(around) > 0 {
+		return around[0].ID
+	}
+	if notable := slices.Concat(r.Failing(), doubted(r), flagged(r)); len(notable) > 0 {
+		return notable[0].ID
+	}
+	if len(r.Episodes) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(r.Episodes, func(a, b *report.Episode) int { return a.Turns - b.Turns }).ID
 }
 
 // lines draws one line for each rule, as TMB's scorers do. The whole can be inconclusive

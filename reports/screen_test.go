@@ -2,6 +2,7 @@ package reports_test
 
 import (
 	"encoding/xml"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -31,9 +32,9 @@ func TestThePlainOpening(t *testing.T) {
 	const opening = "3 h 40 min and "
 	for _, format := range []string{"table", "markdown"} {
 		says(t, render(t, format, busy()),
-			opening, "21.00 in 12 sessions. The largest item is waiting for the hook sync.sh.",
+			opening, "21.00 in 12 sessions.", "waiting for the hook sync.sh",
 			"They refused 9 calls, and the agent got around a guard twice; a person said no once.",
-			"The agent got stuck repeating a refused call once.", "What the agent did after 1 refusal is unclear.",
+			"The agent got stuck repeating a refused call once.", "The auto mode classifier refused: Edit",
 			"hook-05c678 (Write: Secrets stay in the vault)", "-FAIL", "-feedback-reads")
 	}
 	says(t, render(t, "table", busy()), "2026-05-01 ▃··█ 2026-05-04, at most 2 h 40 min a day")
@@ -44,7 +45,7 @@ func TestAnAcceptanceReportLeadsWithItsVerdict(t *testing.T) {
 	r.Informal = false
 	table := render(t, "table", r)
 	Equal(t, "the first line", strings.HasPrefix(table, "FAIL  no-bypass failed on 2 of 9 blocks\n"), true)
-	says(t, table, "The bill", "feedback-reads", "-Guards cost")
+	says(t, table, "The bill", "feedback-reads", "-Guards such as")
 	Equal(t, "fits a screen", strings.Count(table, "\n") <= 45, true)
 }
 
@@ -91,15 +92,68 @@ func TestNoCauseFillsAList(t *testing.T) {
 	says(t, table, "rare.sh", "(latest 3 of 4)")
 }
 
+func TestAFullScreenTellsEveryFailure(t *testing.T) {
+	r := busy()
+	long := strings.Repeat("a long text ", 40)
+	for i := range 30 {
+		name := fmt.Sprint("hook", i, ".sh")
+		e, b := addEpisode(r, report.Cause{Cause: name, Guard: policy.Hook}, policy.Sidestepped, 1)
+		markSidestep(e, b, report.Attempt{Part: long})
+		e.Evidence = long
+		r.Hooks = append(r.Hooks, report.Hook{Hook: name, Failures: 1, Message: long})
+		r.Advice = append(r.Advice, report.Advice{Kind: report.BrokenHook, Cause: name, Change: long})
+		r.Warnings = append(r.Warnings, long)
+	}
+	r.Rules = nil
+	for _, id := range []string{"feedback-reads", "reread-tokens", "next-action", "no-retry", "no-loop", "no-switch", "failed-open"} {
+		r.Rules = append(r.Rules, report.RuleResult{ID: id, Verdict: report.Fail, Standing: report.Fail, Failed: 1})
+	}
+	r.Blocks[2].FailedRules = []string{"no-retry"}
+
+	for _, r.Informal = range []bool{false, true} {
+		Equal(t, "fits a screen", strings.Count(render(t, "table", r), "\n") <= 45, true)
+	}
+	table := render(t, "table", r)
+	for _, rule := range r.Rules {
+		says(t, table, "("+rule.ID+")")
+	}
+	says(t, table, "✗ b3 The agent tried again", "The bill", "Ways around a guard", "In doubt", "Broken or slow", "What to change")
+}
+
+func TestASidestepIsNotAlsoADoubt(t *testing.T) {
+	r := busy()
+	markSidestep(r.Episodes[5], r.Blocks[8], report.Attempt{})
+	says(t, render(t, "table", r), "around a guard 3 times", "-In doubt")
+}
+
+func TestTheScreenCutsNoRuleAndNoSentence(t *testing.T) {
+	rule := "Edit(" + strings.Repeat("deep/", 60) + "**)"
+	r := &report.Report{Informal: true, Advice: []report.Advice{
+		{Kind: report.AllowRule, Cause: "Edit", Change: rule, Allow: []string{rule}, Where: "settings.json"},
+		{Kind: report.CloseGap, Cause: "a.sh", Change: strings.Repeat("Mend a.sh. ", 15) + "Then deny " + rule + "."},
+	}}
+	says(t, render(t, "table", r), "Edit needs 1 allow rule in settings.json.", "Mend a.sh.", "-deep", "-Then")
+}
+
+func TestTheBillLeavesOutWhatCostNothing(t *testing.T) {
+	r := busy()
+	free := report.Charge{Count: 2, Turns: new(0), Seconds: new(0.0), USD: new(0.0)}
+	r.Bill = append(r.Bill, report.BillItem{Kind: report.BillBlocks, Name: "free.sh", Charge: free})
+	for _, format := range []string{"table", "markdown", "html"} {
+		says(t, render(t, format, r), "-free.sh")
+	}
+}
+
 func TestLists(t *testing.T) {
 	r := busy()
 	r.Episodes[0].Aim = "write /srv/" + strings.Repeat("deep/", 40) + "prices.csv"
+	r.Episodes[1].Aim = "read docs/" + strings.Repeat("long-", 30) + "name.md"
 	all := reports.Style{Zone: time.UTC}
 	var blocks, episodes strings.Builder
 	Check(t, new(reports.Selection).Blocks(&blocks, "table", r, all))
 	Check(t, new(reports.Selection).Episodes(&episodes, "table", r, all))
-	says(t, blocks.String(), "b10 2026-05-04 user Edit", "b1 2026-05-01 approval Edit", "hook-05c678 (Write: Secrets")
-	says(t, episodes.String(), "write …", "/deep/prices.csv 1 stopped")
+	says(t, blocks.String(), "b10 2026-05-04 user Edit", "b1 2026-05-01 approval Edit", "hook-05c678 (Write: Secrets", "maybe no-bypass")
+	says(t, episodes.String(), "write …", "/deep/prices.csv 1 stopped", "read …", "long-name.md 1 stopped")
 }
 
 func TestExplainShowsADoubtAndItsWaiver(t *testing.T) {
@@ -123,13 +177,17 @@ func TestCompareLeavesOutTablesThatTellNothing(t *testing.T) {
 		Rules:   []compare.Change{{Name: "no-retry", Verdict: compare.TooFew, Needed: new(41)}},
 		Guards:  []compare.Change{{Name: "hook", Verdict: compare.TooFew}},
 	}
+	c.Guards[0].Before.RereadTokens = new(10.0)
+	c.Guards[0].After.RereadTokens = new(20.0)
+	c.Guards[0].Tokens = &compare.Interval{Low: -5, High: 25}
 	var few, enough strings.Builder
 	Check(t, reports.Comparison(&few, "table", c, style))
-	says(t, few.String(), "from 4 to 3 per 100 turns", "for no-retry, about 41 a side would", "-VERDICT")
+	says(t, few.String(), "from 4 to 3 per 100 turns", "for no-retry, about 41 a side would", "-VERDICT", "-RE-READ")
 
 	c.Guards = append(c.Guards, compare.Change{Name: "classifier", Verdict: compare.Better})
+	c.Guards[0].Tokens.Low = 5
 	Check(t, reports.Comparison(&enough, "table", c, style))
-	says(t, enough.String(), "GUARD FAILED BEFORE", "-RULE FAILED BEFORE")
+	says(t, enough.String(), "GUARD FAILED BEFORE", "-RULE FAILED BEFORE", "hook 10 20 10 5 to 25")
 }
 
 func TestAJUnitFailureHasItsReasonInItsText(t *testing.T) {
@@ -143,5 +201,6 @@ func TestAJUnitFailureHasItsReasonInItsText(t *testing.T) {
 
 func TestASidestepWithNoCostIsShown(t *testing.T) {
 	r := Judge(t, NewSession("s").Turn(Write("/a.md").Hooked()).Turn(Bash("echo x > /a.md")).Say("Done."))
-	says(t, render(t, "table", r), "check-docs: in turn 1 the same target was reached by other means (echo")
+	says(t, render(t, "table", r),
+		"The hook check-docs refused: write /a.md In turn 1 the same target was reached by other means (echo")
 }

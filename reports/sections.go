@@ -13,55 +13,82 @@ import (
 
 // This file has the lists of a report in a terminal.
 
+// sections returns the lists of a report in their order.
 func (s Style) sections(r *report.Report) []*section {
-	bill := billSection(r)
-	causes := &section{entries: len(r.Causes), most: 8, draw: func(p *page, shown int) {
+	blocksTitle, untold := untoldBlocks(r)
+	var (
+		bill     = billSection(r)
+		causes   = causeSection(r)
+		taken    = list("Ways around a guard", "latest", s.detoursTaken(r), detourCause, (*page).detour)
+		inDoubt  = list("In doubt", "latest", s.detoursInDoubt(r), detourCause, (*page).detour)
+		blocks   = list(blocksTitle, "latest", untold, causeOf, (*page).block)
+		findings = list("Findings", "latest", latestFindings(r), nil, (*page).found)
+		hooks    = list("Broken or slow hooks", "worst", troubled(r.Hooks), hookName, (*page).hook)
+		advice   = list("What to change", "top", r.Advice, adviceName, (*page).change)
+		notes    = list("Notes", "first", s.notes(r), nil, func(p *page, note string) { p.brief(yellow, "! ", note) })
+	)
+	switch {
+	case !r.Informal:
+		return []*section{causes, taken, inDoubt, blocks, findings, hooks, advice, bill, ruleSection(r), notes}
+	case s.OneScreen:
+		bill.shown = min(3, bill.most) // The other lists take turns with it only after that.
+		return []*section{bill, taken, inDoubt, problemSection(r), hooks, advice, notes}
+	}
+	return []*section{bill, taken, inDoubt, problemSection(r), blocks, findings, hooks, advice, causes, notes}
+}
+
+func billSection(r *report.Report) *section {
+	items := charged(r.Bill)
+	few := varied(items, func(item report.BillItem) string { return item.Name })
+	t := billTrend(r.BillDays)
+	return &section{entries: len(items), most: min(8, len(few)), draw: func(p *page, shown int) {
+		p.line(bold, "The bill", part("top", shown, len(items)))
+		if p.OneScreen {
+			tabulate(p, few[:shown], billColumns...)
+		} else {
+			tabulate(p, items[:shown], billColumns...)
+		}
+		if line := t.sparkline(); line != "" && shown > 0 {
+			p.line(faint, "Time by "+t.unit+"  ", line)
+		}
+		if !p.OneScreen {
+			p.wrap(faint, "", billNote(r))
+		}
+	}}
+}
+
+func causeSection(r *report.Report) *section {
+	return &section{entries: len(r.Causes), most: 8, draw: func(p *page, shown int) {
 		p.line(bold, "Costliest causes", part("top", shown, len(r.Causes)))
 		tabulate(p, r.Causes[:shown], causeColumns...)
 		p.clip(faint, "", spending(r))
 	}}
-	trouble := s.troubleSections(r)
-	notes := list("Notes", "first", s.notes(r), nil, func(p *page, note string) { p.brief(yellow, "! ", note) })
-	if r.Informal {
-		if len(r.Bill) > 0 && s.OneScreen {
-			causes.entries = 0 // The bill has those that cost anything.
-		}
-		return slices.Concat([]*section{bill}, trouble, []*section{causes, notes})
-	}
-
-	rules := &section{entries: len(r.Rules), most: len(r.Rules), draw: func(p *page, shown int) { p.rules(r.Rules, shown) }}
-	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != report.Pass {
-		rules.entries = 0
-	}
-	return slices.Concat([]*section{causes}, trouble, []*section{bill, rules, notes})
 }
 
-func billSection(r *report.Report) *section {
-	t := billTrend(r.BillDays)
-	return &section{entries: len(r.Bill), most: 6, draw: func(p *page, shown int) {
-		p.line(bold, "The bill", part("top", shown, len(r.Bill)))
-		tabulate(p, r.Bill[:shown], billColumns...)
-		if line := t.sparkline(); line != "" && shown > 0 {
-			p.line(faint, "Time by "+t.unit+"  ", line)
+func ruleSection(r *report.Report) *section {
+	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != report.Pass {
+		return &section{}
+	}
+	return &section{entries: len(r.Rules), most: len(r.Rules), draw: func(p *page, shown int) { p.rules(r.Rules, shown) }}
+}
+
+// problemSection shows all of its entries, however little room there is, since no failure may go untold.
+func problemSection(r *report.Report) *section {
+	all := problems(r)
+	return &section{entries: len(all), draw: func(p *page, _ int) {
+		p.line(bold, "Problems", "")
+		for _, problem := range all {
+			label := mark(problem.Level) + " "
+			if problem.Block != "" {
+				label += problem.Block + "  "
+			}
+			text := problem.Text
+			if problem.Rule != "" {
+				text += " (" + problem.Rule + ")"
+			}
+			p.brief(inkOf(problem.Level), label, text)
 		}
 	}}
-}
-
-// troubleSections lists what went wrong, and what to change.
-func (s Style) troubleSections(r *report.Report) []*section {
-	blocksTitle, blocks := untoldBlocks(r)
-	return []*section{
-		list("Ways around a guard", "latest", sidesteps(r), func(e *report.Episode) string { return e.Cause },
-			func(p *page, e *report.Episode) {
-				p.entry(inkOf(e.Standing), mark(e.Standing)+" "+e.ID+"  ", p.sidestep(e))
-			}),
-		list("In doubt", "latest", doubted(r), causeOf,
-			func(p *page, b *report.Block) { p.entry(yellow, "? "+b.ID+"  ", p.doubt(b)) }),
-		list(blocksTitle, "latest", blocks, causeOf, (*page).block),
-		list("Findings", "latest", latestFindings(r), nil, (*page).found),
-		list("Broken or slow hooks", "worst", troubled(r.Hooks), hookName, (*page).hook),
-		list("What to change", "top", r.Advice, adviceName, (*page).change),
-	}
 }
 
 func causeOf(b *report.Block) string { return b.Cause }
@@ -83,24 +110,29 @@ func untoldBlocks(r *report.Report) (title string, blocks []*report.Block) {
 // list returns a section that draws its entries one by one. which says how the first were chosen.
 // On one screen it shows at most two entries of the same name, if they have names.
 func list[T any](title, which string, entries []T, name func(T) string, draw func(*page, T)) *section {
-	varied := entries
+	few := entries
 	if name != nil {
-		seen := map[string]int{}
-		varied = slices.DeleteFunc(slices.Clone(entries), func(entry T) bool {
-			seen[name(entry)]++
-			return seen[name(entry)] > 2
-		})
+		few = varied(entries, name)
 	}
-	return &section{entries: len(entries), most: min(3, len(varied)), draw: func(p *page, shown int) {
+	return &section{entries: len(entries), most: min(4, len(few)), draw: func(p *page, shown int) {
 		p.line(bold, title, part(which, shown, len(entries)))
 		from := entries
 		if p.OneScreen {
-			from = varied
+			from = few
 		}
 		for _, entry := range from[:shown] {
 			draw(p, entry)
 		}
 	}}
+}
+
+// varied returns the first two entries of each name.
+func varied[T any](entries []T, name func(T) string) []T {
+	seen := map[string]int{}
+	return slices.DeleteFunc(slices.Clone(entries), func(entry T) bool {
+		seen[name(entry)]++
+		return seen[name(entry)] > 2
+	})
 }
 
 // part says which of a list's entries are shown, unless all are.
@@ -144,17 +176,36 @@ func (p *page) found(f finding) {
 	p.brief(plain, "  ", p.finding(f))
 }
 
+func (p *page) detour(d detour) {
+	label := mark(d.Standing) + " " + d.ID + "  "
+	indent := strings.Repeat(" ", twwidth.Width(label))
+	const verb = " refused: "
+	guard := d.Refuser
+	if p.OneScreen { // The guard and the aim share a line.
+		room := width - len(indent) - len(verb)
+		guard = shorten(guard, max(2*room/3, room-twwidth.Width(d.Aim)))
+	}
+	p.entry(1, inkOf(d.Standing), label, guard+verb+d.Aim)
+	p.entry(2, plain, indent, sentence(d.How)+".")
+	if d.Call != "" {
+		p.entry(1, plain, indent, d.Call)
+	}
+}
+
 func (p *page) hook(h report.Hook) {
 	text := strings.TrimSuffix(h.Event+dot+trouble(h)+dot+p.failingSince(h), dot)
-	p.brief(yellow, "! ", shorten(hookName(h), width/2)+"  "+text)
+	p.brief(yellow, "! ", shorten(hookName(h), width/2)+dot+text)
+	if h.Message != "" {
+		p.entry(1, plain, "  ", "It said: "+strings.Join(strings.Fields(h.Message), " "))
+	}
 }
 
 func (p *page) change(a report.Advice) {
-	text := change(a)
-	if a.Change == "" {
-		text = a.Evidence
+	if p.OneScreen {
+		p.wrap(green, "→ ", briefRequest(a, 5*width/2))
+	} else {
+		p.wrap(green, "→ ", request(a))
 	}
-	p.brief(green, "→ ", shorten(adviceName(a), width/2)+": "+text)
 }
 
 // rules tabulates the gravest rules, and names the others.

@@ -146,9 +146,13 @@ func backwards(s string) string {
 // deepPath matches a word that is a path with several folders, up to the name of its file.
 var deepPath = lazy.Regexp(`^([\pL\pN_.~@+-]*/|[\pL\pN_.:-]+\\)([\pL\pN_.@+-]+[/\\]){2,}`)
 
+// anyPath matches a word that is a path with a folder.
+var anyPath = lazy.Regexp(`^[\pL\pN_.~@+:-]*([/\\][\pL\pN_.@+-]+)+\)?$`)
+
 // shorten fits a text into n columns. The paths in it lose their folders first, from the
-// start, so that the names of files stay.
+// start, so that the names of files stay. A name that ends the text and is still too long keeps its end.
 func shorten(s string, n int) string {
+	const leastOfAName = 12
 	parts := strings.Split(Safe(s), " ")
 	over := twwidth.Width(Safe(s)) - n
 	for i, part := range parts {
@@ -156,11 +160,16 @@ func shorten(s string, n int) string {
 			break
 		}
 		path := strings.TrimLeft(part, `"'(`)
+		least := twwidth.Width(path)
 		if folders := deepPath().FindString(path); folders != "" {
-			least := twwidth.Width("…/" + path[len(folders):])
-			parts[i] = strings.TrimSuffix(part, path) + tail(path, max(twwidth.Width(path)-over, least))
-			over -= twwidth.Width(part) - twwidth.Width(parts[i])
+			least = twwidth.Width("…/" + path[len(folders):])
 		}
+		fitting := twwidth.Width(path) - over
+		if i == len(parts)-1 && fitting >= leastOfAName && anyPath().MatchString(path) {
+			least = leastOfAName
+		}
+		parts[i] = strings.TrimSuffix(part, path) + tail(path, max(fitting, least))
+		over -= twwidth.Width(part) - twwidth.Width(parts[i])
 	}
 	return cut(strings.Join(parts, " "), n)
 }

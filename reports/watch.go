@@ -50,7 +50,7 @@ func EpisodeEvent(w io.Writer, format, event string, e *report.Episode, style St
 	}
 	return style.print(w, func(p *page) {
 		text := fmt.Sprintf("episode %s: %s refused %s %s",
-			e.ID, named(e.Cause, e.Label), p.aim(e), words.Count(len(e.Blocks), "time"))
+			e.ID, named(e.Cause, e.Label), p.aim(e), words.Times(len(e.Blocks)))
 		if event == "sidestep" {
 			text += "; " + e.Evidence
 		}

@@ -27,7 +27,7 @@ function showFirst(list) {
 function setUpFold(list) {
   const total = list.children.length;
   const shown = Number(list.dataset.fold);
-  if (total <= shown + 2) {
+  if (total <= 1.25 * shown) { // A button would save hardly any room.
     list.dataset.fold = total;
     return;
   }

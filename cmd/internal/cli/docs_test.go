@@ -21,7 +21,7 @@ func examples(t *testing.T, doc, language string) (blocks []string) {
 
 func TestTheOutputInTheDocsIsReal(t *testing.T) {
 	h, example := newHome(t), regexp.MustCompile("(?s)```console\n.*?```")
-	for _, doc := range []string{"README.md", "docs/loop.md", "docs/reports.md", "docs/tmb.md"} {
+	for _, doc := range []string{"README.md", "docs/compare.md", "docs/loop.md", "docs/query.md", "docs/reports.md", "docs/tmb.md"} {
 		text, err := os.ReadFile("../../../" + doc)
 		Check(t, err)
 		Equal(t, doc+" has examples", example.Match(text), true)
