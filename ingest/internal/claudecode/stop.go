@@ -134,6 +134,16 @@ func (d *Decoder) stopSummary(t *thread, r *record, data raw) {
 	}
 	if sentOn {
 		d.state.Run.Stop = stopFiring{Objected: true}
+		return
+	}
+	// The summary of a prompt hook's objection has no error (2.1.143), so the feedback line stays its only trace.
+	for i, held := range stop.Feedback {
+		wrote := func(hook stopHook) bool { return keepMasked(hook.command, maxHookText) == held.Command }
+		if at := slices.IndexFunc(hooks, wrote); at >= 0 {
+			listed := d.row(t, r, traceOf(hooks[at], held.Outcome))
+			d.state.Run.Stop.Feedback[i].Run = listed.Run
+			d.state.Run.Stop.Feedback[i].Command = listed.Command
+		}
 	}
 }
 

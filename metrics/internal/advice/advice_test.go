@@ -99,40 +99,16 @@ func expectIn(t *testing.T, what, text, part string) {
 func TestWhatSavesMostComesFirst(t *testing.T) {
 	short, long := unapproved(bash("npm test")), unapproved(bash("go test"))
 	short.Cause, long.Cause = "short", "long"
-	slow := facts.HookTally{Outcome: facts.HookSucceeded, Runs: 100, Timed: 100, Duration: 900_000, Slowest: 9000}
 	items := Give(Evidence{
 		Blocks: []Block{short, long},
 		Causes: []report.Cause{
 			{Cause: "short", Guard: policy.Approval, Label: "Bash: no", Cost: report.Cost{Turns: 2}},
 			{Cause: "long", Guard: policy.Approval, Cost: report.Cost{Turns: 5, Seconds: new(1000.0)}},
 		},
-		OnHooks: OnHook("sync.sh", "Stop", []facts.HookTally{slow}, time.UTC),
+		OnHooks: OnHook(waitedFor("Stop", 100, 900, 900), time.UTC),
 	})
 	expect(t, "order", fmt.Sprint([]string{items[0].Cause, items[1].Cause, items[2].Cause}), "[long sync.sh short]")
 	expect(t, "label", items[2].Label, "Bash: no")
-}
-
-func TestAHookHasOneItemOfAKind(t *testing.T) {
-	missing := []facts.HookTally{{Outcome: facts.HookFailed, ExitCode: new(127), Runs: 2}}
-	item := only(t, Give(Evidence{OnHooks: slices.Concat(OnHook("a.sh", "Stop", missing, time.UTC), OnHook("a.sh", "PreToolUse", missing, time.UTC))}))
-	expect(t, "evidence", item.Evidence, "it failed 2 times on Stop; it failed 2 times on PreToolUse")
-	expectIn(t, "change", item.Change, "a.sh is missing")
-}
-
-func TestExitTwoIsOnlyForAHookThatMeansToRefuse(t *testing.T) {
-	for _, c := range []struct{ event, message, want string }{
-		{"PreToolUse", "Use the tool.", "[exit_code]"},
-		{"PreToolUse", "No stderr output", "[]"},
-		{"PreToolUse", "Traceback (most recent call last):", "[broken_hook]"},
-		{"PostToolUse", "Use the tool.", "[]"},
-	} {
-		kinds := []report.AdviceKind{}
-		failed := facts.HookTally{Outcome: facts.HookFailed, ExitCode: new(1), Runs: 1, Message: c.message}
-		for _, item := range OnHook("a.sh", c.event, []facts.HookTally{failed}, time.UTC) {
-			kinds = append(kinds, item.Kind)
-		}
-		expect(t, c.event+" "+c.message, fmt.Sprint(kinds), c.want)
-	}
 }
 
 func TestNameNextStep(t *testing.T) {

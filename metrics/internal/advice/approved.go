@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/permission"
 	"bro-audit/internal/words"
 	"bro-audit/metrics/internal/bill"
@@ -87,10 +88,8 @@ func approvedRule(k checker, list []bill.Approval) (item report.Advice, ok bool)
 	g := k.grant(counts)
 	spared := g.keepCommon(byPrompt)
 	var obstructed approvals
-	for p, why := range g.obstacles {
-		if why != tooVaried && why != refusedElsewhere && why != wouldCoverOther {
-			obstructed = obstructed.plus(byPrompt[p])
-		}
+	for p := range g.obstacles {
+		obstructed = obstructed.plus(byPrompt[p])
 	}
 	reason := "a person approved " + words.Count(all.Count, "call")
 	if all.recorded < all.Count {
@@ -100,11 +99,32 @@ func approvedRule(k checker, list []bill.Approval) (item report.Advice, ok bool)
 		reason += fmt.Sprintf("; the rules cover %s", words.Number(spared.Count))
 	}
 	item = g.advice(reason, counts)
+	if edits := k.acceptedEdits(byPrompt); edits.areMany() && edits.Count > 2*spared.Count {
+		item.Evidence += fmt.Sprintf("; the mode acceptEdits would have spared %s of the prompts", words.Number(edits.Count))
+		if edits.Seconds != nil {
+			item.Evidence += ", which took " + words.Seconds(edits.Seconds)
+		}
+	}
 	item.Cause = list[0].Cause
 	item.Label = list[0].Label
 	item.Guard = policy.Approval
 	item.Cost = saved(spared.Charge)
 	return item, spared.Count > 0 || obstructed.areMany()
+}
+
+// acceptedEdits sums up the approvals of file tools that the mode acceptEdits would not have asked for.
+func (k checker) acceptedEdits(byPrompt map[prompt]approvals) (sum approvals) {
+	for p, approved := range byPrompt {
+		if !call.KindOf(p.call.Tool).Writes() || p.recorded != "" {
+			continue
+		}
+		parsed := permission.Of(&p.call)
+		parsed.Project = p.root()
+		if k.settings.Decide(parsed, permission.AcceptEdits).Outcome == permission.Allow {
+			sum = sum.plus(approved)
+		}
+	}
+	return sum
 }
 
 // keepCommon drops the rules that few approvals needed, and returns the approvals that the others cover.

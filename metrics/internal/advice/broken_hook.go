@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"bro-audit/internal/facts"
@@ -28,15 +29,31 @@ func brokenHook(h Hook, zone *time.Location) (item report.Advice, ok bool) {
 			since = t.First
 		}
 	}
+	// A hook that guards nothing can have a rare mishap.
+	isMishap := runs == 1 && h.TimedRuns >= 20 && faultOf(latest) == errs && !slices.Contains(decidingEvents, h.Event)
+	if runs == 0 || isMishap {
+		return item, false
+	}
+
 	evidence := fmt.Sprintf("it failed %s on %s", words.Count(runs, "time"), h.Event)
 	if status := policy.Value(latest.ExitCode, 0); status != 0 {
 		evidence += fmt.Sprintf(" (exit %d)", status)
 	}
+	first, last := since.In(zone).Format(time.DateOnly), latest.Last.In(zone).Format(time.DateOnly)
 	if !since.IsZero() {
-		evidence += fmt.Sprintf(" since %s, last on %s", since.In(zone).Format(time.DateOnly), latest.Last.In(zone).Format(time.DateOnly))
+		evidence += " since " + first
 	}
-	change := fmt.Sprintf("The hook %s %s.", h.Hook.Hook, remedies[faultOf(latest)])
-	return report.Advice{Kind: report.BrokenHook, Change: change, Evidence: evidence}, runs > 0
+	if !since.IsZero() && last != first {
+		evidence += ", last on " + last
+	}
+	workedLater := func(t facts.HookTally) bool {
+		return t.Outcome == facts.HookSucceeded && t.Last.Sub(latest.Last) > time.Second
+	}
+	if h.Command != "" && slices.ContainsFunc(h.Tallies, workedLater) {
+		evidence += ", and has worked after that"
+	}
+	change := fmt.Sprintf("The %s %s.", h.title(), remedies[faultOf(latest)])
+	return report.Advice{Kind: report.BrokenHook, Change: change, Evidence: evidence}, true
 }
 
 // fault is why a hook failed.
@@ -49,6 +66,7 @@ const (
 	notExecutable
 	cannotOpen
 	crashes
+	errs // it could not do its job, and says so
 	failsSilently
 	brokenJSON
 	ignoredDeny
@@ -62,6 +80,7 @@ var remedies = map[fault]string{
 	cannotOpen: "cannot be opened, and its interpreter's status then counts as a no: " +
 		`restore it, or start its path with "$CLAUDE_PROJECT_DIR" so that it is found after a cd`,
 	crashes:       "crashes: run it by hand, and mend what it says",
+	errs:          "ends in an error: run it by hand, and mend what it says",
 	failsSilently: "fails without a word: run it by hand, and make it exit 0 where all is well",
 	brokenJSON:    "prints JSON that the CLI rejects: build its answer with a JSON encoder, such as jq -n, and check its keys",
 	ignoredDeny: `prints a deny that the CLI ignores, so the call runs: print only {"hookSpecificOutput": ` +
@@ -80,7 +99,9 @@ var (
 	crash = lazy.Regexp(`(?m)Traceback \(most recent|Cannot find module|No such file or directory|command not found` +
 		`|^panic: |panicked at |^(Uncaught )?[\w.]+(Error|Exception)( \[\w+\])?: |^\s+at .*:\d+(:\d+)?\)?$|:\d+:in [` + "`" + `']` +
 		`|^\S+: (line )?\d+: |^\S+\.go:\d+:\d+: |unbound variable|parameter not set|Segmentation fault|^(jq|sed|awk|grep|cat): |^parse error: ` +
-		`| at \S+ line \d+\.$|^fatal: |\A(failed to|unable to|could not) `)
+		`| at \S+ line \d+\.$`)
+	// Programs start an error so, in lower case.
+	programError = lazy.Regexp(`^(fatal: |failed to |unable to |could not )`)
 	// The machine was out of processes or memory, which says nothing of the hook.
 	overload = lazy.Regexp(`(?i)resource temporarily unavailable|cannot allocate memory|too many open files`)
 )
@@ -101,6 +122,8 @@ func faultOf(t facts.HookTally) fault {
 		return unknownFault
 	case crash().MatchString(t.Message):
 		return crashes
+	case programError().MatchString(t.Message):
+		return errs
 	case status == 1 && !isSilent:
 		return saysNo
 	case t.Command == "" || status == 0: // There is nothing to point the reader to.
@@ -108,5 +131,5 @@ func faultOf(t facts.HookTally) fault {
 	case isSilent:
 		return failsSilently
 	}
-	return crashes
+	return errs
 }

@@ -17,7 +17,7 @@ func exitCode(h Hook) (item report.Advice, ok bool) {
 			continue
 		}
 		switch faultOf(t) {
-		case crashes:
+		case crashes, errs:
 			return item, false
 		case saysNo:
 			calls += t.Runs
@@ -26,8 +26,8 @@ func exitCode(h Hook) (item report.Advice, ok bool) {
 	}
 	return report.Advice{
 		Kind: report.ExitCode,
-		Change: fmt.Sprintf(`Make the hook %s exit 2, not 1, to refuse a call. To only warn, make it exit 0 and print a "systemMessage".`,
-			h.Hook.Hook),
+		Change: fmt.Sprintf(`Make the %s exit 2, not 1, to refuse a call. To only warn, make it exit 0 and print a "systemMessage".`,
+			h.title()),
 		Evidence: fmt.Sprintf("it exited 1 with a message before %s, which then ran", words.Count(calls, "call")),
 	}, calls > 0 && h.Event == "PreToolUse"
 }

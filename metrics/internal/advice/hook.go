@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"bro-audit/internal/call"
 	"bro-audit/internal/facts"
 	"bro-audit/metrics/internal/bill"
+	"bro-audit/metrics/internal/cause"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
@@ -22,12 +24,13 @@ type Hook struct {
 
 // OnHook returns the advice that one hook's runs on one event give.
 func OnHook(h Hook, zone *time.Location) (items []report.Advice) {
+	h.Event = call.PublicName(h.Event) // Advice goes into public logs.
 	add := func(item report.Advice, ok bool) {
 		if ok {
 			item.Cause = h.Hook.Hook
 			item.Label = h.Label
 			item.Guard = policy.Hook
-			item.Where = "the hook " + h.Hook.Hook
+			item.Where = "the " + h.title()
 			item.Public = item.Change
 			items = append(items, item)
 		}
@@ -37,6 +40,14 @@ func OnHook(h Hook, zone *time.Location) (items []report.Advice) {
 	add(slowHook(h))
 	add(stopLoop(h))
 	return items
+}
+
+// title names the hook after "the".
+func (h Hook) title() string {
+	if h.Hook.Hook == cause.Unnamed {
+		return "unnamed " + h.Event + " hook"
+	}
+	return "hook " + h.Hook.Hook
 }
 
 // charged sums up the hook's lines of one kind.

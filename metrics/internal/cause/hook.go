@@ -64,7 +64,6 @@ func Hook(command, message string) string {
 			programs = append(programs, c)
 		}
 	}
-	programs = slices.CompactFunc(programs, func(a, b shell.Command) bool { return Command(a) == Command(b) })
 	if len(programs) != 1 || !isOwnProgram(programs[0]) {
 		return inlineName(command)
 	}
