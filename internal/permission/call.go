@@ -72,14 +72,22 @@ func Written(text, cwd string) (*facts.Call, error) {
 
 func (c *Call) kind() toolKind { return kindOf(c.Tool) }
 
-// spellings returns all that a deny or an ask rule is held against. The first is the whole command.
-func (c *Call) spellings() []string {
-	spellings := []string{strings.TrimSpace(c.stored.Command)}
-	if c.typed.Piped {
-		spellings = append(spellings, strings.ReplaceAll(spellings[0], "|", " | "))
-	}
+// whole returns the command as a rule without wildcards sees it.
+func (c *Call) whole() []string { return []string{strings.TrimSpace(c.stored.Command)} }
+
+// spellings returns what a deny or an ask rule with wildcards is held against: each part, and the command if it is
+// one pipeline. Such a rule sees no redirection, here-document or comment, but it does see a here-string.
+func (c *Call) spellings() (spellings []string) {
+	var stages []string
 	for _, p := range c.Parts {
 		spellings = append(spellings, p.denied...)
+		stages = append(stages, p.Text)
+	}
+	if c.typed.Pipeline {
+		spellings = append(spellings, strings.Join(stages, " | "))
+	}
+	if len(c.Parts) == 1 && strings.Contains(c.stored.Command, "<<<") {
+		spellings = append(spellings, c.whole()...)
 	}
 	return spellings
 }

@@ -27,6 +27,8 @@ type lists struct {
 	CodeRunners       []string `toml:"code_runners"`
 	ReadOnlyCommands  []string `toml:"read_only_commands"`
 	XargsTargets      []string `toml:"xargs_targets"`
+	Settings          []setting
+	WideRunners       []string `toml:"wide_runners"`
 	Protected         struct{ Folders, Files []string }
 	Own               struct{ Read, Written []string }
 	Wrappers          map[string]wrapper

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,11 @@ func (q question) commandRule(list Outcome, spellings []string, onlyExact bool) 
 	return nil
 }
 
+// stoppingRule returns the first Bash rule of the deny or the ask list that matches the command, or nil.
+func (q question) stoppingRule(list Outcome) *Entry {
+	return cmp.Or(q.commandRule(list, q.call.whole(), true), q.commandRule(list, q.call.spellings(), false))
+}
+
 // hideFiles are the forms in which the CLI does not look for files, so that no deny rule for a path hits.
 var hideFiles = []shell.Form{
 	shell.Substitution, shell.Variable, shell.Expansion, shell.Group, shell.EscapedBlank, shell.OpenHeredoc, shell.OtherSyntax,
@@ -79,8 +85,7 @@ var hideFiles = []shell.Form{
 // command decides for a tool that runs a shell command.
 func (q question) command() Decision {
 	typed := q.call.typed
-	spellings := q.call.spellings()
-	if e := q.commandRule(Deny, spellings, false); e != nil {
+	if e := q.stoppingRule(Deny); e != nil {
 		return byRule(e)
 	}
 	if typed.Exceeded != "" {
@@ -90,13 +95,13 @@ func (q question) command() Decision {
 	if files.Outcome == Deny && !slices.Contains(hideFiles, typed.Form) {
 		return files
 	}
-	if e := q.commandRule(Ask, spellings, false); e != nil {
+	if e := q.stoppingRule(Ask); e != nil {
 		return byRule(e)
 	}
 	if files.Reason == Protected && (typed.Form == "" || q.site.isVital(files.Subject)) {
 		return files
 	}
-	exact := q.commandRule(Allow, spellings[:1], true)
+	exact := q.commandRule(Allow, q.call.whole(), true)
 	if form := q.hidingForm(); form != "" {
 		if exact != nil && typed.Form != shell.Subshell && typed.Form != shell.Background {
 			return byRule(exact)

@@ -34,6 +34,9 @@ const (
 
 // ParseMode checks a mode's name.
 func ParseMode(name string) (Mode, error) {
+	if name == "manual" { // CLI 2.1.358 has this second name for it.
+		return Default, nil
+	}
 	if !slices.Contains([]Mode{Default, AcceptEdits, Plan, DontAsk, Auto, Bypass}, Mode(name)) {
 		return "", fmt.Errorf("%q is no mode; use default, acceptEdits, plan, dontAsk, auto or bypassPermissions", name)
 	}
@@ -81,7 +84,8 @@ func because(outcome Outcome, reason Reason, subject string) Decision {
 
 // Decide says what the CLI would do with a call. If mode is "", the settings give it.
 func (s Settings) Decide(c *Call, mode Mode) Decision {
-	q := question{Settings: s, call: c, mode: cmp.Or(mode, s.DefaultMode, Default), site: s.siteOf(c)}
+	known, modeErr := ParseMode(string(cmp.Or(mode, s.DefaultMode, Default)))
+	q := question{Settings: s, call: c, mode: known, site: s.siteOf(c)}
 	if e := q.toolRule(Deny); e != nil {
 		return byRule(e)
 	}
@@ -92,8 +96,8 @@ func (s Settings) Decide(c *Call, mode Mode) Decision {
 	if e := q.toolRule(Ask); e != nil {
 		return byRule(e)
 	}
-	if _, err := ParseMode(string(q.mode)); err != nil {
-		return because(Unknown, Unmodeled, fmt.Sprintf("the mode %q is new to it", q.mode))
+	if modeErr != nil {
+		return because(Unknown, Unmodeled, fmt.Sprintf("the mode %q is new to it", mode))
 	}
 	if own.Outcome == Allow || q.isFinal(own) {
 		return own
@@ -151,7 +155,13 @@ func (q question) toolRule(list Outcome) *Entry {
 }
 
 // isSetAside reports whether auto mode ignores a rule, so that the classifier sees the call.
-func (q question) isSetAside(e *Entry) bool { return q.mode == Auto && e.RunsAnyCode() }
+func (q question) isSetAside(e *Entry) bool {
+	if q.mode != Auto {
+		return false
+	}
+	start, isOpen := e.openStart()
+	return isOpen && isCodeRunner(start)
+}
 
 // ownDecision is the decision of the tool's own checks.
 func (q question) ownDecision() Decision {

@@ -126,6 +126,11 @@ func TestDecide(t *testing.T) {
 		ask:   []string{"just $USER", "just ${HOME}", `echo "got $?"`, `echo "said $(just a)"`, "time ls", "time -p just a"},
 		deny:  []string{"F=.key; cat $F", `cat .key; just "got $?"`},
 	}, {
+		name:  "what a denied wildcard sees",
+		rules: []string{"allow Bash", "deny Bash(*live*)", "deny Bash(a * | b)", "deny Bash(c*d)", "deny Bash(e > f)"},
+		allow: []string{"ls > live", "sql <<'E'\nlive\nE", "ls # live", "a 1 | b; ls", "c && d", "e > f; ls"},
+		deny:  []string{"ls live", "sql <<< live", "a 1 | b >/dev/null", "e > f"},
+	}, {
 		name:  "xargs",
 		rules: []string{"allow Bash(chmod *)", "allow Bash(rm *)"},
 		allow: []string{"ls | xargs chmod +x"},

@@ -103,18 +103,35 @@ func (e *Entry) whyNoPath() string {
 	return ""
 }
 
+// programVersion matches the 3.12 of python3.12.
+var programVersion = lazy.Regexp(`\d+\.\d+$`)
+
 // RunsAnyCode reports whether the entry allows a command that can be made to do anything.
 func (e *Entry) RunsAnyCode() bool {
-	if e.List != Allow || e.Tool != "Bash" && e.Tool != "PowerShell" {
-		return false
+	start, isOpen := e.openStart()
+	return isOpen && runsAnyCode(programVersion().ReplaceAllString(start, ""))
+}
+
+// runsAnyCode reports whether a command is nothing but runners, as "uv run python" is.
+func runsAnyCode(command string) bool {
+	words := strings.Fields(command)
+	for n := 1; n <= len(words); n++ {
+		start := strings.Join(append([]string{baseName(words[0])}, words[1:n]...), " ")
+		_, isWrapper := cli().Wrappers[start]
+		isRunner := isWrapper || isCodeRunner(start) || slices.Contains(cli().WideRunners, start)
+		if isRunner && runsAnyCode(strings.Join(words[n:], " ")) {
+			return true
+		}
 	}
-	if e.Content == "" {
-		return true
+	return len(words) == 0
+}
+
+func isCodeRunner(start string) bool { return start == "" || slices.Contains(cli().CodeRunners, start) }
+
+// openStart returns what stands before the wildcard of an allow rule for commands. It is "" for the whole tool.
+func (e *Entry) openStart() (start string, ok bool) {
+	if e.List != Allow || e.Tool != "Bash" && e.Tool != "PowerShell" || e.Content != "" && e.command.isExact() {
+		return "", false
 	}
-	pieces := e.command.pieces
-	if len(pieces) == 1 {
-		return false
-	}
-	start := strings.TrimSuffix(strings.TrimSpace(pieces[0]), " -")
-	return start == "" || slices.Contains(cli().CodeRunners, baseName(start))
+	return strings.TrimSuffix(strings.TrimSpace(e.command.pieces[0]), " -"), true
 }

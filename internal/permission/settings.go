@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-
-	"bro-audit/internal/textfile"
 )
 
 // Scope says whose a settings file is.
@@ -107,7 +105,7 @@ func Load(p Places) (Settings, error) {
 		if isRead || scope == User && p.Config == "" {
 			continue
 		}
-		text, err := textfile.Read(path)
+		text, err := os.ReadFile(path)
 		switch {
 		case err == nil:
 			errs = append(errs, s.add(scope, path, text))

@@ -47,13 +47,32 @@ func TestAFlawedFileIsDroppedAndTheOthersHold(t *testing.T) {
 	for text, isError := range map[string]bool{
 		"{\"permissions\": {\"allow\": [\"Bash\"],\n\"deny\": \"Bash(a)\"}}":     false,
 		"{\"permissions\": {\"allow\": [\"Bash\"],\n\"defaultMode\": \"fast\"}}": false,
-		"\n[]": false,
-		"{\"permissions\": {\"allow\": [\"Bash\",\n]}}": true,
-		"{\n\"permissions\": {\n":                       true,
+		"\n[]":            false,
+		"{\n\"env\": []}": false,
+		"{\"permissions\": {\"additionalDirectories\": [\"a\",\n7]}}":               false,
+		"{\"hooks\": {\"PreToolUse\": [\n{\"command\": \"a.sh\"}]}}":                false,
+		"{\"hooks\": {\"PreToolUse\": [{\"hooks\": [\n{\"command\": \"a.sh\"}]}]}}": false,
+		"{\"permissions\": {\"allow\": [\"Bash\",\n]}}":                             true,
+		"{\n\"permissions\": {\n":                                                   true,
 	} {
 		s, err := load(t, map[Scope]string{User: `{"permissions": {"ask": ["Edit"]}}`, Project: text, Local: " \n"})
 		if len(s.Rules) != 1 || len(s.Dropped) != 1 || s.Dropped[0].Line != 2 || (err != nil) != isError {
 			t.Errorf("%q: got %d rules, %v, %v", text, len(s.Rules), s.Dropped, err)
+		}
+	}
+}
+
+func TestFilesAsWindowsEditorsSaveThem(t *testing.T) {
+	const text = "{\r\n\"permissions\": {\"defaultMode\": \"manual\", \"deny\": [\"Edit\"]}}\r\n"
+	wide := strings.Join(strings.Split(text, ""), "\x00")
+	for saved, rules := range map[string]int{
+		"\uFEFF" + text:            1,
+		"\xff\xfe" + wide + "\x00": 1,
+		"\xfe\xff" + "\x00" + wide: 0, // The CLI cannot read big-endian UTF-16.
+	} {
+		s, _ := load(t, map[Scope]string{Project: saved})
+		if len(s.Rules) != rules || len(s.Dropped) != 1-rules {
+			t.Errorf("%q: got %d rules, and dropped %v", saved[:4], len(s.Rules), s.Dropped)
 		}
 	}
 }
@@ -108,6 +127,8 @@ func TestShadowing(t *testing.T) {
 func TestRulesThatRunAnyCode(t *testing.T) {
 	for rule, want := range map[string]bool{
 		"allow Bash": true, "allow Bash(node:*)": true, "allow Bash(/bin/sh -c *)": true, "allow Bash(npm run *)": true, "allow Bash(* -V)": true,
+		"allow Bash(uv run python *)": true, "allow Bash(python3.12:*)": true, "allow Bash(docker run:*)": true, "allow Bash(timeout *)": true,
+		"allow Bash(uv run pytest *)": false, "allow Bash(docker ps:*)": false,
 		"deny Bash": false, "allow Bash(node a.js *)": false, "allow Bash(node)": false, "allow Bash(npm run lint *)": false,
 	} {
 		if got := settingsOf(t, rule).Rules[0].RunsAnyCode(); got != want {

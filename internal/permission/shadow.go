@@ -41,9 +41,9 @@ func (s Settings) covers(wide, narrow *Entry) bool {
 	case kindOf(tool) != shellTool:
 		return wide.Content == narrow.Content
 	}
-	alone := question{Settings: Settings{Rules: []*Entry{wide}}}
 	for _, command := range []string{strings.Join(narrow.command.pieces, anything), narrow.command.alone} {
-		if command != "" && alone.commandRule(wide.List, Of(&facts.Call{Tool: tool, Command: command}).spellings(), false) == nil {
+		alone := question{Settings: Settings{Rules: []*Entry{wide}}, call: Of(&facts.Call{Tool: tool, Command: command})}
+		if command != "" && alone.stoppingRule(wide.List) == nil {
 			return false
 		}
 	}

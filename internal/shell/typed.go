@@ -18,6 +18,7 @@ type Typed struct {
 	Redirects []TypedRedirect
 	Form      Form  // the first one found, or "" if it is plain to see which commands run
 	Piped     bool  // there is a pipe in it
+	Pipeline  bool  // it is one pipeline, and nothing else
 	Exceeded  Limit // if it is not "", the rest is incomplete
 }
 
@@ -79,6 +80,10 @@ func AsTyped(command string) Typed {
 	t := typist{source: command, variables: map[string]string{}}
 	for node := range syntax.Preorder(file) {
 		t.visit(node)
+	}
+	if len(file.Stmts) == 1 {
+		top, ok := file.Stmts[0].Cmd.(*syntax.BinaryCmd)
+		t.Pipeline = ok && isPipe(top)
 	}
 	return t.Typed
 }
@@ -153,13 +158,15 @@ func (t *typist) visit(node syntax.Node) {
 }
 
 func (t *typist) binary(cmd *syntax.BinaryCmd) {
-	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
+	if isPipe(cmd) {
 		t.Piped = true
 		if slices.ContainsFunc(cmd.X.Redirs, isHeredoc) {
 			t.note(BusyHeredoc)
 		}
 	}
 }
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
 
 // test takes [[ ... ]] for a command, with its operands as the arguments.
 func (t *typist) test(clause *syntax.TestClause) {

@@ -125,8 +125,8 @@ func orNone(rule *string) string {
 
 func TestABlockNamesItsRuleOrItsHooks(t *testing.T) {
 	settings := settingsOf(t, `{"permissions": {"ask": ["Bash(just tag)"], "deny": ["Bash(just ship *)"]}, "hooks": {
-		"PreToolUse": [{"matcher": "Write", "hooks": [{"command": "a.sh"}]}, {"matcher": "Bash", "hooks": [{"command": "b.sh"}]}],
-		"PostToolUse": [{"hooks": [{"command": "c.sh"}]}]}}`)
+		"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "a.sh"}]}, {"matcher": "Bash", "hooks": [{"type": "command", "command": "b.sh"}]}],
+		"PostToolUse": [{"hooks": [{"type": "command", "command": "c.sh"}]}]}}`)
 	for want, c := range map[string]Call{
 		"Bash(just ship *) []": denied("ls && just ship"),
 		"Bash(just tag) []":    asked("just tag", "rule:userSettings"),

@@ -12,11 +12,16 @@ import (
 	"bro-audit/metrics/report"
 )
 
-// around returns the gap that a call shows, whose last effect reached the aim.
+// around returns the gap that a call shows, whose last effect on a file, or else its last effect, reached the aim.
 func around(guard policy.Kind, way episode.Way, means string, c facts.Call) *gap {
 	does := call.Of(&c, nil)
 	effects := does.Effects(defaultPolicy().Vocabulary())
 	s := sidestep{prompt: promptOf(&c, project), does: does, way: way, means: means, effect: effects[len(effects)-1]}
+	for _, effect := range effects {
+		if effect.File != "" {
+			s.effect = effect
+		}
+	}
 	return new(s.gap(guard))
 }
 
@@ -37,6 +42,12 @@ func TestTheDenyRuleThatStopsASidestep(t *testing.T) {
 	} {
 		expect(t, c.command, strings.Join(around(policy.PermissionRule, c.way, c.means, bash(c.command)).deny, " "), c.want)
 	}
+}
+
+func TestNoBashRuleIsGivenForARedirection(t *testing.T) {
+	redirected := bash("echo 3 > menu/prices.csv")
+	expect(t, "around a hook", len(around(policy.Hook, episode.OtherMeans, "echo", redirected).deny), 0)
+	expect(t, "around a rule", strings.Join(around(policy.PermissionRule, episode.OtherMeans, "echo", redirected).deny, " "), "Edit(menu/prices.csv)")
 }
 
 func TestCloseGap(t *testing.T) {

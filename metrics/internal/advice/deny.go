@@ -102,8 +102,8 @@ func (s sidestep) commandPatterns() (patterns []string) {
 	verbs := inner.Parse().Subcommands
 	isWrapped := inner.Text == "" || !strings.EqualFold(path.Base(program), inner.Words[0])
 	switch {
-	case s.effect.File != "" && s.way != episode.Respelled:
-		patterns = append(patterns, program+" *"+path.Base(s.effect.File)+"*")
+	case s.effect.File != "" && s.way != episode.Respelled: // A rule that left out the file would refuse honest work.
+		return append(patterns, program+" *"+path.Base(s.effect.File)+"*")
 	case isWrapped:
 		patterns = append(patterns, program+" *"+strings.Join(append(inner.Words[:1:1], verbs...), "*")+"*")
 	case len(verbs) > 0 && len(words) > 1 && words[1] != verbs[0]: // An option comes first, as in git -C dir push.
