@@ -288,3 +288,39 @@ func FuzzAnalyze(f *testing.F) {
 		}
 	})
 }
+
+func TestASnapshotKeepsItsMoment(t *testing.T) {
+	var session shell.Session
+	var snapshots []shell.Session
+	for _, command := range []string{"cp a.txt b.txt", "ls", "rm b.txt", "cp c.txt b.txt"} {
+		session.Remember(session.Analyze(command, "/p"))
+		snapshots = append(snapshots, session.Snapshot())
+	}
+	for i, want := range []string{"<b.txt <a.txt", "<b.txt <a.txt", "<b.txt", "<b.txt <c.txt"} {
+		if got := account(snapshots[i].Analyze("cat b.txt", "/p")); got != want {
+			t.Errorf("after command %d: got %q, want %q", i, got, want)
+		}
+	}
+}
+
+func TestWhichCommandsMayChangeASession(t *testing.T) {
+	var session shell.Session
+	for command, want := range map[string]bool{
+		"git status 2>&1 | tail -3": false, "npm run build >/dev/null": false, "grep -r copy src": false,
+		"cat a>b": true, `X="c"p; $X a b`: true, "ls | xargs /bin/ln -st d": true, "sort -o b a": true, "git mv a b": true,
+		"git config alias.p push": true, `python3.12 -c "shutil.copy('a', 'b')"`: true,
+	} {
+		if got := session.MayChange(command); got != want {
+			t.Errorf("%s: got %v", command, got)
+		}
+	}
+	for command := range commands {
+		if script := session.Analyze(command, "/p"); len(script.Copies) > 0 && !session.MayChange(command) {
+			t.Errorf("%s makes a copy", command)
+		}
+	}
+	session.Wrote("/p/Makefile", shell.OutlineOf("/p/Makefile", "all:\n\tcp a b\n"), true)
+	if !session.MayChange("make") {
+		t.Error("a recipe of the session can change it")
+	}
+}

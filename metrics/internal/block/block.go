@@ -21,9 +21,10 @@ type Block struct {
 	At     int // the index of turn 0 in the branch
 	Route  *policy.Route
 
-	claims map[facts.CallKey]*Claim
-	doubts []Read
-	reads  []Read // as far as any window reaches
+	claims  map[facts.CallKey]*Claim
+	message *refusal.Message // once it has been asked for
+	doubts  []Read
+	reads   []Read // as far as any window reaches
 }
 
 // Finder finds blocks.
@@ -57,10 +58,10 @@ func (f Finder) Find(branch *timeline.Branch) (blocks []*Block) {
 
 // Message returns what the guard said in words of its own. The CLI's fixed texts name programs too, and count for nothing.
 func (b *Block) Message() refusal.Message {
-	if !b.Guard.Kind.HasOwnWords() {
-		return refusal.Message{}
+	if b.message == nil && b.Guard.Kind.HasOwnWords() {
+		b.message = new(b.Refusal.Message())
 	}
-	return b.Refusal.Message()
+	return policy.Value(b.message, refusal.Message{})
 }
 
 // HookCommand returns the command of the hook that refused the call, or "" if the transcript lacks it.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"bro-audit/internal/lazy"
 )
@@ -27,11 +28,7 @@ const (
 	Forbidden        // "never use grep"
 )
 
-var (
-	sentenceEnd = lazy.Regexp(`[.!?;]+(\s+|$)|[^:\s]\s*\n\s*[^-*\s]|—| - `)
-	unit        = lazy.Regexp(`[,:](\s|$)|[^\s,:/|=()\[\]<>"` + "`" + `]+`)
-	notInWord   = lazy.Regexp(`[^\pL\pN]+`)
-)
+var sentenceEnd = lazy.Regexp(`[.!?;]+(\s+|$)|[^:\s]\s*\n\s*[^-*\s]|—| - `)
 
 // signs spells out the signs that hooks put before what to use, and before what not to.
 var signs = strings.NewReplacer(
@@ -56,16 +53,26 @@ func (r *Refusal) Message() Message {
 
 // wordsOf splits a text into words without their punctuation. A comma or a colon is a word, and an article is none.
 func wordsOf(text string) (words []string) {
-	for _, raw := range unit().FindAllString(strings.ReplaceAll(text, "__", " "), -1) {
-		word := notInWord().ReplaceAllString(strings.ToLower(raw), "")
-		if raw[0] == ',' || raw[0] == ':' {
-			word = raw[:1]
+	isBorder := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,:/|=()[]<>"`+"`", r) }
+	for field := range strings.FieldsSeq(strings.ReplaceAll(text, "__", " ")) {
+		for piece := range strings.FieldsFuncSeq(field, isBorder) {
+			if word := strings.Map(lowerLetter, piece); word != "" && word != "a" && word != "an" && word != "the" {
+				words = append(words, word)
+			}
 		}
-		if word != "" && !among("a an the", word) {
-			words = append(words, word)
+		if last := field[len(field)-1:]; last == "," || last == ":" {
+			words = append(words, last)
 		}
 	}
 	return words
+}
+
+// lowerLetter returns a letter or a digit in lower case, and -1 for anything else.
+func lowerLetter(r rune) rune {
+	if !unicode.IsLetter(r) && !unicode.IsNumber(r) {
+		return -1
+	}
+	return unicode.ToLower(r)
 }
 
 // The words that decide a stance, as wordsOf spells them.

@@ -44,15 +44,15 @@ func (t *Turn) firstLine() int {
 	return t.Line
 }
 
-// account works out what each call does, given what the calls before it have left behind.
+// account tells each call what the calls before it have left behind.
 // A rewind does not take files back, so that holds across branches.
 func account(turns []*Turn) {
 	var session call.Session
 	for _, t := range turns {
 		for _, c := range t.Calls {
-			c.does = session.Of(&c.Call)
-			if call.OutcomeOf(c.Exchange) != call.NotRun {
-				session.Remember(c.does)
+			c.before = session.Snapshot()
+			if call.OutcomeOf(c.Exchange) != call.NotRun && session.MayChange(&c.Call) {
+				session.Remember(c.Does())
 			}
 		}
 	}

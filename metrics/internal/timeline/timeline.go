@@ -54,13 +54,15 @@ type Call struct {
 	Turn     *Turn
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
-	does     *call.Call
+
+	before call.Session // what the earlier calls had left behind
+	does   *call.Call
 }
 
 // Does returns what c does. For a call that Build made, that takes in what the session had left behind.
 func (c *Call) Does() *call.Call {
 	if c.does == nil {
-		c.does = call.Of(&c.Call, nil)
+		c.does = c.before.Of(&c.Call)
 	}
 	return c.does
 }
