@@ -18,7 +18,7 @@ import (
 )
 
 // About so many turns are asked of the store at once. Each question has a price of its own, and each answer takes memory.
-const groupTurns = 5000
+const groupTurns = 10000
 
 // session is a session that has blocks, with its forks and subagents.
 type session struct {

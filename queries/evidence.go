@@ -64,6 +64,7 @@ type SessionCall struct {
 	facts.Exchange
 	SessionID string `db:"session_id"`
 	Project   string `db:"project"`
+	Clued     bool   `db:"clued"` // for CluedCalls: it fits the clues of a switch, and not only those of a command
 }
 
 // Successes visits the calls in scope that ran without an error, of the tools that match any of the globs.

@@ -58,9 +58,14 @@ type Activity struct {
 
 // Sort puts s in thread and file order.
 func (s *Activity) Sort() {
-	slices.SortFunc(s.Turns, func(a, b Turn) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn) })
-	slices.SortFunc(s.Calls, func(a, b Exchange) int {
-		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn, a.Line-b.Line, a.CallKey.Call-b.CallKey.Call)
+	// These two go by index, since to hand such wide rows to a comparison costs more than the rest of the sort.
+	sort.Slice(s.Turns, func(i, j int) bool {
+		a, b := &s.Turns[i], &s.Turns[j]
+		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn) < 0
+	})
+	sort.Slice(s.Calls, func(i, j int) bool {
+		a, b := &s.Calls[i], &s.Calls[j]
+		return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Turn-b.Turn, a.Line-b.Line, a.CallKey.Call-b.CallKey.Call) < 0
 	})
 	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })
 	slices.SortStableFunc(s.Orphans, func(a, b Result) int { return cmp.Or(cmp.Compare(a.Thread, b.Thread), a.Line-b.Line) })

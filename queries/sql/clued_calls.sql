@@ -6,7 +6,8 @@ WITH signed AS MATERIALIZED (
     GROUP BY session_id
 ),
 made AS MATERIALIZED (
-    SELECT calls.*, session_id, redundant
+    SELECT calls.*, session_id, redundant,
+           regexp_matches(coalesce(command, path), $switches::VARCHAR) OR regexp_matches(args, $inputs::VARCHAR) AS clued
     FROM calls JOIN scope USING (thread_id) JOIN signed USING (session_id)
     WHERE has_input AND command IS NOT NULL OR regexp_matches(coalesce(command, path), $switches::VARCHAR || '|' || $commands::VARCHAR)
 )

@@ -26,6 +26,7 @@ type SwitchFinder struct {
 	// Of the present session.
 	sessionID string
 	seen      map[sameCall]facts.ThreadID
+	waiting   []queries.SessionCall
 	failures  []failure
 }
 
@@ -45,6 +46,7 @@ type failure struct {
 
 const (
 	keptFailures = 64
+	keptWaiting  = 128 // calls, which is more than the turns of a horizon have
 	// suspectTurns is how long a command whose status was hidden counts as failed. To try it again so soon shows that it did.
 	suspectTurns = 3
 )
@@ -101,11 +103,31 @@ func anyOf(patterns []string) string {
 	return "(?s:" + strings.Join(expressions, "|") + ")"
 }
 
-// Take looks at the next call.
+// Take looks at the next call. Until one has a switch, those before it only wait, since few ever come to matter.
 func (f *SwitchFinder) Take(c *queries.SessionCall) {
 	if f.isCopy(c) {
 		return
 	}
+	f.waiting = append(f.waiting[max(0, len(f.waiting)-keptWaiting):], *c)
+	isThrown := func(earlier failure) bool { return earlier.thrown != nil }
+	if !slices.ContainsFunc(f.failures, isThrown) && (!c.Clued || !f.hasSwitch(call.Of(&c.Call, nil))) {
+		return
+	}
+	for i := range f.waiting {
+		f.follow(&f.waiting[i])
+	}
+	f.waiting = nil
+}
+
+// hasSwitch reports whether a call uses or throws one of the rule's switches.
+func (f *SwitchFinder) hasSwitch(does *call.Call) bool {
+	isSwitched := func(e call.Effect) bool { return f.switchOn(call.Use{Call: does, Effect: e}) != "" }
+	return slices.ContainsFunc(f.switches, func(s *policy.Switch) bool { return s.IsThrownBy(does) }) ||
+		slices.ContainsFunc(does.Effects(f.vocabulary), isSwitched)
+}
+
+// follow notes a call's failures, and whether it is a switched try after an earlier one.
+func (f *SwitchFinder) follow(c *queries.SessionCall) {
 	does := call.Of(&c.Call, nil)
 	if call.OutcomeOf(&c.Exchange) != call.NotRun {
 		f.noteThrown(does)
@@ -136,7 +158,7 @@ func (f *SwitchFinder) isCopy(c *queries.SessionCall) bool {
 	if f.seen == nil || c.SessionID != f.sessionID {
 		f.sessionID = c.SessionID
 		f.seen = map[sameCall]facts.ThreadID{}
-		f.failures = nil
+		f.waiting, f.failures = nil, nil
 	}
 	key := sameCall{c.ToolUseID, c.InputHash}
 	f.seen[key] = cmp.Or(f.seen[key], c.Thread)
