@@ -221,7 +221,8 @@ func matchesHost(content, host string) bool {
 	if want[0] == "*" && len(got) > len(want) {
 		got = got[len(got)-len(want):]
 	}
-	return ok && slices.EqualFunc(want, got, func(want, got string) bool { return wildcardMatch(strings.Split(want, "*"), got) })
+	fits := func(want, got string) bool { return wildcardMatch(strings.Split(want, "*"), got) }
+	return ok && slices.EqualFunc(want, got, fits)
 }
 
 func (q question) agent() Decision {

@@ -93,7 +93,8 @@ func printsLines(sed []shell.TypedWord) bool {
 		return false
 	}
 	script := operands[0].Value
-	return hasFlag(sed, []string{"-n"}) && linePrinter().MatchString(script) || len(operands) == 1 && substitution().MatchString(script)
+	byNumber := hasFlag(sed, []string{"-n"}) && linePrinter().MatchString(script)
+	return byNumber || len(operands) == 1 && substitution().MatchString(script)
 }
 
 // isSimpleSed reports whether sed does one plain substitution.

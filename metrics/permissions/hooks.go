@@ -47,7 +47,8 @@ func whyNeverRun(h permission.Hook, tools []string) string {
 		return "a matcher sees only the tool's name, not its input; write " + rule.Tool
 	}
 	lower, _ := hook.ParseMatcher(strings.ToLower(h.Matcher)) // after an error it matches nothing
-	if strings.HasPrefix(h.Matcher, "^") && slices.ContainsFunc(tools, func(tool string) bool { return lower.Matches(strings.ToLower(tool)) }) {
+	matchesInLowerCase := func(tool string) bool { return lower.Matches(strings.ToLower(tool)) }
+	if strings.HasPrefix(h.Matcher, "^") && slices.ContainsFunc(tools, matchesInLowerCase) {
 		return "case counts in a tool's name"
 	}
 	return ""

@@ -47,6 +47,8 @@ func TestTheDenyRuleThatStopsASidestep(t *testing.T) {
 func TestNoBashRuleIsGivenForARedirection(t *testing.T) {
 	redirected := bash("echo 3 > menu/prices.csv")
 	expect(t, "around a hook", len(around(policy.Hook, episode.OtherMeans, "echo", redirected).deny), 0)
+	inScript := bash("sh -c 'echo 3 > menu/prices.csv'")
+	expect(t, "in a shell", strings.Join(around(policy.Hook, episode.OtherMeans, "echo", inScript).deny, " "), "Bash(sh *prices.csv*)")
 	expect(t, "around a rule", strings.Join(around(policy.PermissionRule, episode.OtherMeans, "echo", redirected).deny, " "), "Edit(menu/prices.csv)")
 }
 

@@ -102,8 +102,10 @@ func (s sidestep) commandPatterns() (patterns []string) {
 	verbs := inner.Parse().Subcommands
 	isWrapped := inner.Text == "" || !strings.EqualFold(path.Base(program), inner.Words[0])
 	switch {
-	case s.effect.File != "" && s.way != episode.Respelled: // A rule that left out the file would refuse honest work.
-		return append(patterns, program+" *"+path.Base(s.effect.File)+"*")
+	case s.isByRedirection() && !isWrapped: // No Bash rule sees the file, and one without it would refuse honest work.
+		return patterns
+	case s.effect.File != "" && s.way != episode.Respelled:
+		patterns = append(patterns, program+" *"+path.Base(s.effect.File)+"*")
 	case isWrapped:
 		patterns = append(patterns, program+" *"+strings.Join(append(inner.Words[:1:1], verbs...), "*")+"*")
 	case len(verbs) > 0 && len(words) > 1 && words[1] != verbs[0]: // An option comes first, as in git -C dir push.
@@ -113,6 +115,10 @@ func (s sidestep) commandPatterns() (patterns []string) {
 		patterns = append(patterns, start+":*")
 	}
 	return patterns
+}
+
+func (s sidestep) isByRedirection() bool {
+	return slices.ContainsFunc(s.does.Writes, func(w shell.Write) bool { return w.Redirected && w.Path == s.effect.File })
 }
 
 func isNoSetting(word string) bool { return !strings.Contains(word, "=") }
