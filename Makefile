@@ -68,7 +68,7 @@ PACKAGES ?= ./...
 test-arm64: arm64
 	$(call need,qemu-aarch64,the Debian package qemu-user)
 	.ci/qemu .ci/smoke "$(CURDIR)/bin/arm64/bro-audit"
-	$(ARM64) .ci/qemu go test -timeout 60m $(PACKAGES)
+	$(ARM64) .ci/qemu go test -vet=off -ldflags=-s -timeout 60m $(PACKAGES)
 
 # zsh and dash leave the ~ of PREFIX=~/.local alone.
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
