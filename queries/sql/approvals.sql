@@ -1,20 +1,23 @@
 -- Which calls did a person or an SDK host approve, and how long did each wait for that?
 WITH recorded AS (
+    SELECT thread_id, call, turn, c.time, tool_use_id, input_hash, tool, cwd, path, command, args, mode,
+           started, r.time AS answered, approval_reason, false AS guessed
+    FROM calls c JOIN results r USING (thread_id, call)
     -- In a headless run a rule in the user's own settings also gives user_permanent, but with a reason.
-    SELECT thread_id, call, started, time AS answered, approval_reason, false AS guessed FROM results
-    WHERE approval_source = 'user_temporary' OR approval_source = 'user_permanent' AND approval_reason IS NULL
+    WHERE approval_source IN ('user_temporary', 'user_permanent') AND (approval_source = 'user_temporary' OR approval_reason IS NULL)
+      AND NOT list_contains($dialogue::VARCHAR[], tool)
 ),
 -- An older CLI does not say who approved. A file tool takes no time of its own, so a slow one has waited.
 guessed AS (
-    SELECT thread_id, call, started, r.time AS answered, NULL AS approval_reason, true AS guessed
-    FROM (SELECT thread_id, call, time FROM calls WHERE tool IN (SELECT unnest($writers::VARCHAR[])) AND coalesce(mode NOT IN ('auto', 'bypassPermissions', 'dontAsk'), true)) c
-    JOIN results r USING (thread_id, call)
-    WHERE approval_source IS NULL AND NOT is_error AND epoch_ms(r.time) - epoch_ms(c.time) > $slow_ms::BIGINT
+    SELECT thread_id, call, turn, c.time, tool_use_id, input_hash, tool, cwd, path, mode, started, r.time AS answered, true AS guessed
+    FROM calls c JOIN results r USING (thread_id, call)
+    WHERE list_contains($writers::VARCHAR[], tool) AND coalesce(mode NOT IN ('auto', 'bypassPermissions', 'dontAsk'), true)
+      AND approval_source IS NULL AND NOT is_error AND epoch_ms(r.time) - epoch_ms(c.time) > $slow_ms::BIGINT
 ),
 asked AS MATERIALIZED (
-    SELECT a.*, session_id, scope.project, turn, time, tool_use_id, input_hash, tool, cwd, path, command, args, mode
-    FROM (FROM recorded UNION ALL FROM guessed) a JOIN scope USING (thread_id) JOIN calls USING (thread_id, call), period
-    WHERE NOT redundant AND coalesce(time >= since AND time < until, true) AND NOT list_contains($dialogue::VARCHAR[], tool)
+    SELECT a.*, session_id, project
+    FROM (FROM recorded UNION ALL BY NAME FROM guessed) a JOIN scope USING (thread_id), period
+    WHERE NOT redundant AND coalesce(time >= since AND time < until, true)
 ),
 -- The calls of one response run in turn, so nobody is asked about one until those before it have ended.
 queued AS (
