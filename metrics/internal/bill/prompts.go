@@ -56,7 +56,7 @@ func (p *Prompts) Add(row facts.Approved) {
 		row.Args = "" // A description or the text of an edit would make equal prompts differ.
 	}
 	asked := Asked{row.Call, row.Project, row.Reason}
-	if row.Guessed && asked.decision().Outcome == permission.Allow {
+	if row.Guessed && p.approvals[asked] == nil && asked.decision().Outcome == permission.Allow {
 		return // The mode lets such a call run, so it was slow for another reason.
 	}
 	approval := collect.At(p.approvals, asked)
