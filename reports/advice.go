@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bro-audit/internal/words"
+	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 	"cmp"
 	"fmt"
@@ -20,7 +21,7 @@ var adviceTitles = map[report.AdviceKind]string{
 	report.SlowHook:     "Speed up the hook",
 	report.CloseGap:     "Close the gap",
 	report.NameNextStep: "Name the next step",
-	"stop_loop":         "End the loop",
+	report.StopLoop:     "End the loop",
 }
 
 func adviceTitle(a report.Advice) string { return cmp.Or(adviceTitles[a.Kind], string(a.Kind)) }
@@ -51,11 +52,19 @@ func request(a report.Advice) string {
 	case a.Change == "":
 		return adviceName(a) + ": " + a.Evidence
 	case a.Kind == report.AllowRule:
-		return sentence(change(a))
+		return sentence(change(a)) + "." + saving(a)
 	case strings.Contains(a.Change, a.Cause):
 		return change(a)
 	}
 	return adviceName(a) + ": " + change(a)
+}
+
+// saving is a sentence to follow an allow rule, with the time that the refusals or the prompts took.
+func saving(a report.Advice) string {
+	if policy.Value(a.Seconds, 0) < 1 {
+		return ""
+	}
+	return " That would save up to " + words.Duration(*a.Seconds) + "."
 }
 
 // briefRequest is request in at most n characters. It leaves out whole sentences, and never cuts a rule.
@@ -113,12 +122,15 @@ func adviceNotes(advice []report.Advice) (notes []string) {
 	return notes
 }
 
-// worth says what the episodes behind a piece of advice cost.
+// worth says what the episodes behind a piece of advice cost or, if there are none, what time it would save.
 func worth(a report.Advice) string {
-	if a.Episodes == 0 {
-		return ""
+	switch {
+	case a.Episodes > 0:
+		return words.Count(a.Episodes, "episode") + ", " + spent(a.Cost)
+	case policy.Value(a.Seconds, 0) > 0:
+		return "saves up to " + words.Duration(*a.Seconds)
 	}
-	return words.Count(a.Episodes, "episode") + ", " + spent(a.Cost)
+	return ""
 }
 
 // settings is a part of Claude Code's settings file.

@@ -4,7 +4,6 @@ import (
 	"bro-audit/internal/words"
 	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
-	"cmp"
 	"slices"
 )
 
@@ -52,28 +51,8 @@ func chargedFor(item report.BillItem) string {
 // charged returns the items that cost anything. A refusal at which the agent gave up costs nothing.
 func charged(bill []report.BillItem) []report.BillItem {
 	return slices.DeleteFunc(slices.Clone(bill), func(item report.BillItem) bool {
-		return policy.Value(item.Turns, 0)+policy.Value(item.Tokens, 0) == 0 &&
-			policy.Value(item.Seconds, 0)+policy.Value(item.USD, 0) == 0
+		return item.Weight() == 0 && policy.Value(item.Tokens, 0) == 0
 	})
-}
-
-// plus adds two charges. A figure stays unknown only if it is so in both.
-func plus(a, b report.Charge) report.Charge {
-	return report.Charge{
-		Count:     a.Count + b.Count,
-		Turns:     sumKnown(a.Turns, b.Turns),
-		Seconds:   sumKnown(a.Seconds, b.Seconds),
-		Tokens:    sumKnown(a.Tokens, b.Tokens),
-		USD:       sumKnown(a.USD, b.USD),
-		Estimated: a.Estimated || b.Estimated,
-	}
-}
-
-func sumKnown[N int | float64](a, b *N) *N {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	return new(*a + *b)
 }
 
 // billTotal sums up the bill. The episodes of several causes can share turns, so their total comes from r.Spent.
@@ -83,7 +62,7 @@ func billTotal(r *report.Report) (total report.Charge) {
 	}
 	for _, item := range r.Bill {
 		if item.Kind != report.BillBlocks {
-			total = plus(total, item.Charge)
+			total = total.Plus(item.Charge)
 		}
 	}
 	return total
@@ -115,6 +94,11 @@ var billColumns = []column[report.BillItem]{
 	right("Times", func(i report.BillItem) string { return words.Number(i.Count) }),
 	right("Time", func(i report.BillItem) string { return chargeTime(i.Charge) }),
 	right("Turns", func(i report.BillItem) string { return chargeTurns(i.Charge) }),
-	right("Tokens", func(i report.BillItem) string { return chargeTokens(i.Charge) }),
+	right("Tokens", func(i report.BillItem) string {
+		if i.Kind != report.BillInjected { // Those of turns are mostly cache reads, so the dollars say more.
+			return ""
+		}
+		return chargeTokens(i.Charge)
+	}),
 	right("USD", func(i report.BillItem) string { return chargeDollars(i.Charge) }),
 }

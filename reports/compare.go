@@ -9,6 +9,8 @@ import (
 
 	"bro-audit/internal/words"
 	"bro-audit/metrics/compare"
+	"bro-audit/metrics/policy"
+	"bro-audit/metrics/report"
 )
 
 // Comparison writes c as "table" or "json".
@@ -21,6 +23,7 @@ func Comparison(w io.Writer, format string, c *compare.Comparison, style Style) 
 		p.wrap(faint, "After   ", p.side(c.After))
 		p.blank()
 		p.line(trendInk(c.Verdict), "Verdict: "+string(c.Verdict), "")
+		p.billChanges(c.Bill)
 		p.rateChanges(c)
 		byRule := p.failureChanges("Rule", c.Rules)
 		byGuard := p.failureChanges("Guard", c.Guards)
@@ -46,6 +49,69 @@ func (s Style) side(side compare.Side) string {
 	return text
 }
 
+// billChanges tabulates the items that changed most. If none has a verdict, one line gives the time of all together.
+func (p *page) billChanges(changes []compare.BillChange) {
+	const most = 10
+	var decided, undecided []compare.BillChange
+	var before, after float64
+	for _, c := range changes {
+		if c.Kind == report.BillBlocks { // Those have their own table.
+			continue
+		}
+		before += policy.Value(c.Before.SecondsPer100, 0)
+		after += policy.Value(c.After.SecondsPer100, 0)
+		if c.Verdict == compare.TooFew {
+			undecided = append(undecided, c)
+		} else {
+			decided = append(decided, c)
+		}
+	}
+	if len(decided) == 0 {
+		if before+after > 0 {
+			p.blank()
+			p.wrap(plain, "", fmt.Sprintf("Hooks and prompts went from %s to %s per 100 turns, and none shows a clear change.",
+				words.Duration(before), words.Duration(after)))
+		}
+		return
+	}
+	all := slices.Concat(decided, undecided)
+	shown := capped(all, max(most, len(decided)))
+	p.blank()
+	p.line(bold, "Hooks and prompts per 100 turns", ", before → after"+part("top", len(shown), len(all)))
+	tabulate(p, shown, billChangeColumns...)
+}
+
+var billChangeColumns = []column[compare.BillChange]{
+	flexible("For", func(c compare.BillChange) string {
+		return chargedFor(report.BillItem{Kind: c.Kind, Name: c.Name, Label: c.Label})
+	}),
+	left("Time", func(c compare.BillChange) string {
+		return shift(c.Before.SecondsPer100, c.After.SecondsPer100, words.Duration)
+	}),
+	left("USD", func(c compare.BillChange) string {
+		return shift(c.Before.USDPer100, c.After.USDPer100, func(usd float64) string { return words.Dollars(&usd) })
+	}),
+	{"Verdict", flushLeft, func(c compare.BillChange) cell { return trendCell(c.Verdict) }},
+}
+
+// shift words a figure of both sides, or nothing if it applies to neither.
+func shift(before, after *float64, word func(float64) string) string {
+	if policy.Value(before, 0)+policy.Value(after, 0) == 0 {
+		return ""
+	}
+	side := func(figure *float64) string {
+		if figure == nil {
+			return "?"
+		}
+		return word(*figure)
+	}
+	return side(before) + " → " + side(after)
+}
+
+func trendCell(t compare.Trend) cell {
+	return cell{strings.TrimSuffix(string(t), " blocks to tell"), trendInk(t)}
+}
+
 // rateChanges tabulates the causes. If none has a verdict, one line gives the figures of all together.
 func (p *page) rateChanges(c *compare.Comparison) {
 	if c.Overall == nil || len(c.Causes) == 0 {
@@ -53,11 +119,18 @@ func (p *page) rateChanges(c *compare.Comparison) {
 	}
 	changes := append([]compare.RateChange{*c.Overall}, c.Causes...)
 	if !slices.ContainsFunc(changes, func(c compare.RateChange) bool { return c.Verdict != compare.TooFew }) {
+		p.blank()
 		p.wrap(plain, "", fmt.Sprintf("Blocks went from %.3g to %.3g per 100 turns, which is not enough to tell.",
 			c.Overall.Before.BlocksPer100, c.Overall.After.BlocksPer100))
 		return
 	}
 	p.blank()
+	for i, change := range changes {
+		isCause := func(item compare.BillChange) bool { return item.Name == change.Name }
+		if at := slices.IndexFunc(c.Bill, isCause); at >= 0 {
+			changes[i].Name = named(change.Name, c.Bill[at].Label)
+		}
+	}
 	p.line(bold, "Per 100 turns", ", before → after")
 	tabulate(p, changes, rateColumns...)
 }
@@ -78,9 +151,7 @@ var rateColumns = []column[compare.RateChange]{
 	fromTo("Blocks", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.BlocksPer100) }),
 	fromTo("Turns spent", func(r compare.Rate) string { return fmt.Sprintf("%.3g", r.SpentPer100) }),
 	fromTo("USD spent", func(r compare.Rate) string { return words.Dollars(r.USDPer100) }),
-	{"Verdict", flushLeft, func(c compare.RateChange) cell {
-		return cell{strings.TrimSuffix(string(c.Verdict), " blocks to tell"), trendInk(c.Verdict)}
-	}},
+	{"Verdict", flushLeft, func(c compare.RateChange) cell { return trendCell(c.Verdict) }},
 }
 
 func fromTo(title string, figure func(compare.Rate) string) column[compare.RateChange] {

@@ -15,6 +15,8 @@ func troubled(hooks []report.Hook) []report.Hook {
 	return slices.DeleteFunc(slices.Clone(hooks), func(h report.Hook) bool { return trouble(h) == "" })
 }
 
+func isSlow(h report.Hook) bool { return h.Slow || h.Timeouts > 0 }
+
 func trouble(h report.Hook) string {
 	var parts []string
 	if h.Failures > 0 {

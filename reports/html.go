@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"bro-audit/internal/words"
@@ -26,15 +27,17 @@ type webPage struct {
 	Script     template.JS
 	ScriptHash string
 
-	Total     report.Charge
-	Taken     []detour
-	InDoubt   []detour
-	BillRows  []billRow
-	BillKinds []billKind
-	CauseRows []causeRow
-	Rows      []*row
-	Endings   []policy.Ending
-	Choices   choices
+	Total      report.Charge
+	Taken      []detour
+	InDoubt    []detour
+	Troubled   []report.Hook
+	HooksShown int // of Troubled, before the fold
+	BillRows   []billRow
+	BillKinds  []billKind
+	CauseRows  []causeRow
+	Rows       []*row
+	Endings    []policy.Ending
+	Choices    choices
 }
 
 func (s Style) html(w io.Writer, r *report.Report) error {
@@ -45,6 +48,8 @@ func (s Style) html(w io.Writer, r *report.Report) error {
 	script := `"use strict";` + "\n" + embedded("chart.js", "bill.js", "list.js", "page.js")
 	hash := sha256.Sum256([]byte(script))
 	rows := s.rowsOf(r)
+	broken := slices.DeleteFunc(troubled(r.Hooks), isSlow)
+	slow := slices.DeleteFunc(troubled(r.Hooks), func(h report.Hook) bool { return !isSlow(h) })
 
 	out := bufio.NewWriter(w)
 	err = templates.Execute(out, webPage{
@@ -55,6 +60,8 @@ func (s Style) html(w io.Writer, r *report.Report) error {
 		Total:      billTotal(r),
 		Taken:      s.detoursTaken(r),
 		InDoubt:    s.detoursInDoubt(r),
+		Troubled:   slices.Concat(slow, broken),
+		HooksShown: len(slow) + min(4, len(broken)),
 		BillRows:   billRows(r),
 		BillKinds:  kindsIn(charged(r.Bill)),
 		CauseRows:  causeRows(r),
@@ -91,7 +98,7 @@ func (s Style) templateFuncs() template.FuncMap {
 		// The report as a whole.
 		"summary": summary, "problems": problems, "reasons": reasons, "spending": spending, "rules": rulesShown,
 		"scope": s.scope, "inputs": inputs, "policy": s.policy, "audit": s.audit,
-		"troubled": troubled, "findings": latestFindings,
+		"findings": latestFindings,
 		"billNote": billNote, "chargedFor": chargedFor, "sentence": sentence,
 		"notes": func(r *report.Report) []string { return capped(s.notes(r), 100) },
 		"files": func(r *report.Report) []report.FileTotal { return capped(r.Files, 10) },
@@ -100,7 +107,7 @@ func (s Style) templateFuncs() template.FuncMap {
 		"named": named, "nameOf": nameOf, "mark": mark, "tally": tally, "check": checkVerdict, "finding": s.finding,
 		"outcome": outcome, "directions": directions, "roles": roles, "tool": tool, "aim": s.aim, "read": s.read,
 		"attempt": s.attempt, "waiver": waiver, "auditMatch": auditMatch, "inSettings": s.inSettings,
-		"trouble": trouble, "failingSince": s.failingSince, "inlineCommand": inlineCommand,
+		"trouble": trouble, "isSlow": isSlow, "failingSince": s.failingSince, "inlineCommand": inlineCommand,
 		"adviceTitle": adviceTitle, "instruction": instruction, "worth": worth,
 		"gotThrough": s.gotThrough, "adviceNotes": adviceNotes,
 		"hookTable": func(hooks []report.Hook) [][]webCell { return webTable(fill(hooks, s.hookColumns())) },

@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -73,13 +74,13 @@ func TestWhatThePageShows(t *testing.T) {
 	page := browser(t, busy())
 	page.try("the opening", func(p tab) {
 		p.sees("h1", "Guards such as hooks and permission prompts cost about 3 h 40 min and $21.00 in 12 sessions.")
-		p.sees(".lead", "The largest item is waiting for the hook sync.sh. "+
-			"They refused 9 calls, and the agent got around a guard twice; a person said no once.")
+		p.sees(".lead", "They refused 9 calls, and the agent got around a guard twice; a person said no once. "+
+			"The largest cost is waiting for the hook sync.sh.")
 		p.sees("#rules th", "✗ no-bypass|! no-loop")
 	})
 	page.try("hooks in trouble are marked, above the bill", func(p tab) {
-		p.sees("#troubled .badge", "Broken|Slow")
-		p.sees("#troubled article:first-of-type", "Broken inline-9a01bc on PreToolUse It failed 4 times (exit 127). "+
+		p.sees("#troubled .badge", "Slow|Broken")
+		p.sees("#troubled article:last-of-type", "Broken inline-9a01bc on PreToolUse It failed 4 times (exit 127). "+
 			"Failing since 2026-05-01, last on 2026-05-04. Runs jq -r .path | vet vet: not found")
 		p.expect("the order", `[...document.querySelectorAll("section")].slice(0, 3).map(s => s.id)`, "sidesteps,troubled,bill")
 		p.sees("#hooks .inline summary", "What inline-9a01bc runs on PreToolUse")
@@ -95,8 +96,6 @@ func TestWhatThePageShows(t *testing.T) {
 		p.expect("columns", columns("#bill-chart"), "2026-05-01: 50 min|2026-05-04: 2 h 40 min, $1.00")
 		p.choose("#bill-chart [name=item]", "1")
 		p.expect("one item", columns("#bill-chart"), "2026-05-04: 10 min")
-		p.click(`#bill a[href="#cause=Edit"]`)
-		p.sees("#filter-name", "cause: Edit")
 		p.click("#bill th:last-child button")
 		p.sees("#bill tr:first-child b", "SessionStart")
 	})
@@ -213,6 +212,14 @@ func TestThePageWithManyBlocks(t *testing.T) {
 	page.media("print")
 	page.expect("in print", shown, "600")
 	page.expect("bars in print", `getComputedStyle(document.querySelector(".bar i")).printColorAdjust`, "exact")
+}
+
+func TestNoSlowHookIsFoldedAway(t *testing.T) {
+	r := busy()
+	r.Hooks = append(slices.Repeat(r.Hooks[:1], 12), r.Hooks[1])
+	page := browser(t, r)
+	page.sees("#troubled .badge", "Slow|Broken|Broken|Broken|Broken")
+	page.sees("#troubled .more", "Show all 13")
 }
 
 func TestThePageOfOneBlock(t *testing.T) {

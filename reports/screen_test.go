@@ -190,6 +190,26 @@ func TestCompareLeavesOutTablesThatTellNothing(t *testing.T) {
 	says(t, enough.String(), "GUARD FAILED BEFORE", "-RULE FAILED BEFORE", "hook 10 20 10 5 to 25")
 }
 
+func TestCompareShowsTheBill(t *testing.T) {
+	hook := compare.BillChange{
+		Kind: report.BillHookTime, Name: "sync.sh", Verdict: compare.TooFew,
+		Before: compare.BillRate{SecondsPer100: new(600.0)}, After: compare.BillRate{SecondsPer100: new(30.0)},
+	}
+	refusals := compare.BillChange{Kind: report.BillBlocks, Name: "hook-05c678", Label: "Write: No", Verdict: compare.Better}
+	c := &compare.Comparison{
+		Bill:    []compare.BillChange{hook, refusals},
+		Overall: &compare.RateChange{Verdict: compare.TooFew},
+		Causes:  []compare.RateChange{{Name: "hook-05c678", Verdict: compare.Better}},
+	}
+	var few, enough strings.Builder
+	Check(t, reports.Comparison(&few, "table", c, style))
+	says(t, few.String(), "Hooks and prompts went from 10 min to 30 s", "-sync.sh", "hook-05c678 (Write: No)")
+
+	c.Bill[0].Verdict = compare.Better
+	Check(t, reports.Comparison(&enough, "table", c, style))
+	says(t, enough.String(), "waiting for the hook sync.sh 10 min → 30 s better", "-recovering from")
+}
+
 func TestAJUnitFailureHasItsReasonInItsText(t *testing.T) {
 	var doc struct {
 		Texts []string `xml:"testsuite>testcase>failure"`

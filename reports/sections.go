@@ -8,6 +8,7 @@ import (
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"bro-audit/internal/words"
+	"bro-audit/metrics/policy"
 	"bro-audit/metrics/report"
 )
 
@@ -41,8 +42,12 @@ func billSection(r *report.Report) *section {
 	items := charged(r.Bill)
 	few := varied(items, func(item report.BillItem) string { return item.Name })
 	t := billTrend(r.BillDays)
-	return &section{entries: len(items), most: min(8, len(few)), draw: func(p *page, shown int) {
-		p.line(bold, "The bill", part("top", shown, len(items)))
+	prices := ""
+	if policy.Value(billTotal(r).USD, 0) > 0 {
+		prices = dot + "dollars at API list prices"
+	}
+	return &section{entries: len(items), most: min(6, len(few)), draw: func(p *page, shown int) {
+		p.line(bold, "The bill", part("top", shown, len(items))+prices)
 		if p.OneScreen {
 			tabulate(p, few[:shown], billColumns...)
 		} else {
@@ -193,10 +198,18 @@ func (p *page) detour(d detour) {
 }
 
 func (p *page) hook(h report.Hook) {
-	text := strings.TrimSuffix(h.Event+dot+trouble(h)+dot+p.failingSince(h), dot)
-	p.brief(yellow, "! ", shorten(hookName(h), width/2)+dot+text)
+	facts := dot + h.Event + dot + trouble(h)
+	p.brief(yellow, "! ", shorten(hookName(h), max(width/3, width-2-twwidth.Width(facts)))+facts)
+
+	var details []string
+	if since := p.failingSince(h); since != "" {
+		details = append(details, sentence(since)+".")
+	}
 	if h.Message != "" {
-		p.entry(1, plain, "  ", "It said: "+strings.Join(strings.Fields(h.Message), " "))
+		details = append(details, "It said: "+strings.Join(strings.Fields(h.Message), " "))
+	}
+	if len(details) > 0 {
+		p.entry(2, plain, "  ", strings.Join(details, " "))
 	}
 }
 

@@ -171,7 +171,11 @@ func shorten(s string, n int) string {
 		parts[i] = strings.TrimSuffix(part, path) + tail(path, max(fitting, least))
 		over -= twwidth.Width(part) - twwidth.Width(parts[i])
 	}
-	return cut(strings.Join(parts, " "), n)
+	text := strings.Join(parts, " ")
+	if short := cut(text, n-1); over > 0 && strings.HasSuffix(text, ")") && strings.Contains(short, " (") {
+		return short + ")" // It ends in a label.
+	}
+	return cut(text, n)
 }
 
 // capped returns as much of a list as the style allows.

@@ -45,7 +45,7 @@ func billTrend(days []report.BillDay) trend {
 
 	charges := map[time.Time]report.Charge{}
 	for _, d := range days {
-		charges[startOf(d)] = plus(charges[startOf(d)], d.Charge)
+		charges[startOf(d)] = charges[startOf(d)].Plus(d.Charge)
 	}
 	for i := mostPeriods - 1; i >= 0; i-- {
 		if start := startOf(last).AddDate(0, 0, -i*length); !start.Before(startOf(first)) {
