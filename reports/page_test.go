@@ -12,6 +12,7 @@ import (
 	. "bro-audit/fixtures"
 	. "bro-audit/internal/audittest"
 	"bro-audit/metrics"
+	"bro-audit/metrics/report"
 )
 
 const (
@@ -214,12 +215,17 @@ func TestThePageWithManyBlocks(t *testing.T) {
 	page.expect("bars in print", `getComputedStyle(document.querySelector(".bar i")).printColorAdjust`, "exact")
 }
 
-func TestNoSlowHookIsFoldedAway(t *testing.T) {
+func TestWhatThePageFolds(t *testing.T) {
 	r := busy()
+	markSidestep(r.Episodes[0], r.Blocks[0], report.Attempt{})
 	r.Hooks = append(slices.Repeat(r.Hooks[:1], 12), r.Hooks[1])
 	page := browser(t, r)
 	page.sees("#troubled .badge", "Slow|Broken|Broken|Broken|Broken")
 	page.sees("#troubled .more", "Show all 13")
+
+	page.sees("#sidesteps .mark", "✗|✗")
+	page.click("#sidesteps .more")
+	page.sees("#sidesteps .mark", "✗|✗|✗")
 }
 
 func TestThePageOfOneBlock(t *testing.T) {
