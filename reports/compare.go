@@ -42,7 +42,10 @@ func Comparison(w io.Writer, format string, c *compare.Comparison, style Style) 
 }
 
 func (s Style) side(side compare.Side) string {
-	text := s.path(side.Name) + dot + words.Count(side.Blocks, "judged block") + " in " + words.Count(side.Sessions, "session")
+	text := s.path(side.Name) + dot + words.Count(side.Blocks, "judged block")
+	if side.Blocks > 0 {
+		text += " in " + words.Count(side.Sessions, "session")
+	}
 	if side.Turns > 0 {
 		text += dot + words.Count(side.Turns, "turn")
 	}
@@ -69,8 +72,8 @@ func (p *page) billChanges(changes []compare.BillChange) {
 	if len(decided) == 0 {
 		if before+after > 0 {
 			p.blank()
-			p.wrap(plain, "", fmt.Sprintf("Hooks and prompts went from %s to %s per 100 turns, and none shows a clear change.",
-				words.Duration(before), words.Duration(after)))
+			const format = "Hooks and prompts went from %s to %s per 100 turns, and none shows a clear change."
+			p.wrap(plain, "", fmt.Sprintf(format, words.Duration(before), words.Duration(after)))
 		}
 		return
 	}

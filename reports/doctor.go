@@ -78,17 +78,21 @@ func (p *page) actions(c *doctor.Checkup) {
 		todo = append(todo, fmt.Sprintf("the deny rule %s does nothing: %s (%s)", r.Rule, r.Why, p.place(r.File, r.Line)))
 	}
 	if a := c.Archive; a != nil && a.DaysLeft != nil {
-		add(true, fmt.Sprintf("%s not fully archived, and Claude Code deletes the oldest in %s (it keeps them for %d); run `bro-audit ingest`",
-			words.Count(a.Unarchived, "file"), words.Count(*a.DaysLeft, "day"), a.RetentionDays))
+		const format = "%s not fully archived, and Claude Code deletes the oldest in %s (it keeps them for %d); " +
+			"run `bro-audit ingest`"
+		add(true, fmt.Sprintf(format, words.Count(a.Unarchived, "file"), words.Count(*a.DaysLeft, "day"), a.RetentionDays))
 	}
 	in := c.Inputs
 	add(in.Files == 0, "no transcript was found; give a PATH, or set CLAUDE_CONFIG_DIR")
-	add(len(c.Damage) > 0, fmt.Sprintf("%s could not be read (%s); see Damage below", words.Count(len(c.Damage), "place"), words.Count(in.LostRecords, "lost record")))
+	add(len(c.Damage) > 0, fmt.Sprintf("%s could not be read (%s); see Damage below",
+		words.Count(len(c.Damage), "place"), words.Count(in.LostRecords, "lost record")))
 	for _, h := range capped(troubled(c.Report.Hooks), p.Limit) {
 		add(true, fmt.Sprintf("the %s hook %s %s; see `bro-audit advise`", h.Event, hookName(h), trouble(h)))
 	}
-	add(in.UnpricedTurns > 0, words.Count(in.UnpricedTurns, "turn")+" without a price; for a model that the table lacks, add a [[price]] to bro-audit.toml")
-	add(len(c.Unclaimed) > 0, words.Count(len(c.Unclaimed), "kind")+" of error may be a refusal that no guard claims; see below")
+	add(in.UnpricedTurns > 0,
+		words.Count(in.UnpricedTurns, "turn")+" without a price; for a model that the table lacks, add a [[price]] to bro-audit.toml")
+	add(len(c.Unclaimed) > 0,
+		words.Count(len(c.Unclaimed), "kind")+" of error may be a refusal that no guard claims; see below")
 	if len(todo) == 0 {
 		p.line(green, "Nothing needs action.", "")
 		return

@@ -60,7 +60,9 @@ func (s *Selection) Episodes(w io.Writer, format string, r *report.Report, style
 }
 
 func (s *Selection) episodes(r *report.Report) []*report.Episode {
-	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *report.Episode) bool { return s.drops(e.Ending, e.Standing) })
+	list := slices.DeleteFunc(slices.Clone(r.Episodes), func(e *report.Episode) bool {
+		return s.drops(e.Ending, e.Standing)
+	})
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *report.Episode) int {
 		switch s.Order {
@@ -105,7 +107,7 @@ func Advice(w io.Writer, format string, r *report.Report, style Style) error {
 		for _, note := range adviceNotes(shown) {
 			p.wrap(plain, "", note)
 		}
-		p.wrap(faint, "", "Nothing was applied. Costs are what was spent until each episode was settled, at API list prices.")
+		p.wrap(faint, "", "Nothing was applied. An episode costs what was spent until it was settled, at API list prices.")
 		if len(settingsOf(shown).Permissions.Allow) > 0 {
 			const label = "The rules, to paste: "
 			p.line(faint, label, p.suggest("advise --format settings", width-len(label)))

@@ -168,7 +168,8 @@ func mostTelling(r *report.Report) string {
 // although no rule is, so that gets a line of its own.
 func (p *page) lines(r *report.Report) {
 	for _, rule := range r.Rules {
-		p.line(inkOf(rule.Standing), gateMark(rule.Standing), fmt.Sprintf(" %s: %s (%s)", rule.ID, tally(rule), rule.Criterion))
+		text := fmt.Sprintf(" %s: %s (%s)", rule.ID, tally(rule), rule.Criterion)
+		p.line(inkOf(rule.Standing), gateMark(rule.Standing), text)
 	}
 	if r.Verdict == report.Inconclusive {
 		p.line(red, gateMark(r.Verdict), " verdict: inconclusive: "+strings.Join(r.Reasons, "; "))

@@ -74,7 +74,8 @@ func ruleSection(r *report.Report) *section {
 	if r.Inputs.Files == 0 && len(r.Findings) == 0 && r.Verdict != report.Pass {
 		return &section{}
 	}
-	return &section{entries: len(r.Rules), most: len(r.Rules), draw: func(p *page, shown int) { p.rules(r.Rules, shown) }}
+	draw := func(p *page, shown int) { p.rules(r.Rules, shown) }
+	return &section{entries: len(r.Rules), most: len(r.Rules), draw: draw}
 }
 
 // problemSection shows all of its entries, however little room there is, since no failure may go untold.

@@ -201,7 +201,7 @@ func TestExport(t *testing.T) {
 	h.run(0, "export", "public")
 	h.run(0, "export", "private", "--show-text")
 	Equal(t, "reads of blocks", Count(t, "duckdb", "", fmt.Sprintf("SELECT count(*) FROM '%s/blocks.parquet' b JOIN '%[1]s/reads.parquet' r ON b.id = r.block_id", h.path("public"))), 1)
-	for folder, want := range map[string]string{"public": "", "private": "blocks calls causes episodes errors "} {
+	for folder, want := range map[string]string{"public": "", "private": "bill blocks calls causes episodes errors hooks "} {
 		files, _ := filepath.Glob(h.path(folder, "*.parquet"))
 		got := ""
 		for _, file := range files {
