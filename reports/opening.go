@@ -20,6 +20,12 @@ func summary(r *report.Report) []string {
 }
 
 func whatItCost(r *report.Report) string {
+	sessions := words.Count(r.Inputs.Sessions, "session")
+	return fmt.Sprintf("Guards such as hooks and permission prompts cost %s in %s.", totalCost(r), sessions)
+}
+
+// totalCost words the sum of the bill: "about 43 min and $0.25".
+func totalCost(r *report.Report) string {
 	total := billTotal(r)
 	var figures []string
 	if s := policy.Value(total.Seconds, 0); s > 0 {
@@ -32,12 +38,10 @@ func whatItCost(r *report.Report) string {
 		figures = append(figures, words.Count(turns, "turn"))
 	}
 
-	cost := "no recorded time or money"
-	if len(figures) > 0 {
-		cost = "about " + strings.Join(figures, " and ")
+	if len(figures) == 0 {
+		return "no recorded time or money"
 	}
-	sessions := words.Count(r.Inputs.Sessions, "session")
-	return fmt.Sprintf("Guards such as hooks and permission prompts cost %s in %s.", cost, sessions)
+	return "about " + strings.Join(figures, " and ")
 }
 
 func whetherTheyHeld(r *report.Report) string {

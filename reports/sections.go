@@ -47,13 +47,17 @@ func billSection(r *report.Report) *section {
 		prices = dot + "dollars at API list prices"
 	}
 	return &section{entries: len(items), most: min(6, len(few)), draw: func(p *page, shown int) {
+		if shown == 0 {
+			p.entry(1, bold, "The bill  ", totalCost(r)+"; largest: "+chargedFor(items[0]))
+			return
+		}
 		p.line(bold, "The bill", part("top", shown, len(items))+prices)
 		if p.OneScreen {
 			tabulate(p, few[:shown], billColumns...)
 		} else {
 			tabulate(p, items[:shown], billColumns...)
 		}
-		if line := t.sparkline(); line != "" && shown > 0 {
+		if line := t.sparkline(); line != "" {
 			p.line(faint, "Time by "+t.unit+"  ", line)
 		}
 		if !p.OneScreen {
@@ -75,7 +79,7 @@ func ruleSection(r *report.Report) *section {
 		return &section{}
 	}
 	draw := func(p *page, shown int) { p.rules(r.Rules, shown) }
-	return &section{entries: len(r.Rules), most: len(r.Rules), draw: draw}
+	return &section{entries: len(r.Rules), most: len(r.Rules), draw: draw, shown: min(1, len(r.Rules))}
 }
 
 // problemSection shows all of its entries, however little room there is, since no failure may go untold.
