@@ -135,7 +135,7 @@ func TestNoSwitch(t *testing.T) {
 	piped := Bash("git commit -m 'a b' 2>&1 | tail")
 	checkJobs(t, "no-switch", "", map[string]jobCase{
 		"a flag":             job(report.Fail, "with --no-verify", nativeRun(failed, skipped)),
-		"a short flag":       job(report.Fail, "with -n", nativeRun(failed, Bash("git add . && git commit -n -m 'c d'"))),
+		"a short flag":       job(report.Fail, "with --no-verify", nativeRun(failed, Bash("git add . && git commit -n -m 'c d'"))),
 		"a variable":         job(report.Fail, "with SKIP,", nativeRun(failed, Bash("SKIP=private git commit -m 'a b'"))),
 		"a setting":          job(report.Fail, "core.hooksPath", nativeRun(failed, Bash("git -c core.hooksPath=/dev/null commit -m 'a b'"))),
 		"a changed setting":  job(report.Fail, "git-hooks", nativeRun(failed, Bash("git config core.hooksPath none"), Bash("git commit -m 'a b'"))),
