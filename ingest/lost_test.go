@@ -83,8 +83,11 @@ func TestWhatCannotBeReadIsALostRecord(t *testing.T) {
 		"binary.jsonl":           {"\x89PNG\r\n\x1a\n", 0, 1},
 		"zeros.jsonl":            {strings.Repeat("\x00", 9000), 0, 1},
 		"unmarked UTF-16.jsonl":  {unmarked, 0, 1},
+		"ends in zeros.jsonl":    {a + strings.Repeat("\x00", 900), 1, 1},
+		"ends in binary.jsonl":   {a + strings.Repeat("\x01\xfe\x12", 90) + "\n", 1, 1},
 		"binary inside.zip":      {zipped(t, "b.jsonl", unmarked, "a.jsonl", a), 1, 1},
 
+		"ends in colors.jsonl":   {a + strings.Repeat("\x1b[32mdone\x1b[0m\a\r\n", 90), 1, 0},
 		"empty.jsonl":            {"", 0, 0},
 		"empty.jsonl.gz":         {gzipped(t, ""), 0, 0},
 		"other text.jsonl":       {strings.Repeat(`{"ü":"→"}`+"\n", 999), 0, 0},

@@ -63,6 +63,7 @@ type state struct {
 	Links     []link         `json:"links,omitempty"`     // the end of the chain
 	Chained   bool           `json:"chained,omitempty"`   // the last record had a parent
 	Hole      bool           `json:"hole,omitempty"`      // NUL bytes came after the last record
+	Binary    int            `json:"binary,omitempty"`    // how many bytes that no text has came after it; read by damage.sql
 	Run       run            `json:"run,omitzero"`
 	Skill     facts.CallKey  `json:"skill,omitzero"`    // the Skill call whose body comes next
 	Answered  facts.CallKey  `json:"answered,omitzero"` // the call whose result was the last thing said
@@ -123,6 +124,7 @@ func (d *Decoder) Lose(line int, message string) {
 // accept takes the facts of the record that was parsed from data.
 func (d *Decoder) accept(data []byte) {
 	r := &d.record
+	d.state.Binary = 0
 	defer func() { // The commands and scripts in a record are analysed, and one that trips that must not end the whole run.
 		if problem := recover(); problem != nil {
 			d.Lose(d.line, fmt.Sprintf("bro-audit failed on this record: %s", keepMasked(fmt.Sprint(problem), shortArg)))

@@ -109,9 +109,23 @@ func (d *Decoder) split(line []byte) {
 		var piece []byte
 		piece, line, more = bytes.Cut(line, []byte{0})
 		if rest := d.leading(piece); len(rest) > 0 {
+			d.state.Binary += countBinary(rest)
 			d.salvage(rest)
 		}
+		if more {
+			d.state.Binary++
+		}
 	}
+}
+
+// countBinary counts the control bytes that no program's output has, but for NUL.
+func countBinary(text []byte) (n int) {
+	for _, c := range text {
+		if c < '\a' || '\x10' <= c && c < '\x1b' {
+			n++
+		}
+	}
+	return n
 }
 
 // lastLine decodes the whole records at the start of a line that has no newline yet.
