@@ -30,7 +30,7 @@ func (s Style) sections(r *report.Report) []*section {
 	)
 	switch {
 	case !r.Informal:
-		return []*section{causes, taken, inDoubt, blocks, findings, hooks, advice, bill, ruleSection(r), notes}
+		return []*section{causes, taken, inDoubt, blocks, findings, advice, hooks, bill, ruleSection(r), notes}
 	case s.OneScreen:
 		bill.shown = min(3, bill.most) // The other lists take turns with it only after that.
 		return []*section{bill, taken, inDoubt, problemSection(r), hooks, advice, notes}
