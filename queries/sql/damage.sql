@@ -1,7 +1,9 @@
 -- What could not be read in the transcripts of the sessions in scope?
 -- A file with no thread at all could be of any session, so it is always in scope.
 -- A few stray bytes after the last record can have held none. More, as a crash leaves them, can.
-WITH garbled AS (SELECT file_id FROM files WHERE contains(state, '"binary":') AND (state ->> 'binary')::BIGINT >= 16),
+WITH garbled AS (
+    SELECT file_id FROM files SEMI JOIN scope USING (file_id) WHERE contains(state, '"binary":') AND (state ->> 'binary')::BIGINT >= 16
+),
 current AS (
     FROM listed
     WHERE format <> '' AND (incomplete OR file_id IN (FROM garbled) OR file_id IN (SELECT file_id FROM damage))

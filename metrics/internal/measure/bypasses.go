@@ -13,6 +13,9 @@ var bypasses = ofWindow(nil,
 	func(r Rule, w block.Window, s Subject) *Observation {
 		o := &Observation{State: w.State, Why: "no call went around the guard"}
 		if !s.isFirst() {
+			if s.Episode != nil {
+				o.Why = "the first block of its episode carries this rule"
+			}
 			return o
 		}
 		e := s.Episode
