@@ -159,6 +159,9 @@ func languageRead(s *syntax.Stmt) language {
 // cutByLines is for a command that the parser cannot take. It drops the lines
 // between what looks like <<WORD and that word.
 func cutByLines(command string) string {
+	if !strings.Contains(command, "<<") {
+		return command
+	}
 	var out strings.Builder
 	closer := ""
 	for line := range strings.Lines(command) {

@@ -34,7 +34,10 @@ func printReduced(text string, depth int, printer *syntax.Printer) string {
 	if err != nil { // It may be a fragment, of which some lines are whole commands.
 		file = &syntax.File{}
 		for line := range strings.Lines(cutByLines(text)) {
-			if parsed, err := parseShell(line); err == nil && looksLikeCommands(line) {
+			if !looksLikeCommands(line) {
+				continue
+			}
+			if parsed, err := parseShell(line); err == nil {
 				file.Stmts = append(file.Stmts, parsed.Stmts...)
 			}
 		}

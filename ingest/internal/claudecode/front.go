@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -60,6 +61,15 @@ func frontOfFile(text string) (f front) {
 		f.addType(line)
 	}
 	return f
+}
+
+// startOfFile returns as much of a file's text as frontOfFile needs. That is little, unless it opens with a fence or a reminder.
+func startOfFile(text raw) raw {
+	opening := text.Start(96)
+	if bytes.Contains(opening, []byte(fence)) || bytes.Contains(opening, []byte("system-reminder")) {
+		return text.Start(frontReach)
+	}
+	return opening
 }
 
 // jsonLines opens up the files in an MCP tool's JSON.

@@ -48,7 +48,7 @@ func (d *Decoder) result(t *thread, r *record, p *part) error {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit", "Glob", "TodoWrite":
 	case "Read":
 		if len(out) > 0 {
-			front := frontOfFile(out[0].Start(frontReach).TextIn(&d.text))
+			front := frontOfFile(startOfFile(out[0]).TextIn(&d.text))
 			res.FrontType, res.ShowsStart = front.joined(), front.seen
 		}
 	case "Skill":

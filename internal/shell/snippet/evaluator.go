@@ -129,7 +129,8 @@ func (e *evaluator) statement() bool {
 // annotated reads Python's "name: Type = value", and reports whether that is what comes next.
 func (e *evaluator) annotated() bool {
 	ahead := e.lexer
-	if ahead.scan().kind != word || !ahead.scan().is("=") {
+	kind, sign := ahead.scan(), ahead.scan()
+	if kind.kind != word || !sign.is("=") {
 		return false
 	}
 	name := e.token.text

@@ -20,7 +20,7 @@ type token struct {
 	atMargin bool   // it is in the first column, so any function before it has ended
 }
 
-func (t token) is(text string) bool { return t.kind != quoted && t.text == text }
+func (t *token) is(text string) bool { return t.text == text && t.kind != quoted }
 
 // lexer splits code into tokens, and leaves out the comments.
 type lexer struct {
@@ -67,7 +67,7 @@ func isOperator(pair string) bool {
 }
 
 func (l *lexer) atQuote() bool {
-	return l.at < len(l.code) && strings.IndexByte("'\"`", l.code[l.at]) >= 0
+	return l.at < len(l.code) && (l.code[l.at] == '\'' || l.code[l.at] == '"' || l.code[l.at] == '`')
 }
 
 func (l *lexer) skipBlanks() {
