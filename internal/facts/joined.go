@@ -35,7 +35,6 @@ type Exchange struct {
 	Paths      string    `db:"paths"`
 	AgentID    string    `db:"agent_id"`
 	Witness              // Noticed also has the files of the call's Modified events
-	Approval   Approval
 }
 
 // Failure is an error result. Tool and MessageID are empty if no file has its call.
