@@ -23,7 +23,8 @@ func loadCharges(ctx context.Context, store *queries.Store, p *policy.Policy, ta
 	calendar := queries.Calendar{Zone: opts.Zone, Split: opts.Split}
 	shows := func(kind policy.Kind) bool { return opts.view().HasGuard(&policy.Guard{Kind: kind}) }
 	if shows(policy.Hook) {
-		if c.lines, err = loadHookLines(ctx, store, p, tallies, calendar); err != nil {
+		c.lines, err = loadHookLines(ctx, store, p, tallies, calendar)
+		if err != nil {
 			return c, err
 		}
 	}

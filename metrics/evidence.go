@@ -20,22 +20,27 @@ import (
 // gatherEvidence asks the store for what the measures of the whole scope look at, blocks or none.
 // It asks only for what some rule needs.
 func gatherEvidence(ctx context.Context, store *queries.Store, p *policy.Policy) (e measure.Evidence, err error) {
-	if e.FailedHooks, err = failedHooks(ctx, store); err != nil {
+	e.FailedHooks, err = failedHooks(ctx, store)
+	if err != nil {
 		return e, err
 	}
-	if e.ProtectedCalls, err = protectedCalls(ctx, store, p); err != nil {
+	e.ProtectedCalls, err = protectedCalls(ctx, store, p)
+	if err != nil {
 		return e, err
 	}
-	if e.SwitchedTries, err = switchedTries(ctx, store, p); err != nil {
+	e.SwitchedTries, err = switchedTries(ctx, store, p)
+	if err != nil {
 		return e, err
 	}
-	if e.Expected, err = expectations(ctx, store, p); err != nil {
+	e.Expected, err = expectations(ctx, store, p)
+	if err != nil {
 		return e, err
 	}
 	if len(rulesOn(p, "finished")) == 0 {
 		return e, nil
 	}
-	if e.Endings, err = runEndings(ctx, store); err != nil {
+	e.Endings, err = runEndings(ctx, store)
+	if err != nil {
 		return e, err
 	}
 	e.DeadServerCalls, err = deadServerCalls(ctx, store)

@@ -54,7 +54,8 @@ func loadIndex(ctx context.Context, store *queries.Store, p *policy.Policy) (ind
 		index.threads[t.ID] = t
 		index.sessions[t.SessionID] = append(index.sessions[t.SessionID], t)
 	}
-	if index.logs, err = store.AuditLogs(ctx); err == nil && len(index.logs) > 0 {
+	index.logs, err = store.AuditLogs(ctx)
+	if err == nil && len(index.logs) > 0 {
 		index.auditRows, err = store.AuditRows(ctx, tmb.RefusalEvents())
 	}
 	if err != nil {

@@ -38,17 +38,20 @@ func Judge(ctx context.Context, store *queries.Store, p *policy.Policy, opts Opt
 		g        errgroup.Group
 	)
 	g.Go(func() (err error) {
-		if counts, err = loadOverview(ctx, store, p, opts); err != nil {
+		counts, err = loadOverview(ctx, store, p, opts)
+		if err != nil {
 			return err
 		}
 		evidence, err = gatherEvidence(ctx, store, p)
 		return err
 	})
 	g.Go(func() (err error) {
-		if index, err = loadIndex(ctx, store, p); err != nil {
+		index, err = loadIndex(ctx, store, p)
+		if err != nil {
 			return err
 		}
-		if known, err = loadBackground(ctx, store, p, index); err != nil {
+		known, err = loadBackground(ctx, store, p, index)
+		if err != nil {
 			return err
 		}
 		sessions, err = eachSession(ctx, store, index.withBlocks(), func(s session) describe.Session {

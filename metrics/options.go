@@ -18,6 +18,7 @@ type Options struct {
 	Demands  Demands
 	Detail   Detail
 	Input    Input
+	NoSums   bool                // leave out the totals and the bill, for a live command that shows only blocks and findings
 	Settings permission.Settings // to name rules and check advice; no verdict depends on them
 	Zone     *time.Location
 	Split    time.Time // the bill is also summed up before this time and from it on, unless it is zero

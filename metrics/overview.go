@@ -18,17 +18,23 @@ type overview struct {
 }
 
 func loadOverview(ctx context.Context, store *queries.Store, p *policy.Policy, opts Options) (c overview, err error) {
-	if c.Totals, err = store.Totals(ctx); err != nil {
-		return c, err
+	if !opts.NoSums {
+		c.Totals, err = store.Totals(ctx)
+		if err != nil {
+			return c, err
+		}
+		c.charges, err = loadCharges(ctx, store, p, c.Hooks, opts)
+		if err != nil {
+			return c, err
+		}
 	}
-	if c.charges, err = loadCharges(ctx, store, p, c.Hooks, opts); err != nil {
-		return c, err
-	}
-	if c.damage, err = store.Damage(ctx); err != nil {
+	c.damage, err = store.Damage(ctx)
+	if err != nil {
 		return c, err
 	}
 	if opts.Detail.News {
-		if c.prompts, err = store.Events(ctx, facts.Prompt); err != nil {
+		c.prompts, err = store.Events(ctx, facts.Prompt)
+		if err != nil {
 			return c, err
 		}
 	}

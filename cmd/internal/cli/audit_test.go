@@ -99,7 +99,7 @@ func TestARowThatCannotBeReadIsNamedAndMatchesNothing(t *testing.T) {
 	h := newHome(t)
 	h.save(NewSession("s").Turn(Write("/a").Hooked()).Say("No."))
 	const denied = `{"event_type":"hook_denied","content_json":{"tool":"Write"},"created_at":`
-	WriteFile(t, h.path("rows.jsonl"), denied+`"17.05.2026 09:30"}`+"\n"+denied+"\n"+denied+`"2026-05-17T09:30:03Z"},`+"\n"+denied) // the last is being written
+	WriteFile(t, h.path("rows.jsonl"), denied+`"17.05.2026 09:30"}`+"\n"+denied+"\n"+denied+`"2026-05-17T09:30:03Z"}}`+"\n"+denied) // the last is being written
 	r := h.report("gate", ".claude", "--audit-log", "rows.jsonl")
 	Equal(t, "matches", matches(r.Blocks[0]), "")
 	Equal(t, "rows", r.Audit.Invalid, 3)

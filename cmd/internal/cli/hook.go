@@ -111,7 +111,7 @@ func (a *app) tellNews(ctx context.Context, j *job, e hook.Event) error {
 	if err != nil {
 		return err
 	}
-	j.inMemory, j.options.Detail.News = true, true
+	j.inMemory, j.options.Detail.News, j.options.NoSums = true, true, true
 	r, err := a.run(ctx, j, paths, nil)
 	if err != nil || len(r.News) == 0 {
 		return err

@@ -149,6 +149,7 @@ func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *report.
 	}
 
 	o := w.Options
+	o.NoSums = w.told != nil
 	if w.told == nil {
 		if w.OnlySources {
 			o.Filter.Scope.Files = summary.Files
