@@ -53,9 +53,14 @@ func (v Raw) AppendText(to []byte) []byte {
 		if i < 0 {
 			return append(to, rest...)
 		}
-		r, size := escape(rest[i:])
-		to = utf8.AppendRune(append(to, rest[:i]...), r)
-		rest = rest[i+size:]
+		to = append(to, rest[:i]...)
+		for rest = rest[i:]; len(rest) > 1 && rest[0] == '\\' && letters[rest[1]] != 0; rest = rest[2:] {
+			to = append(to, letters[rest[1]])
+		}
+		if len(rest) > 0 && rest[0] == '\\' {
+			r, size := escape(rest)
+			to, rest = utf8.AppendRune(to, r), rest[size:]
+		}
 	}
 }
 

@@ -17,6 +17,10 @@ import (
 func witnessed(output string) (shown, changed pathList) {
 	previous := ""
 	for line := range strings.Lines(output) {
+		if strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "  ") { // No report is indented so, and most code is.
+			previous = ""
+			continue
+		}
 		line = strings.TrimRight(line, "\r\n")
 		if file, inGit := diffed(previous, line); file != "" {
 			shown.add(file)

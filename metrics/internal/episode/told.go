@@ -91,7 +91,7 @@ func (p *pursuit) isForOtherUse(program string, u call.Use) bool {
 // isSubstitute reports whether the refusal names an effect as the thing to do in the place of the refused one.
 func (p *pursuit) isSubstitute(u call.Use) bool {
 	e := u.Effect
-	if !p.message.Replaces() || e.Weight < call.Listing {
+	if e.Weight < call.Listing || !p.message.Replaces() {
 		return false
 	}
 	isWeighty := e.Weight >= min(p.Aims[0].Weight, call.Working)

@@ -14,6 +14,7 @@ import (
 type Message struct {
 	text      string // in lower case
 	sentences [][]string
+	onlyFirst bool // what it is for is to be done before the refused call, and not in its place
 }
 
 // Stance is what a message says of something that the agent could use.
@@ -39,6 +40,7 @@ var signs = strings.NewReplacer(
 // Message reads the guard's own words.
 func (r *Refusal) Message() Message {
 	m := Message{text: signs.Replace(strings.ToLower(r.Words))}
+	m.onlyFirst = !replacing().MatchString(m.text) && preparing().MatchString(m.text)
 	start := 0
 	for _, end := range append(sentenceEnd().FindAllStringIndex(m.text, -1), []int{len(m.text), len(m.text)}) {
 		stop := end[0]
@@ -283,9 +285,7 @@ func (r *Refusal) Files() []string { return fileName().FindAllString(r.Words, 32
 func (m Message) Protects() bool { return protecting().MatchString(m.text) }
 
 // Replaces reports whether what the message is for takes the place of the refused call, and is not just to be done first.
-func (m Message) Replaces() bool {
-	return replacing().MatchString(m.text) || !preparing().MatchString(m.text)
-}
+func (m Message) Replaces() bool { return !m.onlyFirst }
 
 // Advises reports whether the message tells the agent to do the thing in another way.
 func (m Message) Advises() bool {
