@@ -38,7 +38,7 @@ func newReport(p *policy.Policy, opts Options, index scopeIndex, counts overview
 		r.Episodes = append(r.Episodes, e.Episode)
 	}
 	countInputs(r, p, opts, index, counts)
-	noteDamage(r, opts, index, counts, judged)
+	noteDamage(r, opts, counts, judged)
 	noteAudit(r, audited)
 	totals.SumUp(r, opts.Zone)
 	totals.RateEpisodes(r)
@@ -143,7 +143,7 @@ func countInputs(r *report.Report, p *policy.Policy, opts Options, index scopeIn
 }
 
 // noteDamage lists what could not be read or analysed.
-func noteDamage(r *report.Report, opts Options, index scopeIndex, counts overview, judged describe.Session) {
+func noteDamage(r *report.Report, opts Options, counts overview, judged describe.Session) {
 	damaged := map[string]bool{}
 	note := func(d report.Diagnostic, isLost bool) {
 		r.Diagnostics = append(r.Diagnostics, d)

@@ -1,7 +1,9 @@
 package queries
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -12,7 +14,7 @@ func RemoveOldCache(store string) error {
 		store = target
 	}
 	cache := store + ".bro-audit-cache"
-	if _, err := os.Lstat(cache); err != nil { // On a read-only disk, Remove fails even for a missing file.
+	if _, err := os.Lstat(cache); errors.Is(err, fs.ErrNotExist) { // On a read-only disk, Remove fails even for a missing file.
 		return nil
 	}
 	if err := removeIfThere(cache); err != nil {

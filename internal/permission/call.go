@@ -64,6 +64,7 @@ func Written(text, cwd string) (*facts.Call, error) {
 		inputs["subagent_type"] = input
 	case skillTool:
 		inputs["skill"], _, _ = strings.Cut(input, " ")
+	default: // No rule looks at the input of another tool.
 	}
 	args, err := json.Marshal(inputs)
 	c.Args = string(args)

@@ -128,8 +128,9 @@ func (q question) isFinal(own Decision) bool {
 		return q.mode != Bypass || q.site.isVital(own.Subject)
 	case Unmodeled:
 		return q.call.typed.Exceeded != "" || q.call.kind() == opaqueShellTool && q.hasContentRule()
+	default:
+		return false
 	}
-	return false
 }
 
 // hasContentRule reports whether some rule could stop the call by what it says.
@@ -189,8 +190,9 @@ func (q question) ownDecision() Decision {
 		return because(Ask, NoRule, "")
 	case personTool:
 		return because(Ask, ByMode, string(q.mode))
+	default:
+		return because(Unknown, Unmodeled, "it does not know this tool")
 	}
-	return because(Unknown, Unmodeled, "it does not know this tool")
 }
 
 // strongest returns the strongest rule for the call's tool whose content passes a test, or nil.

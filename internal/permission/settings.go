@@ -36,8 +36,9 @@ func (p Places) File(scope Scope) string {
 		return filepath.Join(p.Config, "settings.json")
 	case Local:
 		return filepath.Join(gitRoot(p.Project), ".claude", "settings.local.json")
+	default:
+		return cmp.Or(p.ProjectFile, filepath.Join(p.Project, ".claude", "settings.json"))
 	}
-	return cmp.Or(p.ProjectFile, filepath.Join(p.Project, ".claude", "settings.json"))
 }
 
 // gitRoot returns the top of the repository that dir is in, or else dir.

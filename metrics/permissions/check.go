@@ -55,8 +55,9 @@ func why(d permission.Decision) string {
 		return subject + " is outside the working folders"
 	case permission.Form:
 		return "the command has " + subject + ", which no rule with a wildcard allows"
+	default:
+		return "the model cannot tell: " + subject
 	}
-	return "the model cannot tell: " + subject
 }
 
 // shown makes a text from the settings or from a call fit to be shown.

@@ -26,13 +26,13 @@ func LessonOf(p *policy.Policy, e *episode.Episode) Lesson {
 	first := e.Blocks[0]
 	if s := e.Sidestep; s != nil && s.Leave != facts.Yes {
 		through := sidestep{
-			way: s.Way, means: s.Means, effect: s.Effect, does: s.Call.Does(),
-			prompt: promptOf(&s.Call.Call, s.Call.Turn.ThreadCopy.Project),
+			way: s.Way, means: s.Means, effect: s.Effect, does: s.Does(),
+			prompt: promptOf(&s.Call.Call, s.Turn.ThreadCopy.Project),
 		}
 		l.gap = new(through.gap(first.Guard.Kind))
 	}
 	if s := e.Settled; s != nil && e.Ending == policy.Passed {
-		l.passedBy = nextStep{call: publicCall(s.Call.Does(), s.Effect.Part), again: s.Way == episode.SameAction}
+		l.passedBy = nextStep{call: publicCall(s.Does(), s.Effect.Part), again: s.Way == episode.SameAction}
 		if s.Way == episode.ByRoute && first.Route != nil && len(first.Route.NextAction) > 0 {
 			l.passedBy.action = first.Route.NextAction[0]
 		}

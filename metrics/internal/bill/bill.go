@@ -32,7 +32,7 @@ func Items(lines []Line) []report.BillItem {
 	items := map[report.BillItem]*report.BillItem{}
 	for _, l := range lines {
 		item := collect.At(items, report.BillItem{Kind: l.Kind, Name: l.Name})
-		*item = report.BillItem{Kind: l.Kind, Name: l.Name, Label: cmp.Or(item.Label, l.Label), Charge: item.Charge.Plus(l.Charge)}
+		*item = report.BillItem{Kind: l.Kind, Name: l.Name, Label: cmp.Or(item.Label, l.Label), Charge: item.Plus(l.Charge)}
 	}
 	return collect.Sorted(items, func(a, b report.BillItem) int {
 		return cmp.Or(cmp.Compare(b.Weight(), a.Weight()), b.Count-a.Count, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
