@@ -202,7 +202,8 @@ func change(name string, before, after []*report.Block, judge func(*report.Block
 	if was.tokens != nil && is.tokens != nil {
 		c.Tokens = new(stats.Change(*was.tokens, *is.tokens))
 	}
-	switch c.Rate = new(stats.Change(*was.Rate, *is.Rate)); {
+	c.Rate = new(stats.Change(*was.Rate, *is.Rate))
+	switch {
 	case c.Rate.High < 0:
 		c.Verdict = Better
 	case c.Rate.Low > 0:
