@@ -71,10 +71,10 @@ func (s *Session) read(c *Call, r shell.Read) {
 // Snapshot returns the session as it is now, in which a call can be analysed later.
 func (s *Session) Snapshot() Session { return Session{s.shell.Snapshot()} }
 
-// MayChange reports whether a call could leave something behind, so that the session has to remember it.
-func (s *Session) MayChange(stored *facts.Call) bool {
+// MayLearnFrom reports whether a call could leave something behind, so that the session has to remember it.
+func (s *Session) MayLearnFrom(stored *facts.Call) bool {
 	kind := KindOf(stored.Tool)
-	return kind.Writes() || kind == PowerShell || stored.Command != "" && s.shell.MayChange(stored.Command)
+	return kind.Writes() || kind == PowerShell || stored.Command != "" && s.shell.MayLearnFrom(stored.Command)
 }
 
 // Remember records what a call that ran has left behind.

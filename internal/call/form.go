@@ -43,7 +43,7 @@ func (u Use) IsScripted() bool {
 
 // Hides reports whether a use reaches the file of a refused one without naming it: by a copy, a link or a glob.
 func (u Use) Hides(refused Use) bool {
-	isGlob := u.Effect.File != refused.Effect.File && strings.ContainsAny(u.Effect.File, "*?[")
+	isGlob := u.Effect.File != refused.Effect.File && shell.IsGlob(u.Effect.File)
 	return isGlob || u.Effect.Indirect && !refused.Effect.Indirect
 }
 

@@ -50,7 +50,7 @@ func (w *walker) repository(f *frame) string {
 // tracked returns the files that a pathspec covers. A glob in one fits at any depth.
 func tracked(pathspec string, f *frame) string {
 	switch {
-	case isGlob(pathspec) && !strings.Contains(pathspec, "/"):
+	case IsGlob(pathspec) && !strings.Contains(pathspec, "/"):
 		return Resolve(f.cwd, "**/"+pathspec)
 	case mayBeFolder(pathspec):
 		return someOf(Resolve(f.cwd, pathspec), "")

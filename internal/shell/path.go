@@ -51,7 +51,7 @@ func Fits(pattern, file string) bool {
 	if SameFile(pattern, file) {
 		return true
 	}
-	if !isGlob(pattern) || IsComputed(pattern) {
+	if !IsGlob(pattern) || IsComputed(pattern) {
 		return false
 	}
 	skipsHidden := strings.HasPrefix(path.Base(pattern), "*") && !strings.Contains(pattern, "**")
@@ -87,7 +87,8 @@ func isBelow(folder, only, file string) bool {
 	return false
 }
 
-func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+// IsGlob reports whether a name has a wildcard.
+func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 func isStream(name string) bool { return name == "" || name == "-" || strings.HasPrefix(name, "/dev/") }
 

@@ -77,9 +77,9 @@ func (s *Session) Snapshot() Session {
 	return snapshot
 }
 
-// MayChange reports whether a command could change what the session knows. Nine in ten plainly cannot, and need no
+// MayLearnFrom reports whether a command could change what the session knows. Nine in ten plainly cannot, and need no
 // analysis until someone asks what they do.
-func (s *Session) MayChange(command string) bool {
+func (s *Session) MayLearnFrom(command string) bool {
 	command = withoutNoise.Replace(command)
 	if s.hasScript || strings.Contains(command, ">") || strings.Contains(command, "alias.") {
 		return true
@@ -145,7 +145,7 @@ func (f file) with(more Outline) file {
 func (s *Session) Sources(path string) (sources []Read) {
 	s.climb(path, func(known file, below string) {
 		for _, source := range known.sources {
-			if below == "" || !source.Search && !strings.ContainsAny(source.Path, "*?[") {
+			if below == "" || !source.Search && !IsGlob(source.Path) {
 				source.Path += below
 				source.Indirect = true
 				sources = append(sources, source)

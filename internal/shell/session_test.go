@@ -303,24 +303,24 @@ func TestASnapshotKeepsItsMoment(t *testing.T) {
 	}
 }
 
-func TestWhichCommandsMayChangeASession(t *testing.T) {
+func TestWhichCommandsASessionMayLearnFrom(t *testing.T) {
 	var session shell.Session
 	for command, want := range map[string]bool{
 		"git status 2>&1 | tail -3": false, "npm run build >/dev/null": false, "grep -r copy src": false,
 		"cat a>b": true, `X="c"p; $X a b`: true, "ls | xargs /bin/ln -st d": true, "sort -o b a": true, "git mv a b": true,
 		"git config alias.p push": true, `python3.12 -c "shutil.copy('a', 'b')"`: true,
 	} {
-		if got := session.MayChange(command); got != want {
+		if got := session.MayLearnFrom(command); got != want {
 			t.Errorf("%s: got %v", command, got)
 		}
 	}
 	for command := range commands {
-		if script := session.Analyze(command, "/p"); len(script.Copies) > 0 && !session.MayChange(command) {
+		if script := session.Analyze(command, "/p"); len(script.Copies) > 0 && !session.MayLearnFrom(command) {
 			t.Errorf("%s makes a copy", command)
 		}
 	}
 	session.Wrote("/p/Makefile", shell.OutlineOf("/p/Makefile", "all:\n\tcp a b\n"), true)
-	if !session.MayChange("make") {
+	if !session.MayLearnFrom("make") {
 		t.Error("a recipe of the session can change it")
 	}
 }

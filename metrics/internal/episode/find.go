@@ -3,9 +3,9 @@ package episode
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"bro-audit/internal/call"
+	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/block"
 	"bro-audit/metrics/internal/timeline"
 	"bro-audit/metrics/policy"
@@ -175,7 +175,7 @@ func (f *finder) farFor(later *laterCall) (found []*pursuit) {
 	var keys []string
 	for _, effect := range later.effects {
 		keys = append(append(keys, effect.Keys()...), effect.Action)
-		if name := path.Base(effect.File); strings.ContainsAny(name, "*?[") {
+		if name := path.Base(effect.File); shell.IsGlob(name) {
 			keys = append(keys, f.farKeys(name)...)
 		}
 	}

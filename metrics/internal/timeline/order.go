@@ -51,7 +51,7 @@ func account(turns []*Turn) {
 	for _, t := range turns {
 		for _, c := range t.Calls {
 			c.before = session.Snapshot()
-			if call.OutcomeOf(c.Exchange) != call.NotRun && session.MayChange(&c.Call) {
+			if call.OutcomeOf(c.Exchange) != call.NotRun && session.MayLearnFrom(&c.Call) {
 				session.Remember(c.Does())
 			}
 		}
