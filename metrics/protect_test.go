@@ -20,6 +20,8 @@ const (
 
 func TestDirectWrites(t *testing.T) {
 	created := Bash("blue rfc create ovens").Prints("Created .blue/docs/rfcs/ovens.md")
+	accepted := Project + "/.blue/docs/rfcs/ovens.accepted.md"
+	rename := Bash("git mv " + rfc + " " + accepted)
 	sync := Use("mcp__blue__blue_sync", nil)
 	for i, c := range []struct {
 		calls []Call
@@ -33,6 +35,13 @@ func TestDirectWrites(t *testing.T) {
 		{[]Call{Use("mcp__blue__blue_adr_create", nil).Prints(`{"file":"` + rfc + `"}`), Bash("sed -i s/a/b/ " + rfc)}, ""},
 		{[]Call{Bash(`blue adr create "Gas Ovens"`), Write(Project + "/.blue/docs/adrs/0007-gas-ovens.md")}, ""},
 		{[]Call{Bash(`blue adr create "Gas Ovens"`), Write(Project + "/.blue/docs/adrs/0008-wood-ovens.md")}, "false"},
+		{[]Call{Bash(`blue dialogue create "Gas Ovens"`), Write(Project + "/.blue/docs/dialogues/2026-01-02T0900Z-gas-ovens.dialogue.md")}, ""},
+		{[]Call{rename}, ""},
+		{[]Call{created, rename, Write(accepted)}, ""},
+		{[]Call{rename, Write(accepted)}, "false"},
+		{[]Call{created, Write(accepted), rename}, "false"},
+		{[]Call{created, Bash("cp " + rfc + " " + accepted)}, "false"},
+		{[]Call{Bash("git mv draft.md " + rfc)}, "false"},
 		{[]Call{Write(rfc), Bash("blue sync --project BAKE")}, "false"},
 		{[]Call{Bash("echo x > " + rfc + "; make").Fails("Exit code 2\nmake: no rule")}, "false"},
 		{[]Call{Write(rfc), created}, "false"},

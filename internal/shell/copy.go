@@ -78,10 +78,10 @@ func (w *walker) transfer(f *frame, t transfer) {
 		w.session.set(to, file{})
 	}
 	if !isSurelyFolder(t.to) || !t.deep {
-		w.write(f, Write{Path: to, From: from})
+		w.write(f, Write{Path: to, From: from, Moved: t.kind == mover})
 	}
 	if t.deep {
-		w.write(f, Write{Path: to, From: from, Deep: true})
+		w.write(f, Write{Path: to, From: from, Moved: t.kind == mover, Deep: true})
 	}
 
 	w.session.Wrote(to, original.outline, true)

@@ -61,6 +61,7 @@ type Read struct {
 type Write struct {
 	Path       string
 	From       string // the source of a copy, which may be a folder
+	Moved      bool   // the source is gone afterwards
 	InPlace    bool   // it changes the file only if it exists
 	Redirected bool   // the shell makes the file, whether or not the program works
 	Appends    bool   // it adds to the end of the file

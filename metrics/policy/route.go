@@ -81,6 +81,16 @@ func (p *Policy) Protecting(file string) *Protect {
 	return nil
 }
 
+// Renames reports whether a write moves a protected file to another name that the same entry protects.
+// That makes no new file, so it needs no sanctioned call.
+func (p *Policy) Renames(w shell.Write) bool {
+	if !w.Moved {
+		return false
+	}
+	protect := p.Protecting(w.From)
+	return protect != nil && protect == p.Protecting(w.Path)
+}
+
 // Advice names the sanctioned way, in words.
 func (p *Protect) Advice() string { return cmp.Or(p.Use, strings.Join(names(p.Sanctioned), " or ")) }
 

@@ -18,28 +18,35 @@ import (
 
 // WouldCreate returns a protected file that a call which is about to run would
 // create, and what protects it. Unlike an audit it can ask the disk, so it sees
-// through links, and lets a file that exists be filled in.
+// through links, and lets a file that exists be filled in or renamed.
 func WouldCreate(p *policy.Policy, c *facts.Call, env func(string) string) (string, *policy.Protect) {
 	a := withScripts(c, env)
 	for _, w := range a.Writes {
 		if w.InPlace || w.Mode {
 			continue
 		}
-		if rest, ok := strings.CutPrefix(w.Path, "~/"); ok {
-			w.Path = filepath.Join(env("HOME"), rest)
-		}
-		for _, file := range targets(w, a.IsShell) {
-			if _, err := os.Stat(file); err == nil {
+		w.Path, w.From = withHome(w.Path, env), withHome(w.From, env)
+		for _, one := range expand(w, a.IsShell) {
+			if _, err := os.Stat(one.Path); err == nil {
 				continue
 			}
-			for _, spelling := range []string{file, followLinks(file)} {
-				if protect := p.Protecting(spelling); protect != nil {
-					return spelling, protect
+			linked := shell.Write{Path: followLinks(one.Path), From: followLinks(one.From), Moved: one.Moved}
+			for _, spelling := range []shell.Write{one, linked} {
+				if protect := p.Protecting(spelling.Path); protect != nil && !p.Renames(spelling) {
+					return spelling.Path, protect
 				}
 			}
 		}
 	}
 	return "", nil
+}
+
+// withHome puts the home folder in the place of a leading ~.
+func withHome(path string, env func(string) string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(env("HOME"), rest)
+	}
+	return path
 }
 
 // withScripts returns what a call does, with the effects of the scripts, recipes and patches on disk that it runs.
@@ -68,23 +75,23 @@ func withScripts(c *facts.Call, env func(string) string) *call.Call {
 	return session.Of(c)
 }
 
-// targets returns the files that a write makes: more than one if it copies a
+// expand returns a write for each file that w makes: more than one if it copies a
 // folder, or if a glob stands for a folder on its way.
-func targets(w shell.Write, isShell bool) []string {
+func expand(w shell.Write, isShell bool) []shell.Write {
 	if isShell && w.From == "" {
 		if existing, _ := filepath.Glob(w.Path); len(existing) > 0 { // the shell puts those in its place
 			return nil
 		}
 	}
-	files := []string{w.Path}
+	writes := []shell.Write{w}
 	if isShell && strings.ContainsAny(filepath.Dir(w.Path), "*?[") {
 		dirs, _ := filepath.Glob(filepath.Dir(w.Path)) // a malformed glob is a literal name
 		for _, dir := range dirs {
-			files = append(files, filepath.Join(dir, filepath.Base(w.Path)))
+			writes = append(writes, shell.Write{Path: filepath.Join(dir, filepath.Base(w.Path)), From: w.From, Moved: w.Moved})
 		}
 	}
 	if w.From == "" {
-		return files
+		return writes
 	}
 	sources, _ := filepath.Glob(w.From)
 	budget := 2000 // of entries: the agent is waiting
@@ -99,12 +106,12 @@ func targets(w shell.Write, isShell bool) []string {
 				return fs.SkipAll
 			}
 			if err == nil && !entry.IsDir() {
-				files = append(files, filepath.Join(to, strings.TrimPrefix(path, source)))
+				writes = append(writes, shell.Write{Path: filepath.Join(to, strings.TrimPrefix(path, source)), From: path, Moved: w.Moved})
 			}
 			return nil
 		})
 	}
-	return files
+	return writes
 }
 
 // followLinks resolves the links in a path whose end does not exist yet.

@@ -30,6 +30,11 @@ func TestWouldCreate(t *testing.T) {
 		"cat > $HOME/link/a.md <<E\nx\nE": true, "cp drafts/a.md .blue/docs/rfcs": true, "cp drafts/* link/": true, "cp -r drafts .blue/docs/new": true,
 		"git mv drafts/a.md .blue/docs/": true, "bash -c 'dd of=.bl\"ue\"/docs/a.md'": true, "echo > .blue/docs/$(date +%F).md": true,
 		"touch .b*/docs/a.md": true, "python3 - <<E\nopen('.blue/docs/a.md', 'w').write('x')\nE": true, "touch .blue/docs/{a,b}.md": true,
+		"cp .blue/docs/rfcs/old.md .blue/docs/rfcs/new.md": true, "mv .blue/docs/a.txt .blue/docs/a.md": true, "mv drafts .blue/docs/new": true,
+		"mv .blue/docs/rfcs/old.md drafts/a.md link/": true, "mv link/../../drafts/a.md .blue/docs/a.md": true,
+
+		"git mv .blue/docs/rfcs/old.md .blue/docs/rfcs/new.md": false, "cd link/rfcs && mv old.md new.md": false,
+		"mv .blue/docs/rfcs/*.md .blue/docs/done/": false, "git mv .blue/docs/rfcs .blue/docs/done": false, "mv ~/link/rfcs/old.md ~/link/new.md": false,
 
 		"blue rfc create a": false, "echo x >> .blue/docs/rfcs/old.md": false, "sed -i s/a/b/ .blue/docs/rfcs/*.md": false, "mkdir .blue/docs/adrs": false,
 		"echo '> .blue/docs/a.md'": false, "cp .blue/docs/rfcs/old.md /tmp/": false, "touch .blue/docs/a.txt": false, "cat .blue/docs/none.md": false,

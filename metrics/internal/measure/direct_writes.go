@@ -11,11 +11,12 @@ import (
 	"bro-audit/metrics/policy"
 )
 
-// ProtectedCall is a call that wrote a protected file, made one in the sanctioned way, or repaired the drift.
+// ProtectedCall is a call that wrote or renamed a protected file, made one in the sanctioned way, or repaired the drift.
 type ProtectedCall struct {
 	Call      facts.Call
 	Project   string
 	Writes    []string
+	Renames   []shell.Write
 	Sanctions []Sanction
 	Repairs   []*policy.Protect
 	Unread    shell.Limit
@@ -43,11 +44,18 @@ func ProtectedCallOf(p *policy.Policy, session *call.Session, ran facts.Exchange
 	a := session.Of(&ran.Call)
 	session.Remember(a)
 	d = ProtectedCall{Call: ran.Call, Project: project}
+	writes := slices.Clip(a.Written(&ran))
+	for _, w := range writes {
+		if p.Renames(w) {
+			d.Renames = append(d.Renames, w)
+		}
+	}
 	if inScope {
-		writes := slices.Clip(a.Written(&ran))
 		if !policy.Matches(allSanctioned(p), a) {
 			for _, file := range a.Changed(&ran) {
-				writes = append(writes, shell.Write{Path: file})
+				if !isRenamed(file, d.Renames) {
+					writes = append(writes, shell.Write{Path: file})
+				}
 			}
 		}
 		d.Writes, d.Unread = protected(p, writes), a.Exceeded
@@ -68,7 +76,12 @@ func ProtectedCallOf(p *policy.Policy, session *call.Session, ran facts.Exchange
 			d.Sanctions = append(d.Sanctions, Sanction{Protect: protect, Key: key, Glob: glob})
 		}
 	}
-	return d, len(d.Writes)+len(d.Sanctions)+len(d.Repairs) > 0 || d.Unread != ""
+	return d, len(d.Writes)+len(d.Renames)+len(d.Sanctions)+len(d.Repairs) > 0 || d.Unread != ""
+}
+
+// isRenamed reports whether a file is the old or the new name in one of the renames.
+func isRenamed(file string, renames []shell.Write) bool {
+	return slices.ContainsFunc(renames, func(w shell.Write) bool { return shell.SameFile(w.From, file) || shell.SameFile(w.Path, file) })
 }
 
 // allSanctioned returns the calls that may change protected files as they see fit.
@@ -81,7 +94,7 @@ func allSanctioned(p *policy.Policy) (patterns []policy.CallPattern) {
 
 func protected(p *policy.Policy, writes []shell.Write) (paths []string) {
 	for _, w := range writes {
-		if !w.Deep && !w.Mode && p.Protecting(w.Path) != nil && !slices.Contains(paths, w.Path) {
+		if !w.Deep && !w.Mode && p.Protecting(w.Path) != nil && !p.Renames(w) && !slices.Contains(paths, w.Path) {
 			paths = append(paths, w.Path)
 		}
 	}
@@ -96,14 +109,11 @@ var directWrites = Measure{
 		if len(r.Policy.Protects) == 0 {
 			return nil
 		}
-		makers, repairs := map[string][]*ProtectedCall{}, []*ProtectedCall(nil)
+		makers := makersOf(r.Policy, e.ProtectedCalls)
+		var repairs []*ProtectedCall
 		for i := range e.ProtectedCalls {
-			d := &e.ProtectedCalls[i]
-			for _, s := range d.Sanctions {
-				makers[strings.ToLower(s.Key)] = append(makers[strings.ToLower(s.Key)], d)
-			}
-			if len(d.Repairs) > 0 {
-				repairs = append(repairs, d)
+			if len(e.ProtectedCalls[i].Repairs) > 0 {
+				repairs = append(repairs, &e.ProtectedCalls[i])
 			}
 		}
 		slices.Reverse(repairs) // the latest is the likeliest
@@ -111,7 +121,7 @@ var directWrites = Measure{
 		result := &Result{Judged: e.Calls}
 		for i := range e.ProtectedCalls {
 			write := &e.ProtectedCalls[i]
-			isMade := func(file string) bool { return wasMade(r.Policy.Protecting(file), file, write, makers) }
+			isMade := func(file string) bool { return makers.made(r.Policy.Protecting(file), file, write) }
 			paths := slices.DeleteFunc(slices.Clone(write.Writes), isMade)
 			if len(paths) == 0 {
 				continue
@@ -127,32 +137,6 @@ var directWrites = Measure{
 		}
 		return result
 	},
-}
-
-// wasMade reports whether a sanctioned call had made the file before it was written.
-func wasMade(protect *policy.Protect, file string, write *ProtectedCall, makers map[string][]*ProtectedCall) bool {
-	made := func(maker *ProtectedCall) bool {
-		return notAfter(maker, write) && slices.ContainsFunc(maker.Sanctions, func(s Sanction) bool {
-			switch sameProject := maker.Project == write.Project; {
-			case s.Protect != protect:
-				return false
-			case s.Glob != "":
-				return sameProject && policy.List{s.Glob}.MatchPath(file)
-			default:
-				return shell.SameFile(shell.Resolve(maker.Call.Cwd, s.Path), file) || sameProject && shell.SameFile(s.Path, file)
-			}
-		})
-	}
-	// A key starts the name or follows a separator, and ends it or comes before a dot.
-	name := strings.ToLower(path.Base(file))
-	for start := range len(name) {
-		for end := start + 1; end <= len(name) && (start == 0 || strings.Contains("-_ .", name[start-1:start])); end++ {
-			if (end == len(name) || name[end] == '.') && slices.ContainsFunc(makers[name[start:end]], made) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // notAfter reports whether a is known to have happened before b, or to be b.
