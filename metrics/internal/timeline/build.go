@@ -61,7 +61,7 @@ func Build(s Session, leadIn int) (branches []*Branch) {
 			branches = append(branches, branch)
 		}
 	}
-	account(inOrder(turns))
+	openAccount(inOrder(turns))
 	return branches
 }
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"bro-audit/internal/call"
 )
 
 // inOrder sorts the turns of a session's threads by time, and numbers them. Times can be missing
@@ -42,18 +40,4 @@ func (t *Turn) firstLine() int {
 		return t.Calls[0].Line
 	}
 	return t.Line
-}
-
-// account tells each call what the calls before it have left behind.
-// A rewind does not take files back, so that holds across branches.
-func account(turns []*Turn) {
-	var session call.Session
-	for _, t := range turns {
-		for _, c := range t.Calls {
-			c.before = session.Snapshot()
-			if call.OutcomeOf(c.Exchange) != call.NotRun && session.MayLearnFrom(&c.Call) {
-				session.Remember(c.Does())
-			}
-		}
-	}
 }

@@ -55,12 +55,16 @@ type Call struct {
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
 
-	before call.Session // what the earlier calls had left behind
-	does   *call.Call
+	account *account     // nil once it has come to this call
+	before  call.Session // what the earlier calls had left behind
+	does    *call.Call
 }
 
 // Does returns what c does. For a call that Build made, that takes in what the session had left behind.
 func (c *Call) Does() *call.Call {
+	if c.account != nil {
+		c.account.reach(c)
+	}
 	if c.does == nil {
 		c.does = c.before.Of(&c.Call)
 	}
