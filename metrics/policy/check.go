@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -23,7 +25,7 @@ type checker struct {
 	policy   *Policy
 	source   *source
 	measures MeasureKeys
-	entry    string // the place in the source of the entry that is being checked, such as "rule.2."
+	entry    string // the place in the source of the entry that is being checked, such as "rule.2."; "" for a preset's
 	errs     []error
 }
 
@@ -105,15 +107,19 @@ func among[T ~string](c *checker, key, what string, accepted []T, values ...T) {
 // compile returns the regular expressions of a key, each with a prefix such as ^.
 func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern) {
 	for _, expr := range patterns {
-		re, err := compilePattern(expr) // alone first, so that a stray ) cannot undo the anchor
-		if err == nil && prefix != "" {
-			re, err = compilePattern(prefix + "(?:" + expr + ")")
+		whole := expr
+		if prefix != "" {
+			whole = prefix + "(?:" + expr + ")"
 		}
-		if err != nil {
-			c.fail(key, fmt.Errorf("%q is no regular expression: %w", expr, err))
-			continue
+		if c.entry != "" { // A preset's are valid.
+			_, aloneErr := syntax.Parse(expr, syntax.Perl) // Alone, a stray ) cannot undo the anchor.
+			_, wholeErr := syntax.Parse(whole, syntax.Perl)
+			if err := cmp.Or(aloneErr, wholeErr); err != nil {
+				c.fail(key, fmt.Errorf("%q is no regular expression: %w", expr, err))
+				continue
+			}
 		}
-		compiled = append(compiled, re)
+		compiled = append(compiled, newPattern(whole))
 	}
 	return compiled
 }

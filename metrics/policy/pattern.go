@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/lazy"
@@ -55,25 +56,29 @@ func wildcard(pattern, s string) bool {
 // is shown to every guard, and nearly all differ from it at a glance.
 type pattern struct {
 	re      func() *regexp.Regexp
-	literal string // that every match has
+	literal func() string // that every match has
 }
 
-func compilePattern(expr string) (pattern, error) {
+// newPattern takes an expression that is known to be valid. It puts off all work, since the hook uses few of a policy's patterns.
+func newPattern(expr string) pattern {
+	return pattern{re: lazy.Regexp(expr), literal: sync.OnceValue(func() string { return longestLiteral(expr) })}
+}
+
+func longestLiteral(expr string) (longest string) {
 	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil {
-		return pattern{}, err
+	if err != nil || tree.Op != syntax.OpConcat {
+		return ""
 	}
-	p := pattern{re: lazy.Regexp(expr)} // what parses compiles
 	for _, part := range tree.Sub {
-		if tree.Op == syntax.OpConcat && part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(p.literal) {
-			p.literal = string(part.Rune)
+		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(longest) {
+			longest = string(part.Rune)
 		}
 	}
-	return p, nil
+	return longest
 }
 
 func (p pattern) matches(s string) bool {
-	return strings.Contains(s, p.literal) && p.re().MatchString(s)
+	return strings.Contains(s, p.literal()) && p.re().MatchString(s)
 }
 
 // CallPattern describes calls. All that it gives must hold.
