@@ -25,6 +25,7 @@ type Store struct {
 	path     string // empty in memory
 	opts     Options
 	writable bool
+	unsaved  bool   // a Writer has left it to Close to save
 	scratch  string // the folder that scratchFile has made, if any
 
 	db      *duck.DB
@@ -42,6 +43,8 @@ type Options struct {
 	Create  bool                // make the store if it does not exist
 	Wait    time.Duration       // how long to wait for another process's lock
 	Waiting func(holder string) // called once when that takes a while; may be nil
+
+	SaveOnClose bool // leave it to Close to save what a Writer has added, so that questions need not wait for that
 
 	NoUpgrade bool   // do not migrate a store from an older release, which takes a while
 	Upgrading func() // called before a migration; may be nil
@@ -145,13 +148,16 @@ func (s *Store) startInFile(ctx context.Context, path string, steps []string) (e
 	return s.upgrade(ctx, steps)
 }
 
-// Close releases the store. What has not been saved is dropped.
-func (s *Store) Close() error {
+// Close releases the store. What has not been saved is dropped, unless Options.SaveOnClose is set.
+func (s *Store) Close() (err error) {
+	if s.unsaved && s.tables == nil {
+		err = s.save(context.Background())
+	}
 	s.closeReaders()
 	s.tables.close()
 	s.conn.Close()
 	s.db.Close()
-	return s.removeScratch()
+	return errors.Join(err, s.removeScratch())
 }
 
 // save makes all that was committed durable.

@@ -36,15 +36,17 @@ func (w *Writer) Add(ctx context.Context, b *facts.Batch) error {
 	return w.store.saveError(w.add(ctx, b))
 }
 
-// Close makes every batch durable, and shows it to questions.
+// Close shows every batch to questions. It makes them durable too, unless Options.SaveOnClose puts that off.
 func (w *Writer) Close(ctx context.Context) error {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	if w.store.tables == nil {
 		return nil
 	}
-	if w.store.path == "" { // To compress the last rows would only take time.
-		return w.commit(ctx)
+	if w.store.path == "" || w.store.opts.SaveOnClose { // In memory, to compress the last rows would only take time.
+		err := w.commit(ctx)
+		w.store.unsaved = err == nil
+		return w.store.saveError(err)
 	}
 	return w.store.saveError(w.save(ctx))
 }

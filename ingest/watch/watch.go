@@ -22,7 +22,7 @@ import (
 
 const (
 	tick        = 400 * time.Millisecond // between looks at what no event would announce
-	settle      = 30 * time.Millisecond  // for the rest of a burst of events
+	settle      = 10 * time.Millisecond  // for the rest of a burst of events
 	recentFiles = 24                     // looked at on every tick, without events
 	idleShare   = 300                    // timed scans take at most one part in this many of a core
 )

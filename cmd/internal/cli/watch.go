@@ -71,7 +71,8 @@ func (a *app) newWatch(j *job, format string) (*live.Watch, error) {
 	w.Options.Input.Store, err = a.storeFor(&j.input)
 	w.Open = func(ctx context.Context) (*queries.Store, error) {
 		// A short wait keeps a signal from being held up. The batch is tried again.
-		return a.openStore(ctx, w.Options.Input.Store, queries.Options{Create: true, Wait: min(j.lockWait, time.Second)})
+		opts := queries.Options{Create: true, Wait: min(j.lockWait, time.Second), SaveOnClose: true}
+		return a.openStore(ctx, w.Options.Input.Store, opts)
 	}
 	return w, err
 }

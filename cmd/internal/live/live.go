@@ -3,11 +3,14 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"bro-audit/ingest"
 	"bro-audit/ingest/auditlog"
@@ -79,17 +82,43 @@ func (w *watching) take(ctx context.Context, changed *ingest.Listing) error {
 	if len(w.pending) == 0 && w.told != nil && slices.EqualFunc(logs, w.logs, facts.AuditLog.SameAs) {
 		return nil
 	}
-	switch r, err := w.batch(ctx, logs); {
-	case err == nil:
-		clear(w.pending)
-		w.logs = logs
-		return w.tell(r)
-	case w.told == nil && !errors.Is(err, queries.ErrLocked):
-		return err
-	default:
-		w.warnOnce("%v; trying again", err)
-		return nil
+	store, err := w.open(ctx)
+	if err != nil {
+		return w.tolerate(err)
 	}
+	r, err := w.batch(ctx, store, logs)
+
+	// The news does not wait for the store to be saved, and the store's lock does not wait for a slow reader of the news.
+	var closing errgroup.Group
+	if store != w.memory {
+		closing.Go(store.Close)
+	}
+	if err != nil {
+		return w.tolerate(errors.Join(err, closing.Wait()))
+	}
+	tellErr := w.tell(r)
+	if err := closing.Wait(); err != nil || tellErr != nil {
+		return cmp.Or(tellErr, w.tolerate(err))
+	}
+	clear(w.pending)
+	w.logs = logs
+	return nil
+}
+
+func (w *watching) open(ctx context.Context) (*queries.Store, error) {
+	if w.memory != nil {
+		return w.memory, nil
+	}
+	return w.Open(ctx)
+}
+
+// tolerate turns an error into a warning, if to try again may help.
+func (w *watching) tolerate(err error) error {
+	if err == nil || w.told == nil && !errors.Is(err, queries.ErrLocked) {
+		return err
+	}
+	w.warnOnce("%v; trying again", err)
+	return nil
 }
 
 func (w *watching) warnOnce(format string, args ...any) {
@@ -118,16 +147,7 @@ func (w *watching) statLogs() (logs []facts.AuditLog) {
 }
 
 // batch loads what is pending and judges the sessions that it touches.
-func (w *watching) batch(ctx context.Context, logs []facts.AuditLog) (_ *report.Report, err error) {
-	store := w.memory
-	if store == nil {
-		store, err = w.Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, store.Close()) }()
-	}
-
+func (w *watching) batch(ctx context.Context, store *queries.Store, logs []facts.AuditLog) (*report.Report, error) {
 	list := &ingest.Listing{}
 	for _, src := range w.pending {
 		list.Sources = append(list.Sources, src.Lenient())
