@@ -50,11 +50,12 @@ need = @command -v $(1) >/dev/null || { echo "make $@ needs $(1), from $(2)" >&2
 
 MINGW   ?= x86_64-w64-mingw32
 WINDOWS := GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW)-gcc CXX=$(MINGW)-g++
+THREADS := -extld "$(MINGW)-gcc $(CURDIR)/.ci/threads.c"
 ARM64   := GOOS=linux GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++
 
 windows:
 	$(call need,$(MINGW)-g++,the conda-forge package gxx_win-64)
-	$(WINDOWS) go build -overlay .ci/wine.json -ldflags '$(LDFLAGS) $(STATIC) -checklinkname=0' -o bin/windows/bro-audit.exe ./cmd/bro-audit
+	$(WINDOWS) go build -overlay .ci/wine.json -ldflags '$(LDFLAGS) $(STATIC) $(THREADS) -checklinkname=0' -o bin/windows/bro-audit.exe ./cmd/bro-audit
 
 test-windows: windows
 	$(call need,wine,the Debian packages wine and wine64)
