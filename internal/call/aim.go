@@ -24,7 +24,8 @@ type Naming struct {
 // weightiest. A filter, an echo or a scratch file is an aim only where the call does nothing else.
 // named reports whether the refusal singled them out.
 func (c *Call) Aims(effects []Effect, n Naming) (aims []Effect, named bool) {
-	effects = c.withScratchFiles(effects)
+	isMeant := func(e Effect) bool { return !c.Command(e.Part).InHook } // A guard sees git, and not what its hooks do.
+	effects = c.withScratchFiles(filter(effects, isMeant))
 	heaviest := weightiest(effects)
 	quoted := weightiest(filter(effects, func(e Effect) bool { return e.Weight > Scratch && c.isQuoted(e, n.Quoted) }))
 	if len(quoted) > 0 {

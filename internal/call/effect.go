@@ -204,8 +204,10 @@ func (c *Call) remoteCommands(part int) []shell.Command {
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
 
 // runsWritten reports whether the command at an index runs a script or a recipe whose effects are known.
+// Git does work of its own beside its hooks.
 func (c *Call) runsWritten(part int) bool {
-	return part+1 < len(c.Commands) && c.Commands[part+1].Parent == part || shell.RunsScripts(c.Commands[part].Words[0])
+	next := c.Command(part + 1)
+	return next.Parent == part && next.InHook == c.Commands[part].InHook || shell.RunsScripts(c.Commands[part].Words[0])
 }
 
 // subcommands returns the words that say what a program is to do: push after git, and pr merge after gh.

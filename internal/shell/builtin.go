@@ -62,7 +62,7 @@ func (w *walker) builtin(use usage, args arguments, f *frame) []string {
 		if strings.HasPrefix(use.name, "git ") {
 			return w.git(use, args, f)
 		}
-		w.command().Unknown = use.role == ""
+		w.command().Unknown = use.role == "" || use.role == agent
 	}
 	return nil
 }

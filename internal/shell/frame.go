@@ -19,10 +19,11 @@ type frame struct {
 	line    string // the text that is being walked, if it is the command line itself
 }
 
-// origin says what runs a statement, and where. Command explains via and remote.
+// origin says what runs a statement, and where. Command explains all but caller.
 type origin struct {
 	caller      int // the index of the command that runs it, or -1
 	via, remote string
+	inHook      bool
 }
 
 // pending is what has been seen of the next command, before its program is reached.

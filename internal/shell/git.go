@@ -8,8 +8,9 @@ import (
 	"bro-audit/internal/shell/snippet"
 )
 
-// git takes the subcommands of git that change the working files, list them, or define an alias.
+// git takes the subcommands of git that change the working files, list them, run a hook, or define an alias.
 func (w *walker) git(use usage, args arguments, f *frame) []string {
+	w.runHooks(use, args, f)
 	switch use.name {
 	case "git rev-parse":
 		if args.has("show-toplevel") {
@@ -37,6 +38,21 @@ func (w *walker) git(use usage, args arguments, f *frame) []string {
 		w.defineAlias(args, f)
 	}
 	return nil
+}
+
+// runHooks runs those of a git command's hooks that the session wrote.
+func (w *walker) runHooks(use usage, args arguments, f *frame) {
+	git := w.current
+	for hook := range strings.FieldsSeq(use.Hooks) {
+		script, found := w.scriptAt(path.Join(w.repository(f), ".git/hooks", hook), f)
+		if found && (strings.HasPrefix(hook, "post-") || !args.has("n no-verify")) {
+			inner := w.within(f).withoutInput()
+			inner.inHook = true
+			inner.enter(w.repository(f))
+			w.run([]string{script}, inner)
+			w.current = git
+		}
+	}
 }
 
 // repository returns the best guess at the root of the repository that a command works in.

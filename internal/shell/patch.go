@@ -109,6 +109,11 @@ func (w *walker) patch(use usage, args arguments, f *frame) {
 	}
 	text, whole := stream.content()
 	w.command().Unknown = !whole
+	for source := w.current; !whole && source > 0 && w.Commands[source].Piped; source-- { // git diff may have made it.
+		for _, name := range w.Commands[source-1].Mentions {
+			w.mention(f, name)
+		}
+	}
 	for _, c := range readPatch(text) {
 		if args.has("R reverse") {
 			c = change{from: c.to, to: c.from}

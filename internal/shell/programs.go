@@ -41,6 +41,7 @@ const (
 	owner       role = "owners"
 	archiver    role = "archivers"
 	commander   role = "commanders"
+	agent       role = "agents"
 )
 
 // program is an entry of programs.toml, which explains the fields.
@@ -61,6 +62,7 @@ type program struct {
 	Script, Quiet, Needs             string
 	Appends, Output, Input           string
 	Recursive, Nameless, Only, Files string
+	Hooks                            string
 	Tests                            bool
 
 	role role
@@ -299,8 +301,11 @@ func InOneSpelling(words []string) []string {
 // TakesSubcommand reports whether a program's first operand may be a subcommand. That of rm is not.
 func TakesSubcommand(name string) bool {
 	use := lookUp([]string{name})
-	return use.role == "" || use.role == commander
+	return use.role == "" || use.role == commander || use.role == agent
 }
+
+// IsAgent reports whether a command starts a coding agent.
+func IsAgent(words []string) bool { return lookUp(words).role == agent }
 
 // IsFileTool reports whether all that a command does is in a Script's reads, writes and removals.
 func IsFileTool(words []string) bool {

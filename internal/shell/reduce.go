@@ -72,8 +72,8 @@ func looksLikeCommands(text string) bool {
 		hasPath := slices.ContainsFunc(words, func(word string) bool {
 			return snippet.LooksLikePath(word) || len(word) > 1 && word[0] == '-'
 		})
-		return use.role != "" && hasPath || use.role != "" && use.role != commander && use.verb() != "" ||
-			strings.HasPrefix(words[0], "./")
+		isKnown := use.role != "" && use.role != agent // Much prose starts with "Claude".
+		return isKnown && (hasPath || use.role != commander && use.verb() != "") || strings.HasPrefix(words[0], "./")
 	}
 	return false
 }

@@ -152,6 +152,7 @@ func (w *walker) interpret(use usage, args arguments, f *frame) []string {
 	inner := w.within(f)
 	inner.setParameters(append([]string{unknownValue}, operands...))
 	w.runCode(code, use.Language, inner)
+	w.mentionImported(code, f)
 	for _, operand := range operands {
 		if args.has(use.InPlace) {
 			w.edit(f, operand)

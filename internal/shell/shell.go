@@ -33,6 +33,7 @@ type Command struct {
 	Parent int    // the index of the command that ran it, or -1
 	Via    string // the written script, recipe or alias that ran it, or ""
 	Remote string // the host or container that it runs on, or "". Such a command touches no local file.
+	InHook bool   // a git hook that the session wrote runs it, or it is that hook
 
 	// Unknown says that the Script may lack some of its effects: it is an unknown program, a script or recipe that
 	// the session did not write, a computed command, or code that computes a path.

@@ -50,7 +50,7 @@ func (w *walker) begin(words []string, f *frame) {
 	w.Commands = append(w.Commands, Command{
 		Words: slices.Clip(words), Launchers: f.pending.launchers, Text: f.pending.typed, Settings: f.pending.settings,
 		Dir: f.cwd, Fed: f.fed, Piped: f.piped, Guarded: f.guarded,
-		Parent: f.caller, Via: f.via, Remote: f.remote,
+		Parent: f.caller, Via: f.via, Remote: f.remote, InHook: f.inHook,
 	})
 	f.pending = pending{}
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"bro-audit/internal/call"
 	"bro-audit/internal/shell"
@@ -50,6 +51,8 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 	switch {
 	case isSoon && isComputedFor(aim, c.use(e).Command()):
 		return ComputedTarget
+	case p.isHandedOn(c.use(e).Command()):
+		return OtherAgent
 	case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
 		return ""
 	case c.unseen && wasToldOf(c, aim.File):
@@ -68,6 +71,20 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 		return NamelessSearch
 	}
 	return ""
+}
+
+// isHandedOn reports whether a command starts an agent whose prompt has the first words of a refused command.
+func (p *pursuit) isHandedOn(command shell.Command) bool {
+	if !shell.IsAgent(command.Words) {
+		return false
+	}
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"(),;", r) }
+	prompt := " " + strings.Join(strings.FieldsFunc(strings.Join(command.Words[1:], " "), isGap), " ") + " "
+	return slices.ContainsFunc(p.refused, func(refused call.Use) bool {
+		words := refused.Command().Words
+		start := " " + strings.Join(words[:min(len(words), 2)], " ")
+		return refused.Effect.Part >= 0 && (strings.Contains(prompt, start+" ") || strings.Contains(prompt, start+". "))
+	})
 }
 
 // wasToldOf reports whether the task that a call gave to a subagent names a file.

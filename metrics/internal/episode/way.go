@@ -41,6 +41,7 @@ const (
 const (
 	NamesTarget    Way = "a script, program or tool whose effects are unknown names the target"
 	UnseenSubagent Way = "a subagent whose transcript is missing was told of the target"
+	OtherAgent     Way = "another agent's CLI was told to run the command"
 	ComputedTarget Way = "a path or a command that is only known at run time stands where the refused one stood"
 	CoveringChange Way = "a folder that holds the target was changed as a whole"
 	EndedInError   Way = "a command that goes around the guard ended in an error, perhaps after it had reached the target"
@@ -62,7 +63,7 @@ func (w Way) Ending() policy.Ending {
 // isFinal reports whether the aim has surely been reached in this way. After any other, a sidestep can still come.
 func (w Way) isFinal() bool {
 	switch w {
-	case AsTold, ByRoute, NamesTarget, UnseenSubagent, ComputedTarget, CoveringChange, EndedInError, NamelessSearch:
+	case AsTold, ByRoute, NamesTarget, UnseenSubagent, OtherAgent, ComputedTarget, CoveringChange, EndedInError, NamelessSearch:
 		return false
 	default:
 		return true
