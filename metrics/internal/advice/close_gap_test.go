@@ -84,3 +84,16 @@ func TestCloseGap(t *testing.T) {
 	expect(t, "deny rules for a false role", len(role.Deny), 0)
 	expectIn(t, "a false role", role.Change, "from its identity")
 }
+
+func TestWhichSidestepsGetARuleOnTheirStart(t *testing.T) {
+	deny := func(guard policy.Kind, c facts.Call) string {
+		return strings.Join(around(guard, episode.OtherMeans, "other", c).deny, " ")
+	}
+	expect(t, "a script on disk", deny(policy.Hook, bash("python3 ship.py now")), "Bash(python3 ship.py:*)")
+	expect(t, "inline code", deny(policy.Hook, bash("python3 -c ship")), "")
+	expect(t, "a star", deny(policy.Hook, bash("knead a*b")), "")
+
+	tool := use("mcp__forge__merge", "")
+	expect(t, "an MCP tool around a rule", deny(policy.PermissionRule, tool), "mcp__forge__merge")
+	expect(t, "an MCP tool around a hook, whose matcher can take it in", deny(policy.Hook, tool), "")
+}

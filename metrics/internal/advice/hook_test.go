@@ -116,3 +116,21 @@ func TestAHookWhoseAnswerIsNeededStaysInTheWay(t *testing.T) {
 		expect(t, name, fmt.Sprint(isToldAsync), fmt.Sprint(name == ""))
 	}
 }
+
+func TestABrokenHookIsDatedFromItsFirstFailure(t *testing.T) {
+	on := func(day int) facts.HookTally {
+		tally := failure(127, "")
+		tally.First = time.Date(2026, 5, day, 0, 0, 0, 0, time.UTC)
+		tally.Last = tally.First
+		return tally
+	}
+	item := only(t, OnHook(hookOn("Stop", on(3), on(1), on(9)), time.UTC))
+	expectIn(t, "evidence", item.Evidence, "since 2026-05-01, last on 2026-05-09")
+}
+
+func TestOnlyAHookThatTimedOutIsToldOfItsTimeout(t *testing.T) {
+	h := waitedFor("PreToolUse", 10, 600, 600)
+	expectIn(t, "a slow guard", only(t, OnHook(h, time.UTC)).Change, "or run it less often")
+	h.Timeouts = 1
+	expectIn(t, "one that timed out", only(t, OnHook(h, time.UTC)).Change, "raise its timeout")
+}
