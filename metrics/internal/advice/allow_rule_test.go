@@ -215,6 +215,7 @@ func TestNoRuleCoversWhatWasRefused(t *testing.T) {
 		{bash("rm -r -f ./build/"), bash("rm -rf build")},
 		{bash("./tools/bake.py"), bash("python3 tools/bake.py")},
 		{bash("pnpm run test"), bash("npm test")},
+		{bash("npm run-script bake"), bash("yarn bake")},
 		{bash("python -m pytest"), bash("pytest")},
 		{bash("sed -i s/a/b/ docs/a.md"), onFile("Edit", project+"/docs/A.md")},
 		{onFile("Read", project+"/docs/a.md"), bash("xxd docs/a.md")},
@@ -227,6 +228,7 @@ func TestNoRuleCoversWhatWasRefused(t *testing.T) {
 	}
 
 	expectObstacle(t, "a message", allowed(t, classified(bash("gh pr comment 7 -b a")), unapproved(bash("gh pr comment 8 -b b"))), wouldCoverOther)
+	expect(t, "another script", allowed(t, classified(bash("npm run ship")), unapproved(bash("npm run lint"))).Change, "Bash(npm run lint)")
 	expect(t, "the tests before a refused push", allowed(t, classified(bash("npm test && git push")), unapproved(bash("npm test"))).Change, "Bash(npm test)")
 	edit := func(name string) facts.Call { return onFile("Edit", project+"/docs/"+name) }
 	expect(t, "a folder with a refused file", allowed(t, classified(edit("a")), unapproved(edit("b")), unapproved(edit("c"))).Change, "Edit(docs/b), Edit(docs/c)")

@@ -76,6 +76,9 @@ func TestCloseGap(t *testing.T) {
 	configured := permission.Settings{Hooks: []permission.Hook{{Event: "PreToolUse", Matcher: "Write|Bash", Command: "sh ./menu.sh"}}}
 	expect(t, "matcher of a hook that is set up for Bash", advise(policy.Hook, "Write", configured, bySed).Matcher, "")
 
+	configured.Hooks[0].Event = "PostToolUse"
+	expect(t, "matcher of a hook that sees Bash too late", advise(policy.Hook, "Write", configured, bySed).Matcher, "Bash")
+
 	byRule := advise(policy.PermissionRule, "Write", permission.Settings{}, bySed)
 	expect(t, "a deny rule's gap", byRule.Change, "To stop what got around menu.sh, add Bash(sed *payroll.csv*) to permissions.deny in .claude/settings.json.")
 	unseen := advise(policy.PermissionRule, "Read", permission.Settings{}, &gap{way: episode.OtherMeans, tool: "Bash", means: "an inline script"})
