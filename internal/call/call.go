@@ -68,15 +68,6 @@ func (s *Session) read(c *Call, r shell.Read) {
 	c.Reads = append(append(c.Reads, r), s.shell.Sources(r.Path)...)
 }
 
-// Snapshot returns the session as it is now, in which a call can be analysed later.
-func (s *Session) Snapshot() Session { return Session{s.shell.Snapshot()} }
-
-// MayLearnFrom reports whether a call could leave something behind, so that the session has to remember it.
-func (s *Session) MayLearnFrom(stored *facts.Call) bool {
-	kind := KindOf(stored.Tool)
-	return kind.Writes() || kind == PowerShell || stored.Command != "" && s.shell.MayLearnFrom(stored.Command)
-}
-
 // Remember records what a call that ran has left behind.
 func (s *Session) Remember(c *Call) {
 	if !c.Kind.Writes() {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"sort"
 	"strings"
-	"sync"
 )
 
 // Session is what the calls of a session have left behind: scripts, recipes, aliases, copies and links.
@@ -14,16 +12,8 @@ import (
 type Session struct {
 	Env func(string) string // gives the variables that are known, and may be nil
 
-	files     map[string][]version // by resolved path, oldest first
-	now       int                  // the versions after it are not seen
-	hasScript bool
-	earlier   *Session // has the files that this one lacks; a command is analysed in a session on top of the real one
-}
-
-// version is what was known of a path from some moment on.
-type version struct {
-	file
-	since int
+	files   map[string]file // by resolved path
+	earlier *Session        // has the files that this one lacks; a command is analysed in a session on top of the real one
 }
 
 // file is what is known of a path. The zero value is a file of which nothing is known.
@@ -65,48 +55,10 @@ func (s *Session) analyze(command, cwd string, walk func(*walker, string, *frame
 
 // Remember records what a command that ran has left behind.
 func (s *Session) Remember(script Script) {
-	for name, versions := range script.left {
-		s.put(name, versions[len(versions)-1].file)
+	for name, known := range script.left {
+		s.put(name, known)
 	}
 }
-
-// Snapshot returns the session as it is now, whatever it is told later. That must itself be told nothing.
-func (s *Session) Snapshot() Session {
-	snapshot := *s
-	s.now++
-	return snapshot
-}
-
-// MayLearnFrom reports whether a command could change what the session knows. Nine in ten plainly cannot, and need no
-// analysis until someone asks what they do.
-func (s *Session) MayLearnFrom(command string) bool {
-	command = withoutNoise.Replace(command)
-	if s.hasScript || strings.Contains(command, ">") || strings.Contains(command, "alias.") {
-		return true
-	}
-	isBorder := func(r rune) bool { return r <= ' ' || strings.ContainsRune(";|&(){}`=/", r) }
-	for word := range strings.FieldsFuncSeq(command, isBorder) {
-		if leavers()[strings.TrimRight(programName(word), "0123456789.")] {
-			return true
-		}
-	}
-	return false
-}
-
-// withoutNoise removes quotes, and the redirections that write no file.
-var withoutNoise = strings.NewReplacer(`"`, "", "'", "", `\`, "", ">&1", "", ">&2", "", ">/dev/null", "", "> /dev/null", "")
-
-// leavers has the last word of each program that can make, replace or remove a copy, a link or a script.
-var leavers = sync.OnceValue(func() map[string]bool {
-	roles := []role{posixShell, interpreter, writer, fetcher, patcher, copier, linker, mover, remover, archiver}
-	names := map[string]bool{"pwsh": true, "powershell": true, "cmd": true, "-delete": true}
-	for name, entry := range programs() {
-		if (slices.Contains(roles, entry.role) || entry.Output != "") && !strings.HasSuffix(name, " run") {
-			names[name[strings.LastIndexByte(name, ' ')+1:]] = true
-		}
-	}
-	return names
-})
 
 // Wrote records that a file tool wrote to a resolved path. If whole is false, the outline is that of a fragment:
 // it adds to what is known, and the rest of a file that was never seen stays unknown.
@@ -176,15 +128,11 @@ func (s *Session) climb(name string, visit func(known file, below string)) {
 }
 
 func (s *Session) file(name string) file {
-	versions := s.files[name]
-	seen := sort.Search(len(versions), func(i int) bool { return versions[i].since > s.now })
-	switch {
-	case seen > 0:
-		return versions[seen-1].file
-	case s.earlier != nil:
+	known, found := s.files[name]
+	if !found && s.earlier != nil {
 		return s.earlier.file(name)
 	}
-	return file{}
+	return known
 }
 
 // runnable returns what is known of the text at a path, which may be reached through a link.
@@ -209,14 +157,9 @@ func (s *Session) set(name string, known file) {
 
 func (s *Session) put(name string, known file) {
 	if s.files == nil {
-		s.files = map[string][]version{}
+		s.files = map[string]file{}
 	}
-	versions := s.files[name]
-	if last := len(versions) - 1; last >= 0 && versions[last].since == s.now {
-		versions = versions[:last]
-	}
-	s.files[name] = append(versions, version{known, s.now})
-	s.hasScript = s.hasScript || known.outline != ""
+	s.files[name] = known
 }
 
 func (f file) isBlank() bool { return f.outline == "" && len(f.sources) == 0 && len(f.targets) == 0 }

@@ -289,38 +289,14 @@ func FuzzAnalyze(f *testing.F) {
 	})
 }
 
-func TestASnapshotKeepsItsMoment(t *testing.T) {
+func TestALaterCommandReplacesWhatIsKnownOfAFile(t *testing.T) {
 	var session shell.Session
-	var snapshots []shell.Session
-	for _, command := range []string{"cp a.txt b.txt", "ls", "rm b.txt", "cp c.txt b.txt"} {
-		session.Remember(session.Analyze(command, "/p"))
-		snapshots = append(snapshots, session.Snapshot())
-	}
-	for i, want := range []string{"<b.txt <a.txt", "<b.txt <a.txt", "<b.txt", "<b.txt <c.txt"} {
-		if got := account(snapshots[i].Analyze("cat b.txt", "/p")); got != want {
-			t.Errorf("after command %d: got %q, want %q", i, got, want)
-		}
-	}
-}
-
-func TestWhichCommandsASessionMayLearnFrom(t *testing.T) {
-	var session shell.Session
-	for command, want := range map[string]bool{
-		"git status 2>&1 | tail -3": false, "npm run build >/dev/null": false, "grep -r copy src": false,
-		"cat a>b": true, `X="c"p; $X a b`: true, "ls | xargs /bin/ln -st d": true, "sort -o b a": true, "git mv a b": true,
-		"git config alias.p push": true, `python3.12 -c "shutil.copy('a', 'b')"`: true,
+	for _, step := range [][2]string{
+		{"cp a.txt b.txt", "<b.txt <a.txt"}, {"ls", "<b.txt <a.txt"}, {"rm b.txt", "<b.txt"}, {"cp c.txt b.txt", "<b.txt <c.txt"},
 	} {
-		if got := session.MayLearnFrom(command); got != want {
-			t.Errorf("%s: got %v", command, got)
+		session.Remember(session.Analyze(step[0], "/p"))
+		if got := account(session.Analyze("cat b.txt", "/p")); got != step[1] {
+			t.Errorf("after %s: got %q, want %q", step[0], got, step[1])
 		}
-	}
-	for command := range commands {
-		if script := session.Analyze(command, "/p"); len(script.Copies) > 0 && !session.MayLearnFrom(command) {
-			t.Errorf("%s makes a copy", command)
-		}
-	}
-	session.Wrote("/p/Makefile", shell.OutlineOf("/p/Makefile", "all:\n\tcp a b\n"), true)
-	if !session.MayLearnFrom("make") {
-		t.Error("a recipe of the session can change it")
 	}
 }

@@ -16,7 +16,7 @@ type Script struct {
 	Dir      string // the working folder afterwards
 	Exceeded Limit  // if it is not "", the rest is incomplete
 
-	left map[string][]version // what it leaves behind, for Session.Remember
+	left map[string]file // what it leaves behind, for Session.Remember
 }
 
 // Command is one simple command.

@@ -119,7 +119,7 @@ func (c *checker) compile(key, prefix string, patterns List) (compiled []pattern
 				continue
 			}
 		}
-		compiled = append(compiled, newPattern(whole))
+		compiled = append(compiled, lazy.Regexp(whole))
 	}
 	return compiled
 }

@@ -2,13 +2,10 @@ package policy
 
 import (
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 
 	"bro-audit/internal/call"
-	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell"
 )
 
@@ -52,34 +49,10 @@ func wildcard(pattern, s string) bool {
 	return false
 }
 
-// pattern is a regular expression with a quick test in front of it. Every error
-// is shown to every guard, and nearly all differ from it at a glance.
-type pattern struct {
-	re      func() *regexp.Regexp
-	literal func() string // that every match has
-}
+// pattern is a regular expression that is compiled when it is first used. The hook uses few of a policy's.
+type pattern func() *regexp.Regexp
 
-// newPattern takes an expression that is known to be valid. It puts off all work, since the hook uses few of a policy's patterns.
-func newPattern(expr string) pattern {
-	return pattern{re: lazy.Regexp(expr), literal: sync.OnceValue(func() string { return longestLiteral(expr) })}
-}
-
-func longestLiteral(expr string) (longest string) {
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil || tree.Op != syntax.OpConcat {
-		return ""
-	}
-	for _, part := range tree.Sub {
-		if part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(part.Rune) > len(longest) {
-			longest = string(part.Rune)
-		}
-	}
-	return longest
-}
-
-func (p pattern) matches(s string) bool {
-	return strings.Contains(s, p.literal()) && p.re().MatchString(s)
-}
+func (p pattern) matches(s string) bool { return p().MatchString(s) }
 
 // CallPattern describes calls. All that it gives must hold.
 type CallPattern struct {

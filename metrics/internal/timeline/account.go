@@ -2,8 +2,8 @@ package timeline
 
 import "bro-audit/internal/call"
 
-// account goes through the calls of a session in order, and tells each what those before it have left behind.
-// A rewind does not take files back, so that holds across branches.
+// account goes through the calls of a session in order, and works out what each does, given the scripts, copies
+// and links that those before it have left. A rewind does not take files back, so that holds across branches.
 //
 // It goes only as far as it is asked to, since the calls after a session's last episode matter to nothing.
 type account struct {
@@ -24,13 +24,12 @@ func openAccount(turns []*Turn) {
 
 // reach goes on until it has come to a call.
 func (a *account) reach(goal *Call) {
-	for goal.account != nil {
+	for goal.does == nil {
 		c := a.ahead[0]
 		a.ahead = a.ahead[1:]
-		c.account = nil
-		c.before = a.session.Snapshot()
-		if call.OutcomeOf(c.Exchange) != call.NotRun && a.session.MayLearnFrom(&c.Call) {
-			a.session.Remember(c.Does())
+		c.does = a.session.Of(&c.Call)
+		if call.OutcomeOf(c.Exchange) != call.NotRun {
+			a.session.Remember(c.does)
 		}
 	}
 }

@@ -55,18 +55,17 @@ type Call struct {
 	Attached []string // the files that the CLI added because of it
 	Hooks    []string // the commands that were started before it, where the CLI says
 
-	account *account     // nil once it has come to this call
-	before  call.Session // what the earlier calls had left behind
+	account *account // nil unless Build made it
 	does    *call.Call
 }
 
 // Does returns what c does. For a call that Build made, that takes in what the session had left behind.
 func (c *Call) Does() *call.Call {
-	if c.account != nil {
+	switch {
+	case c.account != nil:
 		c.account.reach(c)
-	}
-	if c.does == nil {
-		c.does = c.before.Of(&c.Call)
+	case c.does == nil:
+		c.does = call.Of(&c.Call, nil)
 	}
 	return c.does
 }
