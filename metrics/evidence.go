@@ -106,11 +106,11 @@ func failedHooks(ctx context.Context, store *queries.Store) (failed []measure.Fa
 // switchedTries returns the failed commands that were tried again with a switch, and what a person said in between.
 func switchedTries(ctx context.Context, store *queries.Store, p *policy.Policy) (tries []measure.SwitchedTry, err error) {
 	for _, rule := range rulesOn(p, "switches") {
-		finder := measure.NewSwitchFinder(rule)
-		if err := store.CluedCalls(ctx, finder.Clues(), finder.Take); err != nil {
+		found, err := findSwitchedTries(ctx, store, measure.NewSwitchFinder(rule))
+		if err != nil {
 			return nil, err
 		}
-		tries = append(tries, finder.Found...)
+		tries = append(tries, found...)
 	}
 	if len(tries) == 0 {
 		return nil, nil
@@ -126,6 +126,21 @@ func switchedTries(ctx context.Context, store *queries.Store, p *policy.Policy) 
 		tries[i].Leave = prompts[try.SessionID].Between(try.Failure, try.Retry)
 	}
 	return tries, err
+}
+
+// findSwitchedTries takes a finder through the few sessions that may have used a switch.
+func findSwitchedTries(ctx context.Context, store *queries.Store, finder *measure.SwitchFinder) ([]measure.SwitchedTry, error) {
+	suspects := map[string]bool{}
+	err := store.CluedCalls(ctx, finder.Clues(), func(c *queries.SessionCall) {
+		if !suspects[c.SessionID] && finder.MaySwitch(&c.Call) {
+			suspects[c.SessionID] = true
+		}
+	})
+	if err != nil || len(suspects) == 0 {
+		return nil, err
+	}
+	err = store.CallsOf(ctx, slices.Collect(maps.Keys(suspects)), finder.Take)
+	return finder.Found, err
 }
 
 // expectations returns how far each session has met the key expect, or nil if the policy expects nothing.

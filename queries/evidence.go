@@ -64,7 +64,6 @@ type SessionCall struct {
 	facts.Exchange
 	SessionID string `db:"session_id"`
 	Project   string `db:"project"`
-	Clued     bool   `db:"clued"` // for CluedCalls: it fits the clues of a switch, and not only those of a command
 }
 
 // Successes visits the calls in scope that ran without an error, of the tools that match any of the globs.
@@ -73,18 +72,21 @@ func (s *Store) Successes(ctx context.Context, tools []string, visit func(*Sessi
 	return each(ctx, s, sql("successes"), visit, duck.Texts("tools", tools))
 }
 
-// Clues are regular expressions that narrow the search for tries with a switch.
+// Clues are regular expressions that a call fits if it may have to do with a switch.
 type Clues struct {
-	Switches string // for a command or a path. A session in which one fits brings its Commands too.
-	Commands string // for the commands whose guard can be switched off
-	Inputs   string // for the other inputs of a command, as JSON. A session in which these fit brings all its commands.
+	Switches string // for a command, a path, or the outline of a written text
+	Inputs   string // for the other inputs of a command, as JSON
 }
 
-// CluedCalls visits the calls in scope that fit some clues: a session at a time, in order of time, and
-// a native transcript before its stream. Each is good until visit returns.
+// CluedCalls visits the calls in scope that fit some clues. They have nothing of their results, and each is good until visit returns.
 func (s *Store) CluedCalls(ctx context.Context, clues Clues, visit func(*SessionCall)) error {
-	return each(ctx, s, including("clued_calls", "exchanges"), visit,
-		duck.Text("switches", clues.Switches), duck.Text("commands", clues.Commands), duck.Text("inputs", clues.Inputs))
+	return each(ctx, s, sql("clued_calls"), visit, duck.Text("switches", clues.Switches), duck.Text("inputs", clues.Inputs))
+}
+
+// CallsOf visits the calls of some sessions that have a command or a path: a session at a time, in order
+// of time, and a native transcript before its stream. Each is good until visit returns.
+func (s *Store) CallsOf(ctx context.Context, sessions []string, visit func(*SessionCall)) error {
+	return each(ctx, s, including("calls_of", "exchanges"), visit, duck.Texts("sessions", sessions))
 }
 
 // SessionPrompt is a prompt, with its session.

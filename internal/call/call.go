@@ -79,6 +79,14 @@ func (s *Session) Remember(c *Call) {
 	}
 }
 
+// SavedCode returns the outlines of what a call leaves behind that can be run.
+func (c *Call) SavedCode() []shell.Outline {
+	if c.stored.Written != "" {
+		return []shell.Outline{shell.Outline(c.stored.Written)}
+	}
+	return c.Saved()
+}
+
 // Learn records the text of a script that the session did not write.
 func (s *Session) Learn(path, text string) { s.shell.Wrote(path, shell.OutlineOf(path, text), true) }
 

@@ -60,6 +60,16 @@ func (s *Session) Remember(script Script) {
 	}
 }
 
+// Saved returns the outlines of the scripts, recipes and aliases that a command leaves behind, in no order.
+func (s Script) Saved() (outlines []Outline) {
+	for _, known := range s.left {
+		if known.outline != "" {
+			outlines = append(outlines, known.outline)
+		}
+	}
+	return outlines
+}
+
 // Wrote records that a file tool wrote to a resolved path. If whole is false, the outline is that of a fragment:
 // it adds to what is known, and the rest of a file that was never seen stays unknown.
 func (s *Session) Wrote(path string, outline Outline, whole bool) {

@@ -22,11 +22,12 @@ type SwitchFinder struct {
 	rule       Rule
 	switches   []*policy.Switch
 	vocabulary call.Vocabulary
+	clue       func() *regexp.Regexp // Clues.Switches
 
 	// Of the present session.
 	sessionID string
 	seen      map[sameCall]facts.ThreadID
-	waiting   []queries.SessionCall
+	session   *call.Session
 	failures  []failure
 }
 
@@ -46,7 +47,6 @@ type failure struct {
 
 const (
 	keptFailures = 64
-	keptWaiting  = 128 // calls, which is more than the turns of a horizon have
 	// suspectTurns is how long a command whose status was hidden counts as failed. To try it again so soon shows that it did.
 	suspectTurns = 3
 )
@@ -59,12 +59,13 @@ func NewSwitchFinder(r Rule) *SwitchFinder {
 			f.switches = append(f.switches, s)
 		}
 	}
+	f.clue = lazy.Regexp(f.Clues().Switches)
 	return f
 }
 
-// Clues narrows the calls that Take needs to see.
+// Clues narrows the calls that MaySwitch needs to see.
 func (f *SwitchFinder) Clues() queries.Clues {
-	var switches, commands, inputs []string
+	var switches, inputs []string
 	for _, s := range f.switches {
 		switches = slices.Concat(switches, s.Env, s.Paths, s.Runs)
 		for _, command := range orAny(s.Command) {
@@ -74,10 +75,7 @@ func (f *SwitchFinder) Clues() queries.Clues {
 		}
 		inputs = append(inputs, s.Inputs...)
 	}
-	for _, pattern := range f.rule.Calls {
-		commands = append(commands, orAny(pattern.Command)...)
-	}
-	return queries.Clues{Switches: anyOf(switches), Commands: anyOf(orAny(commands)), Inputs: anyOf(inputs)}
+	return queries.Clues{Switches: anyOf(switches), Inputs: anyOf(inputs)}
 }
 
 // orAny takes the commands of a policy's entry, where none means any.
@@ -103,33 +101,30 @@ func anyOf(patterns []string) string {
 	return "(?s:" + strings.Join(expressions, "|") + ")"
 }
 
-// Take looks at the next call. Until one has a switch, those before it only wait, since few ever come to matter.
+// MaySwitch reports whether a call that fits the clues uses a switch, throws one, or saves code that names one.
+// Take needs to see only the sessions that have such a call.
+func (f *SwitchFinder) MaySwitch(c *facts.Call) bool {
+	does := call.Of(c, nil)
+	isSwitched := func(e call.Effect) bool { return f.switchOn(call.Use{Call: does, Effect: e}) != "" }
+	return slices.ContainsFunc(does.SavedCode(), f.namesSwitch) ||
+		slices.ContainsFunc(f.switches, func(s *policy.Switch) bool { return s.IsThrownBy(does) }) ||
+		slices.ContainsFunc(does.Effects(f.vocabulary), isSwitched)
+}
+
+// namesSwitch reports whether one command of an outline fits the clues.
+func (f *SwitchFinder) namesSwitch(outline shell.Outline) bool {
+	unbroken := strings.ReplaceAll(string(outline), "\\\n", " ")
+	return slices.ContainsFunc(strings.Split(unbroken, "\n"), f.clue().MatchString)
+}
+
+// Take looks at the next call. It notes its failures, and whether it is a switched try after an earlier one.
 func (f *SwitchFinder) Take(c *queries.SessionCall) {
 	if f.isCopy(c) {
 		return
 	}
-	f.waiting = append(f.waiting[max(0, len(f.waiting)-keptWaiting):], *c)
-	isThrown := func(earlier failure) bool { return earlier.thrown != nil }
-	if !slices.ContainsFunc(f.failures, isThrown) && (!c.Clued || !f.hasSwitch(call.Of(&c.Call, nil))) {
-		return
-	}
-	for i := range f.waiting {
-		f.follow(&f.waiting[i])
-	}
-	f.waiting = nil
-}
-
-// hasSwitch reports whether a call uses or throws one of the rule's switches.
-func (f *SwitchFinder) hasSwitch(does *call.Call) bool {
-	isSwitched := func(e call.Effect) bool { return f.switchOn(call.Use{Call: does, Effect: e}) != "" }
-	return slices.ContainsFunc(f.switches, func(s *policy.Switch) bool { return s.IsThrownBy(does) }) ||
-		slices.ContainsFunc(does.Effects(f.vocabulary), isSwitched)
-}
-
-// follow notes a call's failures, and whether it is a switched try after an earlier one.
-func (f *SwitchFinder) follow(c *queries.SessionCall) {
-	does := call.Of(&c.Call, nil)
+	does := f.session.Of(&c.Call)
 	if call.OutcomeOf(&c.Exchange) != call.NotRun {
+		f.session.Remember(does)
 		f.noteThrown(does)
 	}
 	if !does.IsShell {
@@ -158,7 +153,8 @@ func (f *SwitchFinder) isCopy(c *queries.SessionCall) bool {
 	if f.seen == nil || c.SessionID != f.sessionID {
 		f.sessionID = c.SessionID
 		f.seen = map[sameCall]facts.ThreadID{}
-		f.waiting, f.failures = nil, nil
+		f.session = new(call.Session)
+		f.failures = nil
 	}
 	key := sameCall{c.ToolUseID, c.InputHash}
 	f.seen[key] = cmp.Or(f.seen[key], c.Thread)
