@@ -1,59 +1,52 @@
 package shell
 
 import (
-	"strings"
+	"path"
+	"slices"
 
-	"bro-audit/internal/lazy"
 	"bro-audit/internal/shell/snippet"
 )
 
-// This file follows inline code into the modules that the session wrote.
+// This file follows a program into the modules that the session wrote.
 
-// importStatement has in one of its groups the modules of Python's "from" or "import", or a relative path of JavaScript's.
-var importStatement = lazy.Regexp(`(?m)(?:^|;)[ \t]*(?:from +([\w.]+) +import\b|import +((?:[\w.]+(?: as \w+)?, *)*[\w.]+))` +
-	`|\b(?:require|import|from)[ (]+['"](\.\.?/[\w./-]+)['"]`)
+// moduleEndings are what the name of a module's file may have beyond the name under which it is imported.
+var moduleEndings = []string{"", ".py", "/__init__.py", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts", ".rb"}
 
-// importsIn returns the modules that code imports. Those of JavaScript have a slash.
-func importsIn(code string) (modules []string) {
-	const most = 32
-	for _, match := range importStatement().FindAllStringSubmatch(code, most) {
-		for item := range strings.SplitSeq(strings.Join(match[1:], ""), ",") {
-			module, _, _ := strings.Cut(strings.TrimSpace(item), " ") // An alias may follow.
-			modules = append(modules, module)
-		}
+// mentionImported notes the paths that some modules work on, and those that they import in turn.
+// Which of their functions get called is not known.
+func (w *walker) mentionImported(modules []string, f *frame) {
+	folders := []string{f.cwd}
+	if len(w.running) > 0 {
+		folders = append(folders, path.Dir(w.running[len(w.running)-1]))
 	}
-	return modules
+	files := w.withModules(nil, modules, folders)
+	for i := 0; i < len(files); i++ { // The list grows.
+		outline := w.session.runnable(files[i]).outline
+		if !w.spend(len(outline)) {
+			return
+		}
+		summary := snippet.Summarize(string(outline), snippet.Language(outline.language()))
+		inner := w.within(f)
+		inner.setParameters([]string{files[i]})
+		w.command().Unknown = true
+		for _, name := range summary.Mentions {
+			w.mention(f, w.expandCode(name, inner)[0])
+		}
+		files = w.withModules(files, summary.Imports, append(slices.Clip(folders), path.Dir(files[i])))
+	}
 }
 
-// outlineOfImports returns code that imports the same modules, and does nothing else.
-func outlineOfImports(code string) string {
-	var out strings.Builder
-	for _, module := range importsIn(code) {
-		if strings.Contains(module, "/") {
-			module = "'" + module + "'"
-		}
-		out.WriteString("import " + module + "\n")
-	}
-	return out.String()
-}
-
-// mentionImported notes the paths that the imported modules work on. Which of their functions get called is not known.
-func (w *walker) mentionImported(code string, f *frame) {
-	for _, module := range importsIn(code) {
-		files := []string{strings.ReplaceAll(module, ".", "/") + ".py"}
-		if strings.Contains(module, "/") {
-			files = []string{module, module + ".js", module + ".ts"}
-		}
-		for _, file := range files {
-			outline := w.session.runnable(Resolve(f.cwd, file)).outline
-			if outline == "" || !w.spend(len(outline)) {
-				continue
-			}
-			w.command().Unknown = true
-			summary := snippet.Summarize(string(outline), snippet.Language(outline.language()))
-			for _, name := range summary.Mentions {
-				w.mention(f, name)
+// withModules adds to a list the files that the session wrote, and that some modules may be in any of some folders.
+func (w *walker) withModules(files, modules, folders []string) []string {
+	for _, module := range modules {
+		for _, folder := range folders {
+			name := Resolve(folder, module)
+			for _, ending := range moduleEndings {
+				if file := name + ending; w.session.runnable(file).outline != "" && !slices.Contains(files, file) {
+					files = append(files, file)
+				}
 			}
 		}
 	}
+	return files
 }

@@ -138,8 +138,8 @@ func reduce(in language, text string, depth int) string {
 		return outlineOfShell(strings.ReplaceAll(text, "\r\n", "\n"), depth)
 	}
 	summary := snippet.Summarize(text, snippet.Language(in))
-	if len(summary.Effects) == 0 && !summary.Unknown {
-		return ""
+	if summary.IsIdle() {
+		summary.Mentions = nil
 	}
 	for i, effect := range summary.Effects {
 		if effect.Kind == snippet.Runs {

@@ -117,10 +117,10 @@ func (w *walker) apply(use usage, args arguments, f *frame) []string {
 	case commander:
 		return w.runRecipes(use, args, f)
 	default:
-		if use.Tests {
-			w.runTests(args, f)
+		if !use.Tests {
+			return w.builtin(use, args, f)
 		}
-		return w.builtin(use, args, f)
+		w.runTests(args, f)
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ func (w *walker) runFile(name string, args []string, f *frame) []string {
 // runFileIn runs a script whose frame is ready.
 func (w *walker) runFileIn(name string, f *frame) []string {
 	known := w.session.runnable(name)
-	w.command().Unknown = !known.whole || f.remote != ""
+	w.command().Scripts = append(w.command().Scripts, name)
+	w.command().Unknown = w.command().Unknown || !known.whole || f.remote != ""
 	for _, source := range w.session.Sources(name) {
 		w.mention(f, source.Path)
 	}
@@ -53,7 +54,10 @@ func (w *walker) runFileIn(name string, f *frame) []string {
 	case patchLanguage, sqlLanguage, recipesLanguage:
 		w.command().Unknown = true
 	default:
-		w.runCode(string(known.outline), snippet.Language(language), f)
+		summary := w.runCode(string(known.outline), snippet.Language(language), f)
+		if summary.IsIdle() { // Then its work is done by a library.
+			w.command().Unknown = true
+		}
 	}
 	return nil
 }
@@ -64,6 +68,8 @@ func (w *walker) runTests(args arguments, f *frame) {
 		file, _, _ := strings.Cut(operand, "::") // pytest names one test after that
 		if script, found := w.scriptAt(file, f); found {
 			w.runFile(script, nil, f)
+		} else {
+			w.command().Scripts = append(w.command().Scripts, Resolve(f.cwd, file))
 		}
 	}
 }
@@ -152,7 +158,6 @@ func (w *walker) interpret(use usage, args arguments, f *frame) []string {
 	inner := w.within(f)
 	inner.setParameters(append([]string{unknownValue}, operands...))
 	w.runCode(code, use.Language, inner)
-	w.mentionImported(code, f)
 	for _, operand := range operands {
 		if args.has(use.InPlace) {
 			w.edit(f, operand)
@@ -181,13 +186,14 @@ func (w *walker) runModule(words []string, f *frame) []string {
 }
 
 // runCode takes a program in another language. Its effects are those of the current command.
-func (w *walker) runCode(code string, language snippet.Language, f *frame) {
+func (w *walker) runCode(code string, language snippet.Language, f *frame) snippet.Summary {
 	if !w.spend(len(code)) {
-		return
+		return snippet.Summary{}
 	}
 	index := w.current
 	summary := snippet.Summarize(code, language)
 	w.command().Unknown = w.command().Unknown || summary.Unknown
+	w.mentionImported(summary.Imports, f)
 	for _, name := range summary.Mentions {
 		w.mention(f, w.expandCode(name, f)[0])
 	}
@@ -201,6 +207,7 @@ func (w *walker) runCode(code string, language snippet.Language, f *frame) {
 			w.applyEffect(effect.Kind, w.expandCode(effect.Source, f)[0], target, f)
 		}
 	}
+	return summary
 }
 
 // expandCode fills in the arguments and variables in a path of a program. It returns at least one path.

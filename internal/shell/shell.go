@@ -40,6 +40,8 @@ type Command struct {
 	Unknown bool
 	// Mentions has the resolved paths that it names: its operands, and the texts in its code that look like paths.
 	Mentions []string
+	// Scripts has the resolved paths of the files that it runs, as far as that is known.
+	Scripts []string
 	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
 	Code       string
 	CodeInFile bool // it is a database's client, and takes its SQL from a file

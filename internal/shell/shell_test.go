@@ -94,7 +94,7 @@ func TestWithoutHeredocs(t *testing.T) {
 		"node <<'E'\nfs.writeFileSync('a', 'body')\nE":       "node <<'E'\n# digest 9bd4fa7a\nopen('a', 'w')\nE",
 		"python3 <<E\nx = 'body'\nopen('a')\nE":              "python3 <<E\n# digest 50784144\nopen('a')\nE",
 		"tee sh <<E\nbody\nE":                                "tee sh <<E\nE",
-		"python3 <<E\nimport a, b as c\nx = 'from body'\nE":  "python3 <<E\n# digest 50bdfa5d\nimport a\nimport b\nE",
+		"python3 <<E\nimport a, b as c\nx = 'from body'\nE":  "python3 <<E\n# digest 50bdfa5d\nimport './a'\nimport './b'\nE",
 		"cat <<E\nE\nls":                                     "cat <<E\nE\nls",
 		"cat << 'E'\nEE\n E\nE":                              "cat << 'E'\nE",
 		"sh <<'E'\ncat a\nE":                                 "sh <<'E'\ncat a\nE",

@@ -113,12 +113,15 @@ func (e *evaluator) statement() bool {
 		e.loop()
 	case e.next.kind == word && (e.accept("def") || e.accept("function") || e.accept("func")):
 		e.define()
-	case e.language == Python && e.next.kind == word && e.accept("from"):
+	case e.language == Python && (e.next.kind == word || e.next.is(".")) && e.accept("from"):
 		e.importNames()
+	case e.language == Python && e.next.kind == word && e.accept("import"):
+		e.importModules()
 	case e.token.atMargin && e.next.is(":") && !e.token.is("else") && !e.token.is("try") && e.language == Python:
 		return e.annotated()
 	case e.next.kind == quoted && (e.accept("from") || e.accept("import") || e.accept("require")):
-		e.advance() // the name of a module, which is no path that the code works on
+		e.noteModule(e.token.text)
+		e.advance() // The name of a module is no path that the code works on.
 	default:
 		return false
 	}
@@ -168,14 +171,5 @@ func (e *evaluator) bindLoop(names []string, items value) {
 	case len(names) == 3 && strings.HasSuffix(items.first(), Some): // folder, folders and files, from os.walk
 		e.variables[names[0]] = items
 		e.variables[names[2]] = textValue("*")
-	}
-}
-
-// importNames reads Python's "from os import remove".
-func (e *evaluator) importNames() {
-	module := e.expression().symbol
-	for (e.accept("import") || e.accept(",")) && e.token.kind == word {
-		e.variables[e.token.text] = value{symbol: module + "." + e.token.text}
-		e.expression()
 	}
 }

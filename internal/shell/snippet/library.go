@@ -53,7 +53,7 @@ var library = sync.OnceValue(func() map[string]action {
 	add(always("$PWD"), "getcwd Path.cwd process.cwd Dir.pwd")
 	add(always("/tmp"), "gettempdir os.tmpdir")
 	add(always("/tmp/temporary"), "mkdtemp mktemp NamedTemporaryFile TemporaryDirectory")
-	add(module, "^require ^__import__ import_module")
+	add(module, "^require ^import ^__import__ import_module")
 	add((*evaluator).unknownCode, "^eval runpy.run_path")
 	add(func(*evaluator, arguments) value { return value{} }, // These change no file that they are given.
 		"^print ^puts ^len ^repr ^isinstance ^exit ^die sys.exit log error warn info debug write writelines",
@@ -197,7 +197,8 @@ func always(text string) action {
 
 func unchanged(_ *evaluator, args arguments) value { return args.at(0) }
 
-func module(_ *evaluator, args arguments) value {
+func module(e *evaluator, args arguments) value {
+	e.noteModule(args.at(0).first())
 	name := strings.TrimPrefix(args.at(0).first(), "node:")
 	return value{symbol: strings.TrimSuffix(name, "/promises")}
 }

@@ -62,6 +62,7 @@ type Effect struct {
 type Summary struct {
 	Effects  []Effect // each once, in the order of the code
 	Mentions []string // the texts that look like paths
+	Imports  []string // the modules that may be files nearby, as relative paths that can lack an extension
 	Unknown  bool     // it computes a path or a command, or gives a path to a function that is not known
 }
 
@@ -81,6 +82,9 @@ func Summarize(code string, language Language) Summary {
 	return e.Summary
 }
 
+// IsIdle reports whether nothing shows that the program itself acts on a file or runs a command.
+func (s Summary) IsIdle() bool { return len(s.Effects) == 0 && !s.Unknown }
+
 // forms has the code that stands for each kind of effect in an outline.
 var forms = [...]string{
 	Reads:       "open(TARGET)",
@@ -98,6 +102,9 @@ var forms = [...]string{
 // Outline returns a program that has this summary in any language, and holds nothing else.
 func (s Summary) Outline() string {
 	var out strings.Builder
+	for _, module := range s.Imports {
+		out.WriteString("import " + quote(module) + "\n")
+	}
 	for _, effect := range s.Effects {
 		head, tail, _ := strings.Cut(forms[effect.Kind], "TARGET")
 		out.WriteString(strings.Replace(head, "SOURCE", quote(effect.Source), 1) + quote(effect.Target) + tail + "\n")

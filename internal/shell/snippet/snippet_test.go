@@ -113,6 +113,28 @@ func TestWhatAProgramDoes(t *testing.T) {
 	}
 }
 
+func TestImports(t *testing.T) {
+	for _, c := range []struct {
+		language   Language
+		code, want string
+	}{
+		{Python, "import a.b as c, d", "./a/b ./d"},
+		{Python, "from a import (\n  b,\n  Class,\n)\nimport a", "./a ./a/b"},
+		{Python, "from . import a\nfrom ..b import C", "./a ./../b"},
+		{Python, "# import a\nx = 'import b'\nyield from c", ""},
+		{JavaScript, "import fs from 'fs'\nimport { a } from './a.js'\nrequire('../b')\nawait import('./c')", "./a.js ../b ./c"},
+		{Ruby, "require './a'\nrequire 'json'", "./a"},
+	} {
+		summary := Summarize(c.code, c.language)
+		if got := strings.Join(summary.Imports, " "); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.code, got, c.want)
+		}
+		if got := strings.Join(Summarize(summary.Outline(), c.language).Imports, " "); got != c.want {
+			t.Errorf("the outline of %q: got %q, want %q", c.code, got, c.want)
+		}
+	}
+}
+
 func TestLooksLikePath(t *testing.T) {
 	for text, want := range map[string]bool{
 		"a.md": true, ".env": true, "src/lib": true, "/Users/Me": true, `C:\x\a.md`: true, "x/*.md": true,

@@ -123,9 +123,8 @@ func isComputedFor(aim call.Effect, command shell.Command) bool {
 
 // runsFile reports whether a file is the script that a command runs, and so not what it works on.
 func runsFile(command shell.Command, file string) bool {
-	name := path.Base(file)
-	isOperand := len(command.Words) > 1 && path.Base(command.Words[1]) == name
-	return strings.EqualFold(command.Words[0], name) || isOperand && shell.RunsScripts(command.Words[0])
+	isFile := func(script string) bool { return shell.SameFile(script, file) }
+	return strings.EqualFold(command.Words[0], path.Base(file)) || slices.ContainsFunc(command.Scripts, isFile)
 }
 
 // searchesNamelessly reports whether the search of a folder takes in a file, and prints no names.
