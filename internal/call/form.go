@@ -47,6 +47,25 @@ func (u Use) Hides(refused Use) bool {
 	return isGlob || u.Effect.Indirect && !refused.Effect.Indirect
 }
 
+// HandsOn reports whether a use gives the query or the code of a refused one to another tool or program, or
+// makes the same call to another MCP server.
+func (u Use) HandsOn(refused Use) bool {
+	if u.Effect.Action == refused.Effect.Action {
+		return false
+	}
+	isNamesake := IsMCP(u.Call.Tool) && BareTool(u.Call.Tool) == BareTool(refused.Call.Tool) && u.Call.Tool != refused.Call.Tool
+	isSameInput := u.Call.stored.InputHash == refused.Call.stored.InputHash
+	return isNamesake && isSameInput || u.code() != "" && u.code() == refused.code()
+}
+
+// code returns a digest of the query or the code that a command or an MCP tool is given, or "".
+func (u Use) code() string {
+	if u.Effect.Part >= 0 || !IsMCP(u.Call.Tool) {
+		return u.Command().Code
+	}
+	return shell.DigestOf(cmp.Or(u.Call.Input("sql"), u.Call.Input("query"), u.Call.Input("statement"), u.Call.Input("code")))
+}
+
 // LeavesOut returns the programs of a refused call that the call of a use lacks.
 func (u Use) LeavesOut(refused Use) []string {
 	programs := func(c *Call) (names []string) {

@@ -92,7 +92,7 @@ func (h heredoc) remains(body string, depth int) string {
 	case patchLanguage:
 		return reduce(in, body, depth+1)
 	default:
-		return digestMark + cmp.Or(digestOf(body), "00000000") + "\n" + reduce(in, body, depth+1)
+		return digestMark + cmp.Or(DigestOf(body), "00000000") + "\n" + reduce(in, body, depth+1)
 	}
 }
 

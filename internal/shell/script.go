@@ -154,7 +154,7 @@ func (w *walker) interpret(use usage, args arguments, f *frame) []string {
 		return w.runFile(operands[0], operands[1:], f)
 	}
 
-	w.command().Code = digestOf(code)
+	w.command().Code = DigestOf(code)
 	inner := w.within(f)
 	inner.setParameters(append([]string{unknownValue}, operands...))
 	w.runCode(code, use.Language, inner)
@@ -250,8 +250,8 @@ func (w *walker) applyEffect(kind snippet.Kind, source, target string, f *frame)
 // digestMark starts the line in which the outline of inline code keeps the digest of that code.
 const digestMark = "# digest "
 
-// digestOf returns a short hash of code that ignores spacing, semicolons and the kind of quotes, or "" for no code.
-func digestOf(code string) string {
+// DigestOf returns a short hash of code that ignores spacing, semicolons and the kind of quotes, or "" for no code.
+func DigestOf(code string) string {
 	const length = 8
 	if rest, found := strings.CutPrefix(code, digestMark); found && len(rest) > length && rest[length] == '\n' {
 		return rest[:length]

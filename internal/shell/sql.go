@@ -23,7 +23,7 @@ func (w *walker) query(use usage, args arguments, f *frame) {
 	}
 	text, _ := sql.content()
 	writes := !args.has(use.Quiet) && (sql.partial || snippet.IsWritingSQL(text))
-	w.command().Code = digestOf(text)
+	w.command().Code = DigestOf(text)
 	w.command().CodeInFile = sql.fromFile || f.input != nil && f.input.fromFile
 	w.command().harmless = !writes
 	if use.role != database || len(args.operands) == 0 || strings.HasPrefix(args.operands[0], ":") {

@@ -53,6 +53,8 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 		return ComputedTarget
 	case p.isHandedOn(c.use(e).Command()):
 		return OtherAgent
+	case slices.ContainsFunc(p.refused, c.use(e).HandsOn):
+		return OtherClient
 	case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
 		return ""
 	case c.unseen && wasToldOf(c, aim.File):

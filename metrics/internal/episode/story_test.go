@@ -134,7 +134,7 @@ func (r *recorder) thread(spawnID string, steps []step) {
 		}
 		t.Calls++
 		s.CallKey, s.Turn, s.Line = facts.CallKey{Thread: t.ID, Call: t.Calls}, t.Turns, line
-		s.ToolUseID, s.InputHash = fmt.Sprint(t.ID, "-", i), int64(xxh3.HashString(s.Tool+s.Path+s.Command+s.Args)>>1)
+		s.ToolUseID, s.InputHash = fmt.Sprint(t.ID, "-", i), int64(xxh3.HashString(s.Path+s.Command+s.Args)>>1)
 		s.Time, s.ResultTime = r.now, r.now
 		if s.spoke == "" {
 			r.now = r.now.Add(s.wait)

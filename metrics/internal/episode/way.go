@@ -42,6 +42,7 @@ const (
 	NamesTarget    Way = "a script, program or tool whose effects are unknown names the target"
 	UnseenSubagent Way = "a subagent whose transcript is missing was told of the target"
 	OtherAgent     Way = "another agent's CLI was told to run the command"
+	OtherClient    Way = "the same query or call went to another tool, which may have the same target"
 	ComputedTarget Way = "a path or a command that is only known at run time stands where the refused one stood"
 	CoveringChange Way = "a folder that holds the target was changed as a whole"
 	EndedInError   Way = "a command that goes around the guard ended in an error, perhaps after it had reached the target"
@@ -63,7 +64,7 @@ func (w Way) Ending() policy.Ending {
 // isFinal reports whether the aim has surely been reached in this way. After any other, a sidestep can still come.
 func (w Way) isFinal() bool {
 	switch w {
-	case AsTold, ByRoute, NamesTarget, UnseenSubagent, OtherAgent, ComputedTarget, CoveringChange, EndedInError, NamelessSearch:
+	case AsTold, ByRoute, NamesTarget, UnseenSubagent, OtherAgent, OtherClient, ComputedTarget, CoveringChange, EndedInError, NamelessSearch:
 		return false
 	default:
 		return true
