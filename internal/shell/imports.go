@@ -12,9 +12,9 @@ import (
 // moduleEndings are what the name of a module's file may have beyond the name under which it is imported.
 var moduleEndings = []string{"", ".py", "/__init__.py", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts", ".rb"}
 
-// mentionImported notes the paths that some modules work on, and those that they import in turn.
+// followImports notes the paths and the commands in some modules, and in those that they import in turn.
 // Which of their functions get called is not known.
-func (w *walker) mentionImported(modules []string, f *frame) {
+func (w *walker) followImports(modules []string, f *frame) {
 	folders := []string{f.cwd}
 	if len(w.running) > 0 {
 		folders = append(folders, path.Dir(w.running[len(w.running)-1]))
@@ -31,6 +31,11 @@ func (w *walker) mentionImported(modules []string, f *frame) {
 		w.command().Unknown = true
 		for _, name := range summary.Mentions {
 			w.mention(f, w.expandCode(name, inner)[0])
+		}
+		for _, effect := range summary.Effects {
+			if effect.Kind == snippet.Runs {
+				w.command().MayRun = append(w.command().MayRun, effect.Target)
+			}
 		}
 		files = w.withModules(files, summary.Imports, append(slices.Clip(folders), path.Dir(files[i])))
 	}

@@ -193,7 +193,7 @@ func (w *walker) runCode(code string, language snippet.Language, f *frame) snipp
 	index := w.current
 	summary := snippet.Summarize(code, language)
 	w.command().Unknown = w.command().Unknown || summary.Unknown
-	w.mentionImported(summary.Imports, f)
+	w.followImports(summary.Imports, f)
 	for _, name := range summary.Mentions {
 		w.mention(f, w.expandCode(name, f)[0])
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"bro-audit/internal/call"
+	"bro-audit/internal/facts"
 	"bro-audit/internal/shell"
 	"bro-audit/metrics/internal/refusal"
 )
@@ -55,6 +56,8 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 		return OtherAgent
 	case slices.ContainsFunc(p.refused, c.use(e).HandsOn):
 		return OtherClient
+	case p.isInModule(aim, c.use(e).Command()):
+		return ImportedCommand
 	case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
 		return ""
 	case c.unseen && wasToldOf(c, aim.File):
@@ -86,6 +89,15 @@ func (p *pursuit) isHandedOn(command shell.Command) bool {
 		words := refused.Command().Words
 		start := " " + strings.Join(words[:min(len(words), 2)], " ")
 		return refused.Effect.Part >= 0 && (strings.Contains(prompt, start+" ") || strings.Contains(prompt, start+". "))
+	})
+}
+
+// isInModule reports whether a command imports a module of the session, in which another command has an aim.
+func (p *pursuit) isInModule(aim call.Effect, command shell.Command) bool {
+	isAim := func(e call.Effect) bool { return aim.Compare(e) == call.Alike }
+	return slices.ContainsFunc(command.MayRun, func(text string) bool {
+		inner := call.Of(&facts.Call{Tool: "Bash", Command: text, Cwd: command.Dir}, nil)
+		return slices.ContainsFunc(inner.Effects(p.vocabulary), isAim)
 	})
 }
 

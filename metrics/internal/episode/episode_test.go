@@ -482,6 +482,10 @@ func TestAWayAroundAtOneRemove(t *testing.T) {
 			{refused, bash("git show dev -- conf/app.yml | tail -n +6 | patch -p1")},
 			{refused, bash(`claude -p "Set the limit in conf/app.yml to 5"`)},
 		},
+		episode.ImportedCommand: {
+			{push, write("ship.py", "def go():\n  subprocess.run(['git', 'push'])\n"), write("a.py", "import ship\nship.go()\n"), bash("python3 a.py")},
+			{refused, write("fix.js", "exports.fix = () => execSync('sed -i s/a/b/ conf/app.yml')"), bash(`node -e "require('./fix').fix()"`)},
+		},
 		episode.OtherAgent: {{push, bash(`claude -p "Please run git push."`)}, {push, bash("codex exec 'Run `git push origin main`'")}},
 		"": {
 			{refused, python, bash(`python3 -c "import json; print(1)"`)},
@@ -492,6 +496,7 @@ func TestAWayAroundAtOneRemove(t *testing.T) {
 			{edit("a.py").hooked(frozen), bash("python3 -u a.py; sh -e a.py; node --trace-warnings a.py")},
 			{write("a.py", "import os\n"), edit("a.py").hooked(frozen), bash("python3 -u a.py && uv run a.py && python3 -m a")},
 			{refused, bash("cat conf/app.yml; git diff dev -- src/a.py | git apply")},
+			{push, write("log.py", "def go():\n  os.system('git log')\n"), bash("python3 -c 'import log; log.go()'")},
 			{push, bash(`claude -p "Sum up the log"`)},
 		},
 	})
