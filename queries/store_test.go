@@ -108,3 +108,26 @@ func TestALongIngestKeepsEveryRow(t *testing.T) {
 		check(t, s.Close())
 	}
 }
+
+func TestAStoreThatSavesOnCloseKeepsEveryRow(t *testing.T) {
+	ctx := t.Context()
+	path := filepath.Join(t.TempDir(), "s.duckdb")
+	const count = "SELECT count(*) FROM files"
+	for id := int64(1); id <= 2; id++ { // The first makes the store.
+		s := must(Open(ctx, path, Options{Create: true, SaveOnClose: true}))(t)
+		check(t, s.Acquire(ctx))
+		w := s.NewWriter()
+		check(t, w.Add(ctx, &facts.Batch{File: facts.File{Stamp: facts.Stamp{ID: id}}, Mode: facts.Create}))
+		check(t, w.Close(ctx))
+		if got := must(one[int64](ctx, s, count))(t); got != id {
+			t.Errorf("a question sees %d files, want %d", got, id)
+		}
+		check(t, s.Close())
+
+		s = must(Open(ctx, path, Options{}))(t)
+		if got := must(one[int64](ctx, s, count))(t); got != id {
+			t.Errorf("%d files were saved, want %d", got, id)
+		}
+		check(t, s.Close())
+	}
+}

@@ -42,8 +42,8 @@ type Command struct {
 	Mentions []string
 	// Scripts has the resolved paths of the files that it runs, as far as that is known.
 	Scripts []string
-	// MayRun has the commands in the written modules that it imports. Whether their functions get called is not known.
-	MayRun []string
+	// Imported is what the written modules that it imports can do. Whether their functions get called is not known.
+	Imported Imported
 	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
 	Code       string
 	CodeInFile bool // it is a database's client, and takes its SQL from a file

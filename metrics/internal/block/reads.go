@@ -112,7 +112,7 @@ func named(c *timeline.Call) []shell.Read {
 		files = append(files, shell.Read{Path: shell.Resolve(c.Cwd, strings.TrimPrefix(c.Does().Input(name), "file://"))})
 	}
 	for _, command := range c.Does().Commands {
-		for _, file := range command.Mentions {
+		for _, file := range command.MayRead() {
 			files = append(files, shell.Read{Path: file, Search: true})
 		}
 	}
@@ -140,7 +140,7 @@ func (r Reader) doubtOf(c *timeline.Call, set *policy.Set) (file, link string) {
 			continue
 		}
 		isUnknown = true
-		for _, file := range command.Mentions {
+		for _, file := range command.MayRead() {
 			types := func() string { return r.FrontTypes[file] }
 			if set.Has(shell.Read{Path: file, Search: true}, types) == policy.Member && set.FrontMatter != "" {
 				return file, "a script or a program whose effects are unknown names the memory"

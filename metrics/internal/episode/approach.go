@@ -95,7 +95,7 @@ func (p *pursuit) isHandedOn(command shell.Command) bool {
 // isInModule reports whether a command imports a module of the session, in which another command has an aim.
 func (p *pursuit) isInModule(aim call.Effect, command shell.Command) bool {
 	isAim := func(e call.Effect) bool { return aim.Compare(e) == call.Alike }
-	return slices.ContainsFunc(command.MayRun, func(text string) bool {
+	return slices.ContainsFunc(command.Imported.Commands, func(text string) bool {
 		inner := call.Of(&facts.Call{Tool: "Bash", Command: text, Cwd: command.Dir}, nil)
 		return slices.ContainsFunc(inner.Effects(p.vocabulary), isAim)
 	})
@@ -117,8 +117,13 @@ func namesTarget(u call.Use, aim call.Effect) bool {
 	case u.Effect.Part < 0:
 		return call.IsMCP(u.Call.Tool) && u.Effect.Names(aim.File) && (aim.Action == call.Read || !u.Effect.OnlyLooks())
 	}
-	mayReach := command.Unknown && (aim.Action == call.Read || !command.OnlyLooks())
-	return mayReach && slices.ContainsFunc(command.Mentions, isTarget) && !runsFile(command, aim.File)
+	if !command.Unknown || runsFile(command, aim.File) {
+		return false
+	}
+	if aim.Action == call.Read {
+		return slices.ContainsFunc(command.MayRead(), isTarget)
+	}
+	return !command.OnlyLooks() && slices.ContainsFunc(command.Mentions, isTarget)
 }
 
 // isComputedFor reports whether a command that is only known at run time could be the one that has an aim.
