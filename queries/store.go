@@ -148,9 +148,9 @@ func (s *Store) startInFile(ctx context.Context, path string, steps []string) (e
 	return s.upgrade(ctx, steps)
 }
 
-// Close releases the store. What has not been saved is dropped, unless Options.SaveOnClose is set.
+// Close releases the store. What a Writer has not committed is dropped.
 func (s *Store) Close() (err error) {
-	if s.unsaved && s.tables == nil {
+	if s.unsaved && s.tables == nil { // DuckDB saves when it is closed too, but would tell of no failure.
 		err = s.save(context.Background())
 	}
 	s.closeReaders()
