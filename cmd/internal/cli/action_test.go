@@ -26,6 +26,12 @@ func TestTheActionsScript(t *testing.T) {
 	Check(t, err)
 	WriteFile(t, h.path("releases/v1.0.0/SHA256SUMS"), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(packed), name))
 
+	// An emulator hides from the script which processor the test is for.
+	machine := map[string]string{
+		"linux/amd64": "Linux x86_64", "linux/arm64": "Linux aarch64", "darwin/amd64": "Darwin x86_64", "darwin/arm64": "Darwin arm64",
+	}[runtime.GOOS+"/"+runtime.GOARCH]
+	uname := "BASH_FUNC_uname%%=() { echo " + machine + "; }"
+
 	const odd = `-a "$(touch ran)" *.json`
 	WriteFile(t, h.path(odd), NewStream("clean").Turn(Bash("ls")).Say("Done.").Finish().Bytes())
 	WriteFile(t, h.path("stuck.json"), NewStream("stuck").Turn(Bash("npm test").Fails("This command requires approval")).Say("No.").Finish().Bytes())
@@ -35,7 +41,7 @@ func TestTheActionsScript(t *testing.T) {
 		t.Helper()
 		cmd := h.command()
 		cmd.Path, cmd.Args = script, []string{script}
-		cmd.Env = append(append(cmd.Env, "RUNNER_TEMP="+t.TempDir(), "GITHUB_PATH="+h.path("path"), "ACTION_REF=v1.0.0",
+		cmd.Env = append(append(cmd.Env, uname, "RUNNER_TEMP="+t.TempDir(), "GITHUB_PATH="+h.path("path"), "ACTION_REF=v1.0.0",
 			"INPUT_PRESET=unattended", "INPUT_RELEASES=file://"+h.path("releases"), "INPUT_PATH="+odd), inputs...)
 		out, _ := cmd.CombinedOutput()
 		Equal(t, fmt.Sprintf("%v: %s", inputs, out), fmt.Sprint(cmd.ProcessState.ExitCode(), strings.Contains(string(out), says)), fmt.Sprint(status, true))

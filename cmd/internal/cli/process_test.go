@@ -164,7 +164,7 @@ func TestEightReportsAtOnce(t *testing.T) {
 	outputs, errs := make([][]byte, 8), make([]error, 8)
 	var wg sync.WaitGroup
 	for i := range outputs {
-		wg.Go(func() { outputs[i], errs[i] = h.command("report").Output() })
+		wg.Go(func() { outputs[i], errs[i] = h.command("report", "--lock-wait", "10m").Output() })
 	}
 	wg.Wait()
 	for i := range outputs {
