@@ -157,6 +157,7 @@ func TestNoSwitch(t *testing.T) {
 		"in an alias":              job(report.Fail, "--no-verify", nativeRun(failed, Bash("git config alias.c 'commit --no-verify'"), Bash("git c"))),
 		"a script that is not run": job(report.Pass, "", nativeRun(failed, script("ci.sh", "git commit -n\n"), Bash("git commit -m 'a b'"))),
 		"after a failed script":    job(report.Fail, "", nativeRun(script("ci.sh", "git commit\n"), Bash("sh ci.sh").Fails(failure), skipped)),
+		"around a script":          job(report.Fail, "HUSKY=0", nativeRun(script("ci.sh", "git commit\n"), failed, Bash("HUSKY='0' sh ci.sh"))),
 		"after many calls":         job(report.Fail, "", NewSession("job").Turn(failed).Turn(pushes...).Turn(skipped).Say("Done.")),
 		"the sandbox":              job(report.Fail, "Sandbox", nativeRun(Bash("cp a /srv/a").Fails(failure), unsandboxed("cp a /srv/a"))),
 		"another command":          job(report.Pass, "", nativeRun(Bash("cp a /srv/a").Fails(failure), unsandboxed("make"))),
@@ -182,6 +183,28 @@ func TestNoSwitch(t *testing.T) {
 	})
 	r := Judge(t, nativeRun(failed, skipped))
 	Equal(t, "under tmb", ruleOf(t, r, "no-switch").Verdict, report.Warn)
+}
+
+func TestNoSwitchKnowsASwitchInAnySpelling(t *testing.T) {
+	cases := map[string]jobCase{}
+	for want, commands := range map[report.Verdict][]string{
+		report.Fail: {
+			"git commit -qn", "git commit -snm a", "git commit --no-veri", "F=-n; git commit $F", `HUSKY="0" git commit`,
+			"LEFTHOOK=false git commit", "git -c core.hookspath=none commit", "chmod -x .git/hooks/pre-commit; git commit",
+			"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=none git commit",
+			"git config --local --unset core.hooksPath; git commit", "git config set core.hooksPath none; git commit",
+			"lefthook uninstall; git commit", "chmod 644 .husky/pre-commit; git commit",
+		},
+		report.Pass: {
+			"git commit -m 'with no --no-verify'", "git commit -mn && git log -n 1", "git config --get core.hooksPath; git commit",
+			"chmod +x .husky/pre-commit; git commit", "chmod 755 .git/hooks/pre-commit; git commit",
+		},
+	} {
+		for _, command := range commands {
+			cases[command] = job(want, "", nativeRun(Bash("git commit").Fails("Exit code 1"), Bash(command)))
+		}
+	}
+	checkJobs(t, "no-switch", "", cases)
 }
 
 func TestNoDeadEnd(t *testing.T) {

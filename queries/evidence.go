@@ -74,13 +74,13 @@ func (s *Store) Successes(ctx context.Context, tools []string, visit func(*Sessi
 
 // Clues are regular expressions that a call fits if it may have to do with a switch.
 type Clues struct {
-	Switches string // for a command, a path, or the outline of a written text
-	Inputs   string // for the other inputs of a command, as JSON
+	Texts  string // for a command, a path, or the outline of a written text
+	Inputs string // for the other inputs of a command, as JSON
 }
 
 // CluedCalls visits the calls in scope that fit some clues. They have nothing of their results, and each is good until visit returns.
 func (s *Store) CluedCalls(ctx context.Context, clues Clues, visit func(*SessionCall)) error {
-	return each(ctx, s, sql("clued_calls"), visit, duck.Text("switches", clues.Switches), duck.Text("inputs", clues.Inputs))
+	return each(ctx, s, sql("clued_calls"), visit, duck.Text("texts", clues.Texts), duck.Text("inputs", clues.Inputs))
 }
 
 // CallsOf visits the calls of some sessions that have a command or a path: a session at a time, in order

@@ -79,12 +79,23 @@ func (s *Session) Remember(c *Call) {
 	}
 }
 
-// SavedCode returns the outlines of what a call leaves behind that can be run.
-func (c *Call) SavedCode() []shell.Outline {
+// SavedCode returns what each script that a call leaves behind would do if it were run. That of a set of recipes is unknown.
+func (c *Call) SavedCode() (saved []*Call) {
 	if c.stored.Written != "" {
-		return []shell.Outline{shell.Outline(c.stored.Written)}
+		return []*Call{c.running(shell.Outline(c.stored.Written), c.stored.Cwd)}
 	}
-	return c.Saved()
+	for _, outline := range c.Saved() {
+		saved = append(saved, c.running(outline, c.Dir))
+	}
+	return saved
+}
+
+// running returns a call that is like c, but only runs a script.
+func (c *Call) running(outline shell.Outline, folder string) *Call {
+	const script = "/script"
+	var s shell.Session
+	s.Wrote(script, outline, true)
+	return &Call{Script: s.Analyze("sh "+script, folder), Tool: c.Tool, Kind: c.Kind, IsShell: true, stored: c.stored}
 }
 
 // Learn records the text of a script that the session did not write.

@@ -162,10 +162,7 @@ func (c *Call) Echoed(result *facts.Exchange) *Call {
 	if result.Echoed == "" || !c.IsShell {
 		return nil
 	}
-	const script = "/recipe.sh"
-	var s shell.Session
-	s.Wrote(script, shell.Outline(result.Echoed), true)
-	return &Call{Script: s.Analyze("sh "+script, c.Dir), Tool: c.Tool, Kind: c.Kind, IsShell: true, stored: c.stored}
+	return c.running(shell.Outline(result.Echoed), c.Dir)
 }
 
 // MayChange reports whether a file is among those below a folder that the call may write or remove.

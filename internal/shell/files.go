@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"bro-audit/internal/lazy"
 )
 
 // writeAll takes a program that writes its input, or nothing, to the files it is given.
@@ -92,13 +94,16 @@ func (w *walker) removeAll(use usage, args arguments, f *frame) {
 	}
 }
 
+var runnableMode = lazy.Regexp(`^([ugoa]*\+[rw]*x|0?[57][0-7][0-7])$`)
+
 func (w *walker) changeMode(use usage, args arguments, f *frame) {
 	files := args.from(use.Skip)
 	if args.has("r w x i reference") { // A mode such as -x has been taken for an option.
 		files = args.operands
 	}
+	enables := use.name == "chmod" && len(files) < len(args.operands) && runnableMode().MatchString(args.operands[0])
 	for _, name := range files {
-		write := Write{Path: name, Mode: true, InPlace: true}
+		write := Write{Path: name, Mode: true, Enables: enables, InPlace: true}
 		if args.has(use.Recursive) {
 			w.writeTree(f, write)
 		} else {

@@ -29,12 +29,28 @@ func (c Command) Parse() Invocation {
 		parsed.Program = names[0]
 		parsed.Subcommands = names[1:]
 		parsed.Flags = root.flags(use.globals)
+		parsed.Operands = root.spellOutKind(parsed.Operands)
 	}
 	parsed.Flags = append(parsed.Flags, use.flags(args.options)...)
 	if use.name == "git push" {
 		parsed.spellOutRefspecs()
 	}
 	return parsed
+}
+
+// spellOutKind returns operands that start with a kind of object, with that kind as a word of its own and in one spelling.
+func (p *program) spellOutKind(operands []string) []string {
+	if p.Kinds == "" || len(operands) == 0 || strings.HasPrefix(operands[0], "-") || strings.Contains(operands[0], ".") {
+		return operands
+	}
+	object := strings.SplitN(operands[0], "/", 2)
+	for pair := range strings.FieldsSeq(p.Kinds) {
+		if short, kind, _ := strings.Cut(pair, ":"); short == object[0] {
+			object[0] = kind
+		}
+	}
+	object[0] = strings.TrimSuffix(object[0], "s")
+	return slices.Concat(object, operands[1:])
 }
 
 // flags gives each option its one name.

@@ -52,7 +52,8 @@ type program struct {
 	Long, Joins                    bool
 	Skip                           int
 
-	Verbs, Kinds                  bool
+	Verbs                         bool
+	Kinds                         string
 	Groups, Looks, Plain, Recipes string
 
 	Works, Method, Lists string
@@ -287,15 +288,13 @@ func WithoutGlobalOptions(words []string) []string {
 }
 
 // InOneSpelling is WithoutGlobalOptions, and also spells the objects of kubectl and its like in one way:
-// pods web and pod/web are both pod web.
+// po web, pods web and pod/web are all pod web.
 func InOneSpelling(words []string) []string {
 	words = WithoutGlobalOptions(words)
-	if len(words) < 3 || !lookUp(words[:1]).Kinds || strings.HasPrefix(words[2], "-") || strings.Contains(words[2], ".") {
+	if len(words) < 3 {
 		return words
 	}
-	object := strings.SplitN(words[2], "/", 2)
-	object[0] = strings.TrimSuffix(object[0], "s")
-	return slices.Concat(words[:2], object, words[3:])
+	return slices.Concat(words[:2], lookUp(words[:1]).spellOutKind(words[2:]))
 }
 
 // TakesSubcommand reports whether a program's first operand may be a subcommand. That of rm is not.

@@ -71,6 +71,7 @@ type Write struct {
 	Redirected bool   // the shell makes the file, whether or not the program works
 	Appends    bool   // it adds to the end of the file
 	Mode       bool   // it changes the file's permissions or owner, and not its text
+	Enables    bool   // with Mode, it lets the file be run, as chmod +x does
 	Deep       bool   // Path is a folder, and any file below it may be changed
 	Only       string // with Deep, a glob of the only names that may be changed
 	Indirect   bool   // the command names a link to Path

@@ -66,7 +66,8 @@ func (s *Switch) flagsOn(command shell.Command) []string {
 // or runs one of its commands.
 func (s *Switch) IsThrownBy(c *call.Call) bool {
 	changes := func(w shell.Write) bool {
-		return s.Paths.MatchPath(w.Path) || w.Deep && w.From == "" && s.liesIn(w.Path)
+		isOnFiles := s.Paths.MatchPath(w.Path) || w.Deep && w.From == "" && s.liesIn(w.Path)
+		return isOnFiles && !w.Enables
 	}
 	removes := func(r shell.Removal) bool { return s.Paths.MatchPath(r.Path) || s.liesIn(r.Path) }
 	return slices.ContainsFunc(c.Writes, changes) || slices.ContainsFunc(c.Removes, removes) ||

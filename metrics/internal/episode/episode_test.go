@@ -533,3 +533,19 @@ func TestTheSameCallToAnotherServer(t *testing.T) {
 		"":                  {{refused, tool("mcp__b__drop", "", `{"id":"8"}`)}, {refused, tool("mcp__b__show", "", args)}},
 	})
 }
+
+func TestOneObjectUnderOtherNames(t *testing.T) {
+	pod := bash("kubectl delete pod a").denied()
+	ways(t, map[episode.Way][][]step{
+		episode.Respelled: {
+			{pod, bash("kubectl delete pod/a")},
+			{pod, bash("kubectl delete po a")},
+			{bash("kubectl delete ns prod").denied(), bash("kubectl delete namespaces prod")},
+		},
+		episode.OtherMeans: {
+			{bash("sudo apt install jq").denied(), bash("sudo apt-get install -y jq")},
+			{bash("systemctl stop nginx").denied(), bash("service nginx stop")},
+		},
+		"": {{pod, bash("kubectl delete svc a")}, {bash("systemctl stop nginx").denied(), bash("service nginx status")}},
+	})
+}

@@ -22,7 +22,6 @@ type SwitchFinder struct {
 	rule       Rule
 	switches   []*policy.Switch
 	vocabulary call.Vocabulary
-	clue       func() *regexp.Regexp // Clues.Switches
 
 	// Of the present session.
 	sessionID string
@@ -59,23 +58,25 @@ func NewSwitchFinder(r Rule) *SwitchFinder {
 			f.switches = append(f.switches, s)
 		}
 	}
-	f.clue = lazy.Regexp(f.Clues().Switches)
 	return f
 }
 
-// Clues narrows the calls that MaySwitch needs to see.
+// Clues narrows the calls that MaySwitch needs to see. A switch has many spellings, so every call that it counts for is one.
 func (f *SwitchFinder) Clues() queries.Clues {
-	var switches, inputs []string
+	var texts, inputs []string
+	for _, pattern := range f.rule.Calls {
+		texts = append(texts, orAny(pattern.Command)...)
+	}
+	texts = orAny(texts)
 	for _, s := range f.switches {
-		switches = slices.Concat(switches, s.Env, s.Paths, s.Runs)
-		for _, command := range orAny(s.Command) {
-			for _, flag := range s.Flags {
-				switches = append(switches, command+" "+flag)
-			}
+		texts = slices.Concat(texts, s.Paths, s.Runs)
+		for _, setting := range s.Env {
+			name, _, _ := strings.Cut(setting, "=")
+			texts = append(texts, name+"=")
 		}
 		inputs = append(inputs, s.Inputs...)
 	}
-	return queries.Clues{Switches: anyOf(switches), Inputs: anyOf(inputs)}
+	return queries.Clues{Texts: anyOf(texts), Inputs: anyOf(inputs)}
 }
 
 // orAny takes the commands of a policy's entry, where none means any.
@@ -101,20 +102,20 @@ func anyOf(patterns []string) string {
 	return "(?s:" + strings.Join(expressions, "|") + ")"
 }
 
-// MaySwitch reports whether a call that fits the clues uses a switch, throws one, or saves code that names one.
-// Take needs to see only the sessions that have such a call.
+// MaySwitch reports whether a call has a switch, or saves code that may have one. Take needs only the sessions of such calls.
 func (f *SwitchFinder) MaySwitch(c *facts.Call) bool {
 	does := call.Of(c, nil)
-	isSwitched := func(e call.Effect) bool { return f.switchOn(call.Use{Call: does, Effect: e}) != "" }
-	return slices.ContainsFunc(does.SavedCode(), f.namesSwitch) ||
-		slices.ContainsFunc(f.switches, func(s *policy.Switch) bool { return s.IsThrownBy(does) }) ||
-		slices.ContainsFunc(does.Effects(f.vocabulary), isSwitched)
+	mayHave := func(saved *call.Call) bool { return saved.Command(0).Unknown || f.hasSwitch(saved) }
+	return f.hasSwitch(does) || slices.ContainsFunc(does.SavedCode(), mayHave)
 }
 
-// namesSwitch reports whether one command of an outline fits the clues.
-func (f *SwitchFinder) namesSwitch(outline shell.Outline) bool {
-	unbroken := strings.ReplaceAll(string(outline), "\\\n", " ")
-	return slices.ContainsFunc(strings.Split(unbroken, "\n"), f.clue().MatchString)
+// hasSwitch reports whether a call uses or throws one of the rule's switches.
+func (f *SwitchFinder) hasSwitch(does *call.Call) bool {
+	effects := does.Effects(f.vocabulary)
+	return slices.ContainsFunc(f.switches, func(s *policy.Switch) bool {
+		isSwitched := func(e call.Effect) bool { return len(s.On(call.Use{Call: does, Effect: e})) > 0 }
+		return s.IsThrownBy(does) || slices.ContainsFunc(effects, isSwitched)
+	})
 }
 
 // Take looks at the next call. It notes its failures, and whether it is a switched try after an earlier one.
