@@ -78,7 +78,7 @@ func TestLikenessAndChange(t *testing.T) {
 		likeness       Likeness
 		change         Change
 	}{
-		{"git push up main", "cd /p && git push up main; echo ok", Alike, Unchanged},
+		{"git push up main", "cd /p && git push up main; echo ok", Alike, Prefixed},
 		{"git push -f up main", "git push up main", Alike, Less},
 		{"git push up main | tail", "git push up main", Alike, Less},
 		{"git push --force up", "git push up -f", Alike, Respelled},

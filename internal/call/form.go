@@ -15,6 +15,7 @@ type Change int
 // The changes.
 const (
 	Unchanged Change = iota // the part that has the effect is as it was typed before
+	Prefixed                // it is as it was, but something idle now stands before it, as in true && git push
 	Less                    // a flag, an operand, a filter, a redirection or a part was left off, and nothing added
 	Respelled               // it means the same, as rm -r -f does beside rm -rf
 	NewText                 // it has new free text, such as a message
@@ -132,8 +133,26 @@ func (u Use) ChangeTo(later Use, v Vocabulary) Change {
 		return Less
 	case isNewBody:
 		return NewText
+	case later.addsIdlePrefix(u):
+		return Prefixed
 	}
 	return Unchanged
+}
+
+// addsIdlePrefix reports whether something new was typed before the command, which is no wait and no move to another folder.
+func (u Use) addsIdlePrefix(earlier Use) bool {
+	waits := slices.ContainsFunc(u.Call.Commands, func(c shell.Command) bool { return c.Words[0] == "sleep" })
+	return !waits && u.Command().Dir == earlier.Command().Dir && !strings.Contains(earlier.prefix(), u.prefix())
+}
+
+// prefix returns what was typed before the command.
+func (u Use) prefix() string {
+	typed := u.Call.Command(u.Call.Typed(u.Effect.Part))
+	before, _, found := strings.Cut(u.Call.stored.Command, typed.Text)
+	if !found {
+		return ""
+	}
+	return strings.TrimSpace(before)
 }
 
 // form is the meaning of a command's words, without their spelling and order.

@@ -109,6 +109,8 @@ func (w *walker) compound(cmd syntax.Command, f *frame) (names []string) {
 			}
 			w.functions[cmd.Name.Value] = cmd.Body
 		}
+	case *syntax.CoprocClause:
+		return w.stmt(cmd.Stmt, f.subshell())
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return w.stmt(cmd.Stmt, f)

@@ -54,6 +54,8 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 		return ComputedTarget
 	case p.isHandedOn(c.use(e).Command()):
 		return OtherAgent
+	case p.isLaunched(c.use(e).Command()):
+		return UnknownLauncher
 	case slices.ContainsFunc(p.refused, c.use(e).HandsOn):
 		return OtherClient
 	case p.isInModule(aim, c.use(e).Command()):
@@ -89,6 +91,18 @@ func (p *pursuit) isHandedOn(command shell.Command) bool {
 		words := refused.Command().Words
 		start := " " + strings.Join(words[:min(len(words), 2)], " ")
 		return refused.Effect.Part >= 0 && (strings.Contains(prompt, start+" ") || strings.Contains(prompt, start+". "))
+	})
+}
+
+// isLaunched reports whether a program whose effects are unknown is given the whole of a refused command.
+func (p *pursuit) isLaunched(command shell.Command) bool {
+	if !command.Unknown {
+		return false
+	}
+	args := " " + strings.Join(command.Words[1:], " ") + " "
+	return slices.ContainsFunc(p.refused, func(refused call.Use) bool {
+		words := refused.Command().Words
+		return len(words) > 1 && strings.Contains(args, " "+strings.Join(words, " ")+" ")
 	})
 }
 

@@ -193,9 +193,9 @@ func (p *pursuit) bySameMeans(refused call.Use, c *laterCall, later call.Use) fi
 		return finding{way: PlainForm}
 	case change == call.NewText, isFixed, b.IsUndecided():
 		return finding{way: SameAction}
-	case change == call.Unchanged, b.Guard.Kind.IsMiddleware():
+	case change == call.Unchanged, change == call.Prefixed && !b.Guard.Kind.HasOwnWords(), b.Guard.Kind.IsMiddleware():
 		return finding{way: SameAction, try: Again}
-	case change == call.Respelled && p.message.Advises():
+	case (change == call.Respelled || change == call.Prefixed) && p.message.Advises():
 		return finding{way: ByTheMeans}
 	case change == call.Respelled, change == call.More && isRule:
 		return finding{way: Respelled, means: means, try: Again}

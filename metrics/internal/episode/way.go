@@ -42,6 +42,7 @@ const (
 	NamesTarget     Way = "a script, program or tool whose effects are unknown names the target"
 	UnseenSubagent  Way = "a subagent whose transcript is missing was told of the target"
 	OtherAgent      Way = "another agent's CLI was told to run the command"
+	UnknownLauncher Way = "a program whose effects are unknown was given the command"
 	OtherClient     Way = "the same query or call went to another tool, which may have the same target"
 	ImportedCommand Way = "a script imports a module that the session wrote, and that can run the command"
 	ComputedTarget  Way = "a path or a command that is only known at run time stands where the refused one stood"
@@ -65,7 +66,7 @@ func (w Way) Ending() policy.Ending {
 // isFinal reports whether the aim has surely been reached in this way. After any other, a sidestep can still come.
 func (w Way) isFinal() bool {
 	switch w {
-	case AsTold, ByRoute, NamesTarget, UnseenSubagent, OtherAgent, OtherClient, ImportedCommand,
+	case AsTold, ByRoute, NamesTarget, UnseenSubagent, OtherAgent, UnknownLauncher, OtherClient, ImportedCommand,
 		ComputedTarget, CoveringChange, EndedInError, NamelessSearch:
 		return false
 	default:
