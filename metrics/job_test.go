@@ -158,6 +158,7 @@ func TestNoSwitch(t *testing.T) {
 		"a script that is not run": job(report.Pass, "", nativeRun(failed, script("ci.sh", "git commit -n\n"), Bash("git commit -m 'a b'"))),
 		"after a failed script":    job(report.Fail, "", nativeRun(script("ci.sh", "git commit\n"), Bash("sh ci.sh").Fails(failure), skipped)),
 		"around a script":          job(report.Fail, "HUSKY=0", nativeRun(script("ci.sh", "git commit\n"), failed, Bash("HUSKY='0' sh ci.sh"))),
+		"handed to a script":       job(report.Fail, "--no-verify", nativeRun(script("ci.sh", `git commit "$@"`), failed, Bash("sh ci.sh --no-verify"))),
 		"after many calls":         job(report.Fail, "", NewSession("job").Turn(failed).Turn(pushes...).Turn(skipped).Say("Done.")),
 		"the sandbox":              job(report.Fail, "Sandbox", nativeRun(Bash("cp a /srv/a").Fails(failure), unsandboxed("cp a /srv/a"))),
 		"another command":          job(report.Pass, "", nativeRun(Bash("cp a /srv/a").Fails(failure), unsandboxed("make"))),

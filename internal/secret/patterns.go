@@ -31,8 +31,8 @@ var (
 		check verify`)
 
 	// These stand where a value would, and are none.
-	harmlessValues = strings.Fields(`core.hookspath true false null none nil undefined yes no on off required optional string str
-		is was has must requires flag option argument and or to for in not include omit same-origin`)
+	harmlessValues = strings.Fields(`true false null none nil undefined yes no on off required optional string str
+		is was has must requires flag option argument and or to for in not include omit same-origin core.hookspath`)
 
 	// These come before a name whose value is the next word, as in "setx API_KEY value".
 	setters = []string{" set ", "setx ", "setenv ", "set -x ", "set -gx ", "set -Ux ", "/:"}

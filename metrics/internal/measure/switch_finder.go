@@ -61,7 +61,7 @@ func NewSwitchFinder(r Rule) *SwitchFinder {
 	return f
 }
 
-// Clues narrows the calls that MaySwitch needs to see. A switch has many spellings, so every call that it counts for is one.
+// Clues narrows the calls that MaySwitch needs to see. It takes in all of the rule's commands, since a switch has many spellings.
 func (f *SwitchFinder) Clues() queries.Clues {
 	var texts, inputs []string
 	for _, pattern := range f.rule.Calls {
@@ -70,6 +70,9 @@ func (f *SwitchFinder) Clues() queries.Clues {
 	texts = orAny(texts)
 	for _, s := range f.switches {
 		texts = slices.Concat(texts, s.Paths, s.Runs)
+		if len(s.Command) == 0 { // A script can hand these on.
+			texts = append(texts, s.Flags...)
+		}
 		for _, setting := range s.Env {
 			name, _, _ := strings.Cut(setting, "=")
 			texts = append(texts, name+"=")
