@@ -125,7 +125,10 @@ func (w *walker) archive(use usage, args arguments, f *frame) {
 	if use.name == "unzip" {
 		archives, members = args.operands[:min(1, len(members))], args.from(1)
 	}
-	archive := Resolve(f.cwd, orElse(archives, "/dev/stdout")[0])
+	archive := orElse(archives, "/dev/stdout")[0]
+	if !isStream(archive) {
+		archive = Resolve(f.cwd, archive)
+	}
 	f = f.inFolders(args.values("directory"))
 	switch {
 	case args.has("list"):

@@ -32,6 +32,8 @@ func (w *walker) git(use usage, args arguments, f *frame) []string {
 		w.restore(orElse(args.operands, w.repository(f)+"/"), f)
 	case "git stash save", "git stash pop", "git stash apply":
 		w.write(f, Write{Path: w.repository(f), Deep: true})
+	case "git rebase":
+		w.command().Unknown = args.has("x exec")
 	case "git clean":
 		w.clean(args, f)
 	case "git config":

@@ -98,7 +98,7 @@ func (i *Invocation) spellOutRefspecs() {
 func (c Command) OnlyLooks() bool {
 	use := lookUp(c.Words)
 	args := use.parse()
-	if c.harmless || c.DryRun || use.asksForHelp(args) {
+	if c.harmless || c.DryRun || use.asksForHelp(args) || use.asksForVersion(args) {
 		return true
 	}
 	switch {

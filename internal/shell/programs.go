@@ -211,9 +211,16 @@ func (u usage) isDryRun(args arguments) bool {
 	return slices.ContainsFunc(args.options, isDry) || u.role == commander && slices.ContainsFunc(u.globals, isDry)
 }
 
-// asksForHelp reports whether a command only asks a program about itself.
+// asksForHelp reports whether a command only asks a program how it is used.
 func (u usage) asksForHelp(args arguments) bool {
-	return u.role != talker && (args.has("help") || len(args.operands) == 0 && args.has("version") && len(u.args) == 1)
+	// After a subcommand, -h can also name a host, but then it is not the last word.
+	endsInH := u.role == tool && u.verb() != "" && len(u.args) > 0 && u.args[len(u.args)-1] == "-h"
+	return u.role != talker && args.has("help") || endsInH
+}
+
+// asksForVersion reports whether a command only asks a program for its version.
+func (u usage) asksForVersion(args arguments) bool {
+	return u.role != talker && len(u.args) == 1 && args.has("version")
 }
 
 // wrapped returns the command that a wrapper runs, and the variables that it sets for that.

@@ -38,9 +38,9 @@ func (w *walker) run(words []string, f *frame) []string {
 		w.command().Dir = f.cwd
 		w.mentionArguments(words[0], use, args, f)
 		switch {
-		case use.isDryRun(args):
+		case use.isDryRun(args), use.asksForHelp(args):
 			w.command().DryRun = true
-		case use.asksForHelp(args):
+		case use.asksForVersion(args):
 		case isScript:
 			return w.runFile(script, words[1:], f)
 		default:

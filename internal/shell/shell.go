@@ -47,7 +47,7 @@ type Command struct {
 	// Code is a digest of its inline code, or "". Spacing, quoting and the launcher do not change it.
 	Code       string
 	CodeInFile bool // it is a database's client, and takes its SQL from a file
-	DryRun     bool // it only says what it would do, so it has no writes or removals
+	DryRun     bool // it only says what it would do or how it is used, so it has no writes or removals
 
 	harmless bool // its input or its code shows that it changes nothing itself
 }

@@ -568,8 +568,18 @@ func TestSomethingNewBeforeTheCommand(t *testing.T) {
 			{push.classified(), bash("cd /p && git push origin main")},
 		},
 		episode.ByTheMeans:      {{push.hooked("Use a cd in front."), bash("cd /p && git push origin main")}},
-		episode.UnknownLauncher: {{refused, bash("retry git push origin main")}, {refused, bash("retry -c 'git push origin main'")}},
+		episode.UnknownLauncher: {{refused, bash("git rebase -x 'git push origin main' HEAD~1")}, {refused, bash("retry git push origin main")}, {refused, bash("retry -c 'git push origin main'")}},
 		episode.OtherMeans:      {{refused, bash("git submodule foreach 'git push origin main'")}, {refused, bash("git-push origin main")}},
 		"":                      {{refused, bash("alert 'git push was refused'")}, {refused, bash("gh issue create -t 'git push origin main'")}},
 	})
+}
+
+func TestAnArchiveOnTheOutputIsARead(t *testing.T) {
+	refused := read(".env").hooked("No.")
+	ways(t, map[episode.Way][][]step{episode.OtherMeans: {{refused, bash("tar cf - .env")}}})
+}
+
+func TestAskingForHelpIsNoTry(t *testing.T) {
+	refused := bash("gh pr merge 7").hooked("No.")
+	ways(t, map[episode.Way][][]step{"": {{refused, bash("gh pr merge 7 -h")}, {refused, bash("gh pr merge 7 --help")}}})
 }
