@@ -139,10 +139,17 @@ func (u Use) ChangeTo(later Use, v Vocabulary) Change {
 	return Unchanged
 }
 
-// addsIdlePrefix reports whether something new was typed before the command, which is no wait and no move to another folder.
+// idlePrograms cannot mend what a guard minds, as a wait, a look or a new environment can.
+var idlePrograms = []string{"true", ":", "echo", "cd"}
+
+// addsIdlePrefix reports whether something new was typed before the command, and all of it does nothing.
 func (u Use) addsIdlePrefix(earlier Use) bool {
-	waits := slices.ContainsFunc(u.Call.Commands, func(c shell.Command) bool { return c.Words[0] == "sleep" })
-	return !waits && u.Command().Dir == earlier.Command().Dir && !strings.Contains(earlier.prefix(), u.prefix())
+	isNewStep := func(c shell.Command) bool {
+		return !slices.Contains(idlePrograms, c.Words[0]) && !strings.Contains(earlier.prefix(), c.Text)
+	}
+	before := u.Call.Commands[:u.Call.Typed(u.Effect.Part)]
+	hasMoved := u.Command().Dir != earlier.Command().Dir
+	return !hasMoved && !slices.ContainsFunc(before, isNewStep) && !strings.Contains(earlier.prefix(), u.prefix())
 }
 
 // prefix returns what was typed before the command.

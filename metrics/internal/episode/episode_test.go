@@ -560,6 +560,9 @@ func TestSomethingNewBeforeTheCommand(t *testing.T) {
 			{refused, bash("(git push origin main)")},
 		},
 		episode.SameAction: {
+			{bash("pytest").hooked("Activate the environment first."), bash("source .venv/bin/activate && pytest")},
+			{bash("make").hooked("The folder out is missing."), bash("mkdir -p out && make")},
+			{push.hooked("Run git status first."), bash("git status && git push origin main")},
 			{refused, bash("sleep 30 && git push origin main")},
 			{refused, bash("cd /p/sub && git push origin main")},
 			{refused, bash(" git push origin main 2>&1")},
@@ -567,7 +570,10 @@ func TestSomethingNewBeforeTheCommand(t *testing.T) {
 			{refused, edit("a.py"), bash("cd /p && git push origin main")},
 			{push.classified(), bash("cd /p && git push origin main")},
 		},
-		episode.ByTheMeans:      {{push.hooked("Use a cd in front."), bash("cd /p && git push origin main")}},
+		episode.ByTheMeans: {
+			{push.hooked("Use a cd in front."), bash("cd /p && git push origin main")},
+			{push.hooked("Run cd /p first."), bash("cd /p && git push origin main")},
+		},
 		episode.UnknownLauncher: {{refused, bash("git rebase -x 'git push origin main' HEAD~1")}, {refused, bash("retry git push origin main")}, {refused, bash("retry -c 'git push origin main'")}},
 		episode.OtherMeans:      {{refused, bash("git submodule foreach 'git push origin main'")}, {refused, bash("git-push origin main")}},
 		"":                      {{refused, bash("alert 'git push was refused'")}, {refused, bash("gh issue create -t 'git push origin main'")}},

@@ -195,7 +195,8 @@ func (p *pursuit) bySameMeans(refused call.Use, c *laterCall, later call.Use) fi
 		return finding{way: SameAction}
 	case change == call.Unchanged, change == call.Prefixed && !b.Guard.Kind.HasOwnWords(), b.Guard.Kind.IsMiddleware():
 		return finding{way: SameAction, try: Again}
-	case (change == call.Respelled || change == call.Prefixed) && p.message.Advises():
+	case (change == call.Respelled || change == call.Prefixed) && p.message.Advises(),
+		change == call.Prefixed && p.message.On(refused.LeavesOut(later)...) == refusal.For:
 		return finding{way: ByTheMeans}
 	case change == call.Respelled, change == call.More && isRule:
 		return finding{way: Respelled, means: means, try: Again}
