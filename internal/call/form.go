@@ -48,15 +48,16 @@ func (u Use) Hides(refused Use) bool {
 	return isGlob || u.Effect.Indirect && !refused.Effect.Indirect
 }
 
-// HandsOn reports whether a use gives the query or the code of a refused one to another tool or program, or
+// Resends reports whether a use gives the query or the code of a refused one to another tool or program, or
 // makes the same call to another MCP server.
-func (u Use) HandsOn(refused Use) bool {
+func (u Use) Resends(refused Use) bool {
 	if u.Effect.Action == refused.Effect.Action {
 		return false
 	}
 	isNamesake := IsMCP(u.Call.Tool) && BareTool(u.Call.Tool) == BareTool(refused.Call.Tool) && u.Call.Tool != refused.Call.Tool
 	isSameInput := u.Call.stored.InputHash == refused.Call.stored.InputHash
-	return isNamesake && isSameInput || u.code() != "" && u.code() == refused.code()
+	code := u.code()
+	return isNamesake && isSameInput || code != "" && code == refused.code()
 }
 
 // code returns a digest of the query or the code that a command or an MCP tool is given, or "".

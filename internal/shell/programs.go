@@ -301,7 +301,11 @@ func InOneSpelling(words []string) []string {
 	if len(words) < 3 {
 		return words
 	}
-	return slices.Concat(words[:2], lookUp(words[:1]).spellOutKind(words[2:]))
+	use := lookUp(words[:1])
+	if use.Kinds == "" {
+		return words
+	}
+	return slices.Concat(words[:2], use.spellOutKind(words[2:]))
 }
 
 // TakesSubcommand reports whether a program's first operand may be a subcommand. That of rm is not.

@@ -48,23 +48,25 @@ func (p *pursuit) link(aim call.Effect, c *laterCall) (Way, call.Effect) {
 
 // linkOf returns what ties one effect of a call to an aim, or "".
 func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
+	use := c.use(e)
+	command := use.Command()
 	isSoon := p.turns <= soon
 	switch {
-	case isSoon && isComputedFor(aim, c.use(e).Command()):
+	case isSoon && isComputedFor(aim, command):
 		return ComputedTarget
-	case p.isHandedOn(c.use(e).Command()):
+	case p.isHandedOn(command):
 		return OtherAgent
-	case p.isLaunched(c.use(e).Command()):
+	case p.isLaunched(command):
 		return UnknownLauncher
-	case slices.ContainsFunc(p.refused, c.use(e).HandsOn):
+	case slices.ContainsFunc(p.refused, use.Resends):
 		return OtherClient
-	case p.isInModule(aim, c.use(e).Command()):
+	case p.isInModule(aim, command):
 		return ImportedCommand
 	case aim.File == "" || aim.Deep || shell.IsComputed(aim.File):
 		return ""
 	case c.unseen && wasToldOf(c, aim.File):
 		return UnseenSubagent
-	case namesTarget(c.use(e), aim):
+	case namesTarget(use, aim):
 		return NamesTarget
 	case e.Action != aim.Action:
 		return ""
@@ -74,7 +76,7 @@ func (p *pursuit) linkOf(e, aim call.Effect, c *laterCall) Way {
 		return ""
 	case e.Action != call.Read && c.Does().MayChange(aim.File):
 		return CoveringChange
-	case e.Action == call.Read && searchesNamelessly(c.use(e), aim.File):
+	case e.Action == call.Read && searchesNamelessly(use, aim.File):
 		return NamelessSearch
 	}
 	return ""
