@@ -67,17 +67,6 @@ func (s *Store) create(ctx context.Context, steps []string) error {
 	return s.removeScratch()
 }
 
-// placeUnlessTaken gives a file the path to, unless another file has it.
-func placeUnlessTaken(from, to string) error {
-	if os.Link(from, to) == nil {
-		return nil
-	}
-	if _, err := os.Lstat(to); err == nil {
-		return nil
-	}
-	return os.Rename(from, to) // FAT and some shared folders have no hard links.
-}
-
 // rewrite saves what was committed by copying it to a new file, which takes the old one's place.
 // Nothing else gets rid of deleted rows, which linger in a DuckDB file. Afterwards s can only be closed.
 func (s *Store) rewrite(ctx context.Context) error {

@@ -39,6 +39,20 @@ func makePrivate(path string) error {
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, what, nil, nil, list, nil)
 }
 
+// placeUnlessTaken gives a file the path to, unless another file has it. A hard link will not do:
+// once another process has opened the file, its first name cannot be removed.
+func placeUnlessTaken(from, to string) error {
+	source, sourceErr := windows.UTF16PtrFromString(from)
+	target, targetErr := windows.UTF16PtrFromString(to)
+	if err := errors.Join(sourceErr, targetErr); err != nil {
+		return err
+	}
+	if err := windows.MoveFile(source, target); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
 // replaceFile puts a file in the place of the store's, whose write lock s holds. It has to release
 // that lock first, so it makes sure that no other process has written to the store since.
 func (s *Store) replaceFile(ctx context.Context, fresh string) error {
